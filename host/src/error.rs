@@ -1,0 +1,123 @@
+//! The library's one error type.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// The result of anything in this library that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Every variant displays as one line that names the place and the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no GPU that warpline can use.
+    #[error("no usable GPU: {reason}")]
+    #[non_exhaustive]
+    NoGpu {
+        /// What is missing, and what to do about it.
+        reason: String,
+    },
+    /// An allocation does not fit. The device stays usable.
+    #[error("out of memory: {bytes} bytes do not fit on {device}; drop buffers or work in smaller parts")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The size that was asked for.
+        bytes: u128,
+        /// Whose memory is full.
+        device: String,
+    },
+    /// A call into the CUDA driver failed.
+    #[error("{call} failed: {message}")]
+    #[non_exhaustive]
+    Driver {
+        /// The driver function.
+        call: &'static str,
+        /// The driver's `CUresult`.
+        code: u32,
+        /// The driver's description, and what to do about it.
+        message: String,
+    },
+    /// A kernel could not be launched, or the emulator caught it breaking a rule.
+    #[error("kernel {kernel}: {message}")]
+    #[non_exhaustive]
+    Kernel {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// What happened, with the block and thread where they are known.
+        message: String,
+    },
+    /// The arguments do not fit the operation: a wrong length, shape, index or device.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What was given, and what was expected.
+        message: String,
+    },
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the operating system said.
+        cause: std::io::Error,
+    },
+    /// A file's content is not what its format allows.
+    #[error("{}{}{}: {message}", path.display(), after_colon(*line), after_colon(*column))]
+    #[non_exhaustive]
+    Format {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1.
+        line: Option<u64>,
+        /// The column in characters, counted from 1.
+        column: Option<u64>,
+        /// What was found, and what was expected.
+        message: String,
+    },
+}
+
+fn after_colon(number: Option<u64>) -> String {
+    number.map(|number| format!(":{number}")).unwrap_or_default()
+}
+
+impl Error {
+    pub(crate) fn invalid(message: impl Display) -> Self {
+        Self::Invalid { message: message.to_string() }
+    }
+
+    pub(crate) fn io(path: impl AsRef<Path>, cause: std::io::Error) -> Self {
+        Self::Io { path: path.as_ref().into(), cause }
+    }
+
+    /// A fault of a whole file.
+    pub(crate) fn format(path: impl AsRef<Path>, message: impl Display) -> Self {
+        Self::format_at(path, None, None, message)
+    }
+
+    /// A fault at one place in a file.
+    pub(crate) fn format_at(
+        path: impl AsRef<Path>,
+        line: impl Into<Option<u64>>,
+        column: impl Into<Option<u64>>,
+        message: impl Display,
+    ) -> Self {
+        let (line, column) = (line.into(), column.into());
+        Self::Format { path: path.as_ref().into(), line, column, message: message.to_string() }
+    }
+
+    pub(crate) fn out_of_memory<T>(len: usize, device: impl Display) -> Self {
+        Self::OutOfMemory { bytes: len as u128 * size_of::<T>() as u128, device: device.to_string() }
+    }
+}
+
+/// Returns [`Error::Invalid`] with the formatted message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::invalid(format_args!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;
