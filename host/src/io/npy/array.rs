@@ -1,0 +1,223 @@
+//! One array being read, from a `.npy` file or from a member of a `.npz`.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+
+use bytemuck::{Pod, pod_read_unaligned};
+
+use super::header::{Header, tuple};
+use crate::error::{Error, Result};
+use crate::io::{ElementType, Float};
+
+/// Bytes read at a time: few enough to stay in the cache while they are converted.
+const CHUNK: usize = 256 << 10;
+
+/// The longest string, in characters, that an array of strings may hold.
+const MAX_STRING: usize = CHUNK / 4;
+
+/// An array whose header has been read.
+pub(in crate::io) struct Array<'a, R> {
+    origin: Origin<'a>,
+    reader: R,
+    header: Header,
+    /// The bytes that follow the header.
+    data_size: u64,
+}
+
+/// Where an array comes from, for errors.
+#[derive(Clone, Copy)]
+pub(in crate::io) struct Origin<'a> {
+    pub path: &'a Path,
+    /// The array's name in an archive.
+    pub member: Option<&'a str>,
+}
+
+impl Origin<'_> {
+    pub(in crate::io) fn fault(self, message: impl Display) -> Error {
+        match self.member {
+            Some(member) => Error::format(self.path, format_args!("array `{member}`: {message}")),
+            None => Error::format(self.path, message),
+        }
+    }
+
+    fn read_fault(self, cause: io::Error) -> Error {
+        match cause.kind() {
+            io::ErrorKind::UnexpectedEof => self.fault("the file is cut short"),
+            _ if cause.raw_os_error().is_some() => Error::io(self.path, cause),
+            _ if self.member.is_some() => self.fault(format_args!("damaged: {cause}")),
+            _ => self.fault(cause),
+        }
+    }
+}
+
+impl<'a> Array<'a, &'a mut File> {
+    pub(in crate::io) fn from_file(path: &'a Path, file: &'a mut File) -> Result<Self> {
+        let size =
+            file.rewind().and_then(|()| file.metadata()).map_err(|cause| Error::io(path, cause))?.len();
+        Self::new(Origin { path, member: None }, file, size)
+    }
+}
+
+impl<'a, R: Read> Array<'a, R> {
+    /// Reads the header of an array that takes `size` bytes in all.
+    pub(in crate::io) fn new(origin: Origin<'a>, mut reader: R, size: u64) -> Result<Self> {
+        let (header, length) = Header::read(&mut reader).map_err(|cause| origin.read_fault(cause))?;
+        Ok(Self { origin, reader, header, data_size: size.saturating_sub(length) })
+    }
+
+    pub(in crate::io) fn element_type(&self) -> Result<ElementType> {
+        self.kind_and_size()
+            .and_then(|(kind, size)| ElementType::from_kind(kind, size))
+            .ok_or_else(|| self.wrong_type("float32, float64, integers or booleans"))
+    }
+
+    pub(in crate::io) fn dimensions(&self) -> usize {
+        self.header.shape.len()
+    }
+
+    /// The rows and columns. An array of fewer than two dimensions is one row.
+    pub(in crate::io) fn rows_and_columns(&self) -> Result<(usize, usize)> {
+        let (rows, columns) = match self.header.shape[..] {
+            [] => (1, 1),
+            [columns] => (1, columns),
+            [rows, columns] => (rows, columns),
+            _ => return Err(self.wrong_shape("at most two dimensions")),
+        };
+        // Rows without columns take no room in the file, so its size sets no bound on their number.
+        if columns == 0 && rows > 1 << 24 {
+            return Err(self.wrong_shape("rows that hold values"));
+        }
+        usize::try_from(rows).ok().zip(usize::try_from(columns).ok()).ok_or_else(|| self.wrong_shape("less"))
+    }
+
+    pub(in crate::io) fn wrong_shape(&self, expected: &str) -> Error {
+        self.origin.fault(format_args!("found shape {}, expected {expected}", tuple(&self.header.shape)))
+    }
+
+    fn wrong_type(&self, expected: &str) -> Error {
+        let descr: String = self.header.descr.chars().take(40).collect();
+        self.origin.fault(format_args!("found elements of type {descr:?}, expected {expected}"))
+    }
+
+    /// Appends the elements to `out` in C order, each rounded to `T`.
+    pub(in crate::io) fn append_floats<T: Float>(self, out: &mut Vec<T>) -> Result<()> {
+        match self.element_type()? {
+            ElementType::Bool => self.append(out, |x: u8| T::round_u64((x != 0).into())),
+            ElementType::U8 => self.append(out, |x: u8| T::round_u64(x.into())),
+            ElementType::U16 => self.append(out, |x: u16| T::round_u64(x.into())),
+            ElementType::U32 => self.append(out, |x: u32| T::round_u64(x.into())),
+            ElementType::U64 => self.append(out, T::round_u64),
+            ElementType::I8 => self.append(out, |x: i8| T::round_i64(x.into())),
+            ElementType::I16 => self.append(out, |x: i16| T::round_i64(x.into())),
+            ElementType::I32 => self.append(out, |x: i32| T::round_i64(x.into())),
+            ElementType::I64 => self.append(out, T::round_i64),
+            ElementType::F32 => self.append(out, |x: f32| T::round_f64(x.into())),
+            ElementType::F64 => self.append(out, T::round_f64),
+        }
+    }
+
+    /// The elements of an array of integers that are not negative.
+    pub(in crate::io) fn read_indices(self) -> Result<Vec<u64>> {
+        let (origin, mut out) = (self.origin, Vec::new());
+        match self.element_type() {
+            Ok(ElementType::I64 | ElementType::U64) => self.append(&mut out, |x: u64| x)?,
+            Ok(ElementType::I32) => self.append(&mut out, |x: i32| i64::from(x).cast_unsigned())?,
+            _ => return Err(self.wrong_type("int64")),
+        }
+        match out.iter().map(|index| index.cast_signed()).find(|&index| index < 0) {
+            Some(index) => Err(origin.fault(format_args!("found {index}, expected no negative number"))),
+            None => Ok(out),
+        }
+    }
+
+    /// The elements of an array of NumPy's fixed-width Unicode strings.
+    pub(in crate::io) fn read_strings(mut self) -> Result<Vec<String>> {
+        let Some(('U', width @ 1..=MAX_STRING)) = self.kind_and_size() else {
+            return Err(self.wrong_type("Unicode strings"));
+        };
+        let (origin, mut strings) = (self.origin, Vec::new());
+        self.checked_len(width * 4)?;
+        self.for_each_chunk(width * 4, 4, |chunk| {
+            strings.extend(chunk.chunks_exact(width * 4).map(|string| {
+                let codes = string.chunks_exact(4).map(pod_read_unaligned::<u32>);
+                codes.take_while(|&code| code != 0).map(char::from_u32).collect::<Option<String>>()
+            }));
+        })?;
+        strings.into_iter().collect::<Option<_>>().ok_or_else(|| origin.fault("a string is not Unicode"))
+    }
+
+    /// Appends the elements, which have the size of `S`, to `out` in C order.
+    pub(in crate::io) fn append<S: Pod, T: Pod>(
+        mut self,
+        out: &mut Vec<T>,
+        convert: impl Fn(S) -> T,
+    ) -> Result<()> {
+        let size = size_of::<S>();
+        let (rows, columns) = self.rows_and_columns()?;
+        let len = self.checked_len(size)?;
+        out.try_reserve(len).map_err(|_| Error::out_of_memory::<T>(len, "the host"))?;
+        let element = |bytes: &[u8]| convert(pod_read_unaligned(bytes));
+        if !self.header.fortran_order || rows == 1 {
+            return self
+                .for_each_chunk(size, size, |chunk| out.extend(chunk.chunks_exact(size).map(element)));
+        }
+        let start = out.len();
+        out.resize(start + len, T::zeroed());
+        let mut done = 0;
+        self.for_each_chunk(size, size, |chunk| {
+            // A chunk holds a few columns. Going across them first fills each cache line at one visit.
+            let count = chunk.len() / size;
+            for first in 0..count.min(rows) {
+                let cell = start + (done + first) % rows * columns + (done + first) / rows;
+                for (cell, index) in (cell..).zip((first..count).step_by(rows)) {
+                    out[cell] = element(&chunk[index * size..][..size]);
+                }
+            }
+            done += count;
+        })
+    }
+
+    /// The number of elements, if the file holds exactly that many of `size` bytes.
+    fn checked_len(&self, size: usize) -> Result<usize> {
+        let (shape, found) = (&self.header.shape, self.data_size);
+        let len = shape.iter().try_fold(1, |len: usize, &side| len.checked_mul(side.try_into().ok()?));
+        let Some(needed) = len.and_then(|len| len.checked_mul(size)) else {
+            return Err(self.wrong_shape("one that fits in the file"));
+        };
+        let cause = match found.cmp(&(needed as u64)) {
+            std::cmp::Ordering::Equal => return Ok(needed / size),
+            std::cmp::Ordering::Less => "the file is cut short",
+            std::cmp::Ordering::Greater => "more follows the array",
+        };
+        let shape = tuple(shape);
+        Err(self.origin.fault(format_args!("{cause}: shape {shape} takes {needed} bytes, found {found}")))
+    }
+
+    /// Passes the data on in whole elements, with each `word` of bytes in this machine's order.
+    fn for_each_chunk(&mut self, element: usize, word: usize, mut take: impl FnMut(&[u8])) -> Result<()> {
+        let foreign = self.header.descr.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' });
+        let mut left = self.data_size as usize;
+        let mut buffer = vec![0; left.min(CHUNK / element * element)];
+        while left > 0 {
+            buffer.truncate(left);
+            self.reader.read_exact(&mut buffer).map_err(|cause| self.origin.read_fault(cause))?;
+            if foreign {
+                buffer.chunks_exact_mut(word).for_each(<[u8]>::reverse);
+            }
+            take(&buffer);
+            left -= buffer.len();
+        }
+        // An archive compares a member's checksum when a read finds its end.
+        match self.reader.read(&mut [0]).map_err(|cause| self.origin.read_fault(cause))? {
+            0 => Ok(()),
+            _ => Err(self.origin.fault("more follows the array")),
+        }
+    }
+
+    fn kind_and_size(&self) -> Option<(char, usize)> {
+        let mut code = self.header.descr.trim_start_matches(['<', '>', '=', '|']).chars();
+        Some((code.next()?, code.as_str().parse().ok()?))
+    }
+}

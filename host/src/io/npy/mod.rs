@@ -1,0 +1,92 @@
+//! NumPy's `.npy` format, versions 1 to 3.
+
+mod array;
+mod header;
+
+use std::io::{self, Write};
+
+use bytemuck::Pod;
+
+pub(super) use self::array::{Array, Origin};
+pub(super) use self::header::{Header, MAGIC};
+use super::input::Content;
+use super::{ElementType, Float, Input};
+use crate::Matrix;
+use crate::error::{Error, Result, ensure};
+
+/// NumPy's mark for this machine's byte order, in which arrays are written.
+pub(super) const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
+
+/// Reads a two-dimensional `.npy` of any element type, bit for bit, into a `T` of the same size.
+///
+/// [`Input::element_type`] tells the size beforehand. To read the elements as numbers, use
+/// [`TableReader::read_matrix`](super::TableReader::read_matrix).
+///
+/// ```
+/// use warpline::io::{ElementType, Input, read_npy_bits, write_npy_bits};
+///
+/// let genes = warpline::Matrix::from_vec(2, 2, vec![1_u8, 0, 0, 1])?;
+/// let mut file = Vec::new();
+/// write_npy_bits(&mut file, &genes, ElementType::Bool)?;
+///
+/// let mut input = Input::stream("genes.npy", std::io::Cursor::new(file));
+/// assert_eq!(input.element_type()?, Some(ElementType::Bool));
+/// assert_eq!(read_npy_bits::<u8>(input)?, genes);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_npy_bits<T: Pod>(input: impl Into<Input>) -> Result<Matrix<T>> {
+    let mut input = input.into();
+    let Content::Npy(mut file) = input.open()? else {
+        return Err(Error::format(input.name(), "it does not start as a .npy file does"));
+    };
+    let array = Array::from_file(input.name(), &mut file)?;
+    let (name, element, size) = (input.name().display(), array.element_type()?, size_of::<T>());
+    ensure!(
+        element.size() == size,
+        "{name} holds {element}, which cannot be read as elements of {size} bytes"
+    );
+    read_matrix(array, |array, values| array.append(values, |bits: T| bits))
+}
+
+/// Reads an array of two dimensions with `append`.
+pub(super) fn read_matrix<'a, R: io::Read, T>(
+    array: Array<'a, R>,
+    append: impl FnOnce(Array<'a, R>, &mut Vec<T>) -> Result<()>,
+) -> Result<Matrix<T>> {
+    if array.dimensions() != 2 {
+        return Err(array.wrong_shape("a matrix, which has two dimensions"));
+    }
+    let (rows, columns) = array.rows_and_columns()?;
+    let mut values = Vec::new();
+    append(array, &mut values)?;
+    Matrix::from_vec(rows, columns, values)
+}
+
+/// Writes a matrix as a `.npy` file, which `numpy.load` reads.
+pub fn write_npy<T: Float>(out: impl Write, matrix: &Matrix<T>) -> io::Result<()> {
+    write_npy_bits(out, matrix, T::TYPE)
+}
+
+/// Writes a matrix bit for bit as a `.npy` file of `element`s. Fails unless they have the size of `T`.
+pub fn write_npy_bits<T: Pod>(
+    mut out: impl Write,
+    matrix: &Matrix<T>,
+    element: ElementType,
+) -> io::Result<()> {
+    if element.size() != size_of::<T>() {
+        let message = format!("elements of {} bytes cannot be written as {element}", size_of::<T>());
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+    }
+    write_array(&mut out, element, &[matrix.rows(), matrix.columns()], matrix.values())
+}
+
+pub(super) fn write_array<T: Pod>(
+    out: &mut impl Write,
+    element: ElementType,
+    shape: &[usize],
+    values: &[T],
+) -> io::Result<()> {
+    let order = if element.size() == 1 { '|' } else { NATIVE_ORDER };
+    Header::write(out, &format!("{order}{}{}", element.kind(), element.size()), shape)?;
+    out.write_all(bytemuck::cast_slice(values))
+}

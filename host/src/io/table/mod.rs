@@ -1,0 +1,123 @@
+//! Reads tables of numbers from files of any format, on all cores.
+
+mod dataset;
+mod pipeline;
+mod sink;
+
+use std::fmt;
+
+pub use self::dataset::Dataset;
+use self::sink::Sink;
+use super::input::Content;
+use super::text::Options;
+use super::{Decimal, Float, Input, Missing, Note, Separator, npy};
+use crate::Matrix;
+use crate::error::{Error, Result};
+
+type Progress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
+
+/// Reads numbers from text tables, `.npy` arrays and packed `.npz` files.
+///
+/// Text is read as people and spreadsheets save it. The encoding, the separator and a decimal comma are
+/// found for each file, and comments, blank lines and titles are skipped. Whatever is wrong or could be
+/// read in two ways is an [`Error::Format`] with its line and column. The methods that set options have
+/// the names of the command line's flags, which those errors mention.
+///
+/// Files are parsed on all of rayon's threads, large ones in pieces. Beside the result, a few dozen
+/// megabytes of text are in memory at a time. Numbers are rounded once, straight to `T`.
+///
+/// ```
+/// use warpline::io::{Input, Missing, TableReader};
+///
+/// let text = Input::stream("prices.csv", "left;right\n1,5;2\n;4\n".as_bytes());
+/// let dataset = TableReader::new().missing(Missing::Skip).read_files::<f64>([text])?;
+/// assert_eq!(dataset.data().to_groups(), [[vec![1.5, 2.0], vec![4.0]]]);
+/// assert_eq!(dataset.notes()[0].to_string(), "prices.csv:1: skipped the title or header `left;right`");
+/// # Ok::<(), warpline::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct TableReader<'a> {
+    options: Options,
+    progress: Option<Box<Progress<'a>>>,
+}
+
+impl<'a> TableReader<'a> {
+    /// A reader that detects all it can.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the separator. By default it is `;`, else tab, else comma, else blanks, for each file.
+    pub fn separator(mut self, separator: impl Into<Option<Separator>>) -> Self {
+        self.options.separator = separator.into();
+        self
+    }
+
+    /// Sets the decimal mark. By default it is a point, or a comma where that can mean nothing else.
+    pub fn decimal(mut self, decimal: impl Into<Option<Decimal>>) -> Self {
+        self.options.decimal = decimal.into();
+        self
+    }
+
+    /// Sets what becomes of an empty cell inside a row. By default it is refused.
+    pub fn missing(mut self, missing: Missing) -> Self {
+        self.options.missing = missing;
+        self
+    }
+
+    /// Skips exactly so many lines of each text file. By default, leading lines with more words than
+    /// numbers are skipped, with a [`Note`].
+    pub fn skip(mut self, lines: impl Into<Option<u64>>) -> Self {
+        self.options.skip = lines.into();
+        self
+    }
+
+    /// Makes blank lines empty rows. By default they are skipped.
+    pub fn keep_blank(mut self, keep: bool) -> Self {
+        self.options.keep_blank = keep;
+        self
+    }
+
+    /// Calls `report` now and then with the bytes read so far, and the bytes in all if they are known.
+    pub fn progress(mut self, report: impl Fn(u64, Option<u64>) + Send + Sync + 'a) -> Self {
+        self.progress = Some(Box::new(report));
+        self
+    }
+
+    /// Reads files and folders, in the order given, into a group of rows per file.
+    ///
+    /// A folder stands for [its files](Input::into_files), and a packed file for those that were packed.
+    /// A `.npy` of two dimensions gives its rows, and one of fewer gives one row.
+    pub fn read_files<T: Float>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
+        let mut files = Vec::new();
+        for input in inputs {
+            files.extend(input.into().into_files()?);
+        }
+        pipeline::run(self, files, Sink::ragged())?.into_dataset()
+    }
+
+    /// Reads a text table whose rows have one length, or a `.npy` of two dimensions.
+    pub fn read_matrix<T: Float>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Option<Note>)> {
+        let mut input = input.into();
+        match input.open()? {
+            Content::Npy(mut file) => {
+                let array = npy::Array::from_file(input.name(), &mut file)?;
+                Ok((npy::read_matrix(array, npy::Array::append_floats)?, None))
+            }
+            Content::Packed(_) => {
+                Err(Error::format(input.name(), "found a zip archive, expected text or a .npy"))
+            }
+            text @ Content::Text(_) => {
+                input.put_back(text);
+                pipeline::run(self, vec![input], Sink::rectangular())?.into_matrix()
+            }
+        }
+    }
+}
+
+impl fmt::Debug for TableReader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TableReader").field("options", &self.options).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,134 @@
+//! Tells titles from data, and finds a file's separator.
+
+use memchr::{memchr, memchr3};
+
+use super::{Decimal, Separator, cells, number};
+
+/// The lines that hold something, each with its number from 0 and without its comment.
+fn filled_lines(text: &[u8]) -> impl Iterator<Item = (u64, &[u8])> {
+    let lines = cells::lines(text).map(|(line, _)| cells::without_comment(line));
+    (0..).zip(lines).filter(|(_, line)| !is_blank(line))
+}
+
+/// Whether a line holds nothing but separators and padding.
+pub(super) fn is_blank(line: &[u8]) -> bool {
+    tokens(line).next().is_none()
+}
+
+/// The words and numbers of a line, whatever its separator is.
+fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let separates = |byte| matches!(byte, b';' | b'\t' | b',' | b'|' | b' ');
+    cells::split(line, separates).map(cells::content).filter(|token| !token.is_empty())
+}
+
+fn is_word(token: &[u8], scratch: &mut Vec<u8>) -> bool {
+    !number::is_number(token, scratch) && !number::means_missing(token)
+}
+
+/// Decides which of a file's leading lines are titles.
+pub(super) struct Titles {
+    /// The separator of the first line that is all numbers.
+    separator: Option<Separator>,
+    scratch: Vec<u8>,
+}
+
+impl Titles {
+    pub(super) fn new(text: &[u8], given: Option<Separator>) -> Self {
+        let mut scratch = Vec::new();
+        let separator = given.or_else(|| {
+            let mut lines = filled_lines(text).map(|(_, line)| line);
+            detect(lines.find(|line| !tokens(line).any(|token| is_word(token, &mut scratch)))?, None)
+        });
+        Self { separator, scratch }
+    }
+
+    /// Whether a line without a comment has more words than numbers.
+    pub(super) fn is_title(&mut self, line: &[u8]) -> bool {
+        fn majority(words: impl Iterator<Item = bool>) -> bool {
+            words.map(|word| if word { 1_i64 } else { -1 }).sum::<i64>() > 0
+        }
+        let scratch = &mut self.scratch;
+        let by_token = majority(tokens(line).map(|token| is_word(token, scratch)));
+        let separator = self.separator.or_else(|| detect(line, None));
+        let Some(separator) = separator.filter(|&separator| separator != Separator::Blank) else {
+            return by_token;
+        };
+        // The cell `Sensor 1` is one word. A remark of many words in a row of numbers is one word too.
+        let filled = cells::split(line, |byte| separator.separates(byte)).filter(|cell| !is_blank(cell));
+        let by_cell = majority(filled.map(|cell| tokens(cell).any(|token| is_word(token, scratch))));
+        by_cell || (by_token && tokens(line).next().is_some_and(|token| is_word(token, scratch)))
+    }
+}
+
+/// The separator that a spreadsheet's `sep=;` line names.
+pub(super) fn declared(line: &[u8]) -> Option<Separator> {
+    let line = if line.starts_with(b"\"") { cells::content(line) } else { line };
+    let named = *line.strip_prefix(b"sep=")?.first()?;
+    [Separator::Semicolon, Separator::Tab, Separator::Comma, Separator::Bar]
+        .into_iter()
+        .find(|separator| separator.byte() == named)
+}
+
+/// The separator of lines of data, or `None` if none of them holds two cells.
+pub(super) fn detect(text: &[u8], decimal: Option<Decimal>) -> Option<Separator> {
+    let has = |byte| memchr(byte, text).is_some();
+    // Each test looks at the lines only if the byte occurs at all, and stops at the first that shows it.
+    let any_line =
+        |test: &dyn Fn(&[u8]) -> bool| cells::lines(text).any(|(line, _)| test(cells::without_comment(line)));
+    let splits =
+        |line: &[u8], separator: Separator| cells::cell_length(line, |b| separator.separates(b)) < line.len();
+    let blanks = || any_line(&|line| splits(cells::trim(line), Separator::Blank));
+
+    if memchr3(b';', b'\t', b',', text).is_none() {
+        return (has(b' ') && blanks()).then_some(Separator::Blank);
+    }
+    if has(b';') && any_line(&|line| splits(line, Separator::Semicolon)) {
+        return Some(Separator::Semicolon);
+    }
+    if has(b'\t') && any_line(&|line| splits(line, Separator::Tab)) {
+        // Tabs that only indent a line, end it or follow a comma are padding, if anything else separates.
+        let between_cells = |line: &[u8]| {
+            let mut filled = cells::trim(line).split(|&byte| byte == b'\t').filter(|cell| !cell.is_empty());
+            filled.next_back().is_some() && filled.any(|cell| !cell.trim_ascii_end().ends_with(b","))
+        };
+        let several = |line: &[u8]| {
+            !is_blank(line)
+                && [Decimal::Point, Decimal::Comma].into_iter().all(|decimal| {
+                    number::read::<f64>(cells::content(line), decimal, false, &mut Vec::new()).is_none()
+                })
+        };
+        if any_line(&between_cells) || !any_line(&several) {
+            return Some(Separator::Tab);
+        }
+    }
+    let commas = has(b',')
+        && match decimal {
+            None => any_line(&|line| splits(line, Separator::Comma)),
+            Some(Decimal::Point) => {
+                any_line(&|line| splits(line, Separator::Comma)) && !any_line(&has_blank_between_digits)
+            }
+            Some(Decimal::Comma) => {
+                any_line(&|line| line.windows(2).any(|pair| matches!(pair, b"\"," | b",\"")))
+            }
+        };
+    if commas { Some(Separator::Comma) } else { blanks().then_some(Separator::Blank) }
+}
+
+fn has_blank_between_digits(line: &[u8]) -> bool {
+    cells::split(line, |byte| byte == b',')
+        .any(|cell| cells::split(cells::trim(cell), |byte| Separator::Blank.separates(byte)).nth(1).is_some())
+}
+
+/// Finds a line like `3,05` in a text whose lines could all be one number with a decimal comma.
+/// The zero suggests that they are.
+pub(super) fn lone_decimal_comma(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (mut found, mut scratch) = (None, Vec::new());
+    for (index, line) in filled_lines(text) {
+        let line = cells::trim(line);
+        number::read::<f64>(line, Decimal::Comma, false, &mut scratch)?;
+        if found.is_none() && line.windows(3).any(|three| matches!(three, [b',', b'0', b'0'..=b'9'])) {
+            found = Some((index, line));
+        }
+    }
+    found
+}
