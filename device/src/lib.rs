@@ -1,1 +1,69 @@
-//! GPU code.
+//! The library for writing GPU kernels in Rust, and warpline's own kernels.
+//!
+//! Compiled for `nvptx64-nvidia-cuda`, the functions here are GPU instructions. Compiled for the
+//! host, they call into warpline's emulator, so one source runs on both.
+//!
+//! ```
+//! use warpline_device::{Slice, SliceMut, kernel, thread};
+//!
+//! kernel! {
+//!     /// Multiplies each value by `factor`.
+//!     pub fn scale(values: Slice<f32>, factor: f32, scaled: SliceMut<f32>) {
+//!         let i = thread::index_1d();
+//!         if i < values.len() {
+//!             scaled.write(i, values.read(i) * factor);
+//!         }
+//!     }
+//! }
+//! ```
+
+#![no_std]
+#![cfg_attr(
+    target_os = "cuda",
+    feature(asm_experimental_arch, stdarch_nvptx, link_llvm_intrinsics),
+    allow(internal_features)
+)]
+// A GPU build holds one kernel family at most. The host build holds all, and finds dead code.
+#![cfg_attr(target_os = "cuda", allow(dead_code))]
+
+#[cfg(not(target_os = "cuda"))]
+extern crate std;
+
+mod arch;
+mod atomic;
+pub mod block;
+mod bytes;
+mod faults;
+pub mod genetic;
+pub mod jagged;
+mod kernel;
+#[doc(hidden)]
+pub mod kernels;
+mod matrix;
+pub mod operator;
+mod shared;
+mod slice;
+pub mod thread;
+pub mod tree;
+#[doc(hidden)]
+pub mod tuning;
+pub mod warp;
+
+pub mod copy;
+
+pub use atomic::{Atomic, fence};
+pub use bytemuck::{Pod, Zeroable};
+pub use kernel::{Kernel, Param, Params};
+pub use matrix::{Matrix, MatrixMut, MatrixSpan};
+pub use slice::{Shared, Slice, SliceMut, Span, space};
+
+/// What the macros and the `warpline` crate need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    #[cfg(not(target_os = "cuda"))]
+    pub use crate::arch::emulator::{Access, Machine, Position, Site, with_machine};
+    pub use crate::faults::Faults;
+    pub use crate::kernel::{Entry, Region};
+    pub use crate::shared::{array as shared_array, site as shared_site};
+    pub use crate::slice::Kind;
+}

@@ -1,0 +1,1 @@
+//! Crossover and random draws inside a kernel.

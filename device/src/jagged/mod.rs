@@ -1,0 +1,1 @@
+//! Jagged data, as a kernel sees it.

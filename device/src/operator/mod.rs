@@ -1,0 +1,1 @@
+//! Operators for reduce and scan.

@@ -1,0 +1,1 @@
+//! A forest, as a kernel sees it.

@@ -1,0 +1,1 @@
+//! Tuning of the genetic kernels.

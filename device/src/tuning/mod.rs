@@ -1,0 +1,9 @@
+//! The constants that set each kernel family's speed, shared by its kernels and its launch plan.
+
+pub mod batch;
+pub mod copy;
+pub mod genetic;
+pub mod reduce;
+pub mod stencil;
+pub mod tree;
+pub mod xor_sum;

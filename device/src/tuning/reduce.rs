@@ -1,0 +1,1 @@
+//! Tuning of the reduce kernels.
