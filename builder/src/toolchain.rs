@@ -1,0 +1,82 @@
+//! Finds a Rust toolchain that can make PTX.
+
+use std::env::{self, consts::EXE_SUFFIX};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Error;
+
+/// The compiler that the flags and intrinsics were tested with. They are unstable, so others may differ.
+pub const TESTED_VERSION: &str = "1.95.0";
+
+/// The variable that names a toolchain's folder.
+pub const VARIABLE: &str = "WARPLINE_TOOLCHAIN";
+
+pub struct Toolchain {
+    sysroot: PathBuf,
+}
+
+impl Toolchain {
+    pub fn find() -> Result<Self, Error> {
+        let rustc = match env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) {
+            Some(folder) => program(Path::new(&folder), "rustc"),
+            None => env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into(),
+        };
+        let lacks = |problem| Error::Toolchain { problem };
+        let output = command(&rustc)
+            .args(["--print", "sysroot", "--print", "host-tuple"])
+            .output()
+            .map_err(|cause| lacks(format!("{} does not run ({cause})", rustc.display())))?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let Some((sysroot, host)) = printed.trim().split_once('\n') else {
+            return Err(lacks(format!("{} is too old or broken", rustc.display())));
+        };
+        let toolchain = Self { sysroot: sysroot.trim().into() };
+        match toolchain.missing(host).as_slice() {
+            [] => Ok(toolchain),
+            missing => Err(lacks(format!("the toolchain in {sysroot} lacks {}", missing.join(", ")))),
+        }
+    }
+
+    fn missing(&self, host: &str) -> Vec<&'static str> {
+        let rustlib = self.sysroot.join("lib/rustlib");
+        let tools = rustlib.join(host);
+        let components = [
+            ("rust-src", rustlib.join("src/rust/library/core/Cargo.toml")),
+            ("llvm-tools", program(&tools, "llc")),
+            ("llvm-bitcode-linker", program(&tools, "self-contained/llvm-bitcode-linker")),
+        ];
+        components.into_iter().filter(|(_, path)| !path.exists()).map(|(name, _)| name).collect()
+    }
+
+    /// This toolchain's cargo, cut off from the settings of a cargo that may be running us.
+    pub fn cargo(&self) -> Command {
+        let mut cargo = command(&program(&self.sysroot, "cargo"));
+        for (name, _) in env::vars_os() {
+            let text = name.to_string_lossy();
+            let inherited = ["RUSTC", "RUSTFLAGS", "CLIPPY", "CARGO_BUILD_", "CARGO_CFG_", "CARGO_FEATURE_"];
+            if inherited.iter().any(|prefix| text.starts_with(prefix)) {
+                cargo.env_remove(name);
+            }
+        }
+        let path = env::var_os("PATH").unwrap_or_default();
+        if let Ok(path) =
+            env::join_paths([self.sysroot.join("bin")].into_iter().chain(env::split_paths(&path)))
+        {
+            cargo.env("PATH", path);
+        }
+        cargo.env("RUSTC", program(&self.sysroot, "rustc")).env("RUSTC_BOOTSTRAP", "1");
+        cargo
+    }
+}
+
+fn program(root: &Path, name: &str) -> PathBuf {
+    root.join("bin").join(format!("{name}{EXE_SUFFIX}"))
+}
+
+/// Cargo puts its own toolchain's libraries on the loader's path, and another rustc would load them.
+fn command(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_remove("LD_LIBRARY_PATH").env_remove("DYLD_FALLBACK_LIBRARY_PATH");
+    command
+}
