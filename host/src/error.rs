@@ -62,6 +62,13 @@ pub enum Error {
         /// What the operating system said.
         cause: std::io::Error,
     },
+    /// A reader that the caller supplied failed.
+    #[error("cannot read the input: {cause}")]
+    #[non_exhaustive]
+    Read {
+        /// The reader's error.
+        cause: std::io::Error,
+    },
     /// A file's content is not what its format allows.
     #[error("{}{}{}: {message}", path.display(), after_colon(*line), after_colon(*column))]
     #[non_exhaustive]

@@ -1,11 +1,38 @@
 //! Flatten once, move once, compute at memory bandwidth.
+//!
+//! A [`Device`] is a GPU, the CPU or an emulated GPU. Upload data to it, run operations on it, and
+//! download the results. The same program runs on all three.
+//!
+//! ```
+//! use warpline::{Device, Matrix};
+//!
+//! let device = Device::best()?;
+//! assert_eq!(device.xor_sum(&device.upload(b"abcde")?)?, 111);
+//!
+//! let matrix = device.upload(&Matrix::from_rows(&[[1.0f32, 2.0], [3.0, 4.0]])?)?;
+//! let result = device.stencil(&matrix)?.download()?;
+//! assert_eq!(result.to_rows(), [[4.0, 10.0], [10.0, 16.0]]);
+//! # Ok::<(), warpline::Error>(())
+//! ```
+//!
+//! To run kernels of your own beside these, see [`Device::launch`].
 
 #![deny(unsafe_code)]
 
+#[allow(unsafe_code)]
+mod backend;
 mod data;
 mod error;
 pub mod io;
+mod ops;
 
+#[allow(unused_imports)]
+pub use backend::interop::*;
+pub use backend::{
+    Arg, Args, Buffer, Counters, Device, DeviceKind, DeviceMatrix, Launch, MatrixView, MatrixViewMut, View,
+    ViewMut,
+};
 pub use bytemuck::Pod;
 pub use data::*;
 pub use error::{Error, Result};
+pub use ops::*;

@@ -77,7 +77,10 @@ impl<T: Clone> Matrix<T> {
         let columns = rows.first().map_or(0, |row| row.as_ref().len());
         for (index, row) in rows.iter().enumerate() {
             let len = row.as_ref().len();
-            ensure!(len == columns, "the matrix is ragged: row {index} has {len} values, row 0 has {columns}");
+            ensure!(
+                len == columns,
+                "the matrix is ragged: row {index} has {len} values, row 0 has {columns}"
+            );
         }
         let mut values = Vec::with_capacity(rows.len() * columns);
         for row in rows {

@@ -1,0 +1,1 @@
+//! The genetic operations on the CPU.

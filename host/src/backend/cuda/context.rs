@@ -1,0 +1,161 @@
+//! A GPU's primary context, and what all its streams share.
+
+use std::ffi::CStr;
+use std::marker::PhantomData;
+use std::ptr::null_mut;
+use std::sync::Mutex;
+
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
+
+use super::driver::{call, gpu_count};
+use super::modules::Modules;
+use super::staging::Staging;
+use crate::backend::device::lock;
+use crate::error::{Error, Result};
+
+/// The compute capability that the PTX is written for.
+const OLDEST_GPU: (i32, i32) = (7, 5);
+
+/// One GPU. Opening it takes a quarter of a second, so it stays open until the process ends.
+///
+/// The primary context is the one that the CUDA runtime, cust and cudarc use, so memory is common to all.
+pub(in crate::backend) struct Context {
+    pub index: usize,
+    pub description: String,
+    pub(super) multiprocessors: usize,
+    /// Where stream-ordered allocations come from, if the GPU has them.
+    pub(super) pool: Option<sys::CUmemoryPool>,
+    pub(super) modules: Mutex<Modules>,
+    pub(super) staging: Staging,
+    raw: sys::CUcontext,
+}
+
+// SAFETY: the driver's handles may be used from any thread, and the rest is behind locks.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
+
+/// Keeps a context current on this thread, and then restores the one before it.
+pub(super) struct Current {
+    pushed: bool,
+    thread_bound: PhantomData<*const ()>,
+}
+
+impl Context {
+    pub fn get(index: usize) -> Result<&'static Self> {
+        static OPEN: Mutex<Vec<&'static Context>> = Mutex::new(Vec::new());
+        let count = gpu_count()?;
+        if index >= count {
+            return Err(Error::NoGpu {
+                reason: format!("there is no gpu:{index}; the last one is gpu:{}", count - 1),
+            });
+        }
+        let mut open = lock(&OPEN);
+        if let Some(context) = open.iter().find(|context| context.index == index) {
+            return Ok(context);
+        }
+        let context = Box::leak(Box::new(Self::open(index)?));
+        open.push(context);
+        Ok(context)
+    }
+
+    fn open(index: usize) -> Result<Self> {
+        let (mut device, mut name, mut memory, mut raw) = (0, [0u8; 256], 0, null_mut());
+        // SAFETY: the driver has started, and each call writes only through the pointers that it gets.
+        unsafe {
+            call!(cuDeviceGet(&mut device, index as i32))?;
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
+            call!(cuDeviceTotalMem_v2(&mut memory, device))?;
+        }
+        let attribute = |attribute| {
+            let mut value = 0;
+            // SAFETY: as above.
+            unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value)
+        };
+        let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy();
+        let major = attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        if (major, minor) < OLDEST_GPU {
+            let reason = format!(
+                "gpu:{index} ({name}) is sm_{major}{minor}, and warpline needs sm_75 (Turing) or later"
+            );
+            return Err(Error::NoGpu { reason });
+        }
+        let multiprocessors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+        let has_pools = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
+        // SAFETY: as above.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut raw, device))? };
+
+        let description = format!("{name}, sm_{major}{minor}, {} GiB", memory >> 30);
+        let (modules, staging) = Default::default();
+        let mut context = Self { index, description, multiprocessors, pool: None, modules, staging, raw };
+        if has_pools {
+            let _current = context.enter()?;
+            context.pool = Some(create_pool(device, memory as u64 / 8)?);
+        }
+        Ok(context)
+    }
+
+    /// Makes this the calling thread's context until the result is dropped.
+    pub(super) fn enter(&self) -> Result<Current> {
+        let mut current = null_mut();
+        // SAFETY: the context is retained and never released.
+        unsafe {
+            call!(cuCtxGetCurrent(&mut current))?;
+            if current != self.raw {
+                call!(cuCtxPushCurrent_v2(self.raw))?;
+            }
+        }
+        Ok(Current { pushed: current != self.raw, thread_bound: PhantomData })
+    }
+
+    /// The GPU's free memory, and what our pool holds idle.
+    pub fn free_memory(&self) -> Result<usize> {
+        use sys::CUmemPool_attribute::{
+            CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
+        };
+        let _current = self.enter()?;
+        let (mut free, mut total, mut reserved, mut used) = (0, 0, 0u64, 0u64);
+        // SAFETY: the calls write integers of these sizes.
+        unsafe {
+            call!(cuMemGetInfo_v2(&mut free, &mut total))?;
+            if let Some(pool) = self.pool {
+                call!(cuMemPoolGetAttribute(
+                    pool,
+                    CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
+                    (&raw mut reserved).cast()
+                ))?;
+                call!(cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, (&raw mut used).cast()))?;
+            }
+        }
+        Ok(free + reserved.saturating_sub(used) as usize)
+    }
+}
+
+/// A pool of our own, which keeps up to `keep` freed bytes. The default pool keeps none past a wait.
+fn create_pool(device: sys::CUdevice, mut keep: u64) -> Result<sys::CUmemoryPool> {
+    let mut pool = null_mut();
+    // SAFETY: zeros are valid for each field, and the threshold is a 64-bit integer.
+    unsafe {
+        let mut properties: sys::CUmemPoolProps = std::mem::zeroed();
+        properties.allocType = sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
+        properties.location.type_ = sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
+        properties.location.id = device;
+        call!(cuMemPoolCreate(&mut pool, &properties))?;
+        call!(cuMemPoolSetAttribute(
+            pool,
+            sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+            (&raw mut keep).cast()
+        ))?;
+    }
+    Ok(pool)
+}
+
+impl Drop for Current {
+    fn drop(&mut self) {
+        if self.pushed {
+            // SAFETY: this undoes the push in `enter`, on the same thread.
+            unsafe { sys::cuCtxPopCurrent_v2(&mut null_mut()) };
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Device memory, and pinned host memory.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUresult};
+
+use super::driver::call;
+use super::{Context, Stream};
+use crate::error::{Error, Result};
+
+/// Device memory that is freed in stream order: after the work queued before its drop.
+pub(in crate::backend) struct Memory {
+    stream: Arc<Stream>,
+    address: sys::CUdeviceptr,
+}
+
+fn name_shortage(error: Error, bytes: usize, place: impl std::fmt::Display) -> Error {
+    match error {
+        Error::Driver { code, .. } if code == CUresult::CUDA_ERROR_OUT_OF_MEMORY as u32 => {
+            Error::out_of_memory::<u8>(bytes, place)
+        }
+        other => other,
+    }
+}
+
+impl Memory {
+    pub fn new(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
+        let context = stream.context();
+        let (_current, mut address) = (context.enter()?, 0);
+        // The driver refuses a size of 0.
+        let size = bytes.max(1);
+        // SAFETY: the handles are valid, and the calls write one address.
+        let allocated = unsafe {
+            match context.pool {
+                Some(pool) => call!(cuMemAllocFromPoolAsync(&mut address, size, pool, stream.raw())),
+                None => call!(cuMemAlloc_v2(&mut address, size)),
+            }
+        };
+        allocated.map_err(|error| name_shortage(error, bytes, format_args!("gpu:{}", context.index)))?;
+        Ok(Self { stream: Arc::clone(stream), address })
+    }
+
+    pub fn address(&self) -> usize {
+        self.address as usize
+    }
+
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// Hands the memory to another stream of its context.
+    pub fn move_to(&mut self, stream: &Arc<Stream>) -> Result<()> {
+        stream.wait_for(&self.stream)?;
+        self.stream = Arc::clone(stream);
+        Ok(())
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        let context = self.stream.context();
+        let Ok(_current) = context.enter() else { return };
+        // SAFETY: the memory is ours, and only this stream uses it. These calls fail only in a
+        // context that is lost, with all its memory.
+        unsafe {
+            if context.pool.is_some() {
+                sys::cuMemFreeAsync(self.address, self.stream.raw());
+            } else {
+                sys::cuStreamSynchronize(self.stream.raw());
+                sys::cuMemFree_v2(self.address);
+            }
+        }
+    }
+}
+
+/// Page-locked host memory, which the GPU reaches at the same address. Its owner must let work that
+/// uses it finish before dropping it.
+pub(in crate::backend) struct Pinned {
+    context: &'static Context,
+    pointer: *mut u8,
+}
+
+// SAFETY: this owns its memory, as a `Box<[u8]>` does.
+unsafe impl Send for Pinned {}
+// SAFETY: as above.
+unsafe impl Sync for Pinned {}
+
+impl Pinned {
+    pub fn new(context: &'static Context, bytes: usize) -> Result<Self> {
+        let (_current, mut pointer) = (context.enter()?, null_mut());
+        // SAFETY: the call writes one pointer.
+        unsafe {
+            call!(cuMemHostAlloc(
+                &mut pointer,
+                bytes,
+                sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP
+            ))
+        }
+        .map_err(|error| name_shortage(error, bytes, "the host, pinned"))?;
+        Ok(Self { context, pointer: pointer.cast() })
+    }
+
+    pub fn pointer(&self) -> *mut u8 {
+        self.pointer
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.context.enter() {
+            // SAFETY: the memory is ours, and no work uses it.
+            unsafe { sys::cuMemFreeHost(self.pointer.cast()) };
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Loading PTX on first use, and finding its entries.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, CString, c_void};
+use std::ptr::{null_mut, without_provenance_mut};
+
+use cudarc::driver::sys::{self, CUjit_option};
+use warpline_device::internal::Entry;
+
+use super::Context;
+use super::driver::call;
+use crate::backend::device::lock;
+use crate::error::{Error, Result};
+
+/// The PTX of warpline's own kernels, by the Rust module that declares them.
+fn built_in(module: &str) -> Option<&'static str> {
+    macro_rules! families {
+        ($($family:literal)*) => {
+            match module.strip_prefix("warpline_device::kernels::")?.split("::").next()? {
+                $($family => Some(include_str!(concat!("../../../ptx/", $family, ".ptx"))),)*
+                _ => None,
+            }
+        };
+    }
+    families!("batch" "copy" "genetic" "reduce" "rows" "scan" "stencil" "tree" "xor_sum")
+}
+
+#[derive(Default)]
+pub(super) struct Modules {
+    by_text: HashMap<&'static str, sys::CUmodule>,
+    /// Keyed by the PTX's address, so that a warm launch hashes no more than a name.
+    functions: HashMap<(usize, &'static str), sys::CUfunction>,
+}
+
+impl Context {
+    /// The context must be current.
+    pub(super) fn function(&self, entry: Entry) -> Result<sys::CUfunction> {
+        let failed = |message: String| Error::Kernel { kernel: entry.name, message };
+        let ptx = entry.ptx.or_else(|| built_in(entry.module)).ok_or_else(|| {
+            failed("its crate holds no PTX; call `warpline_builder::embed()` in that crate's build.rs".into())
+        })?;
+        let key = (ptx.as_ptr().addr(), entry.name);
+        let mut modules = lock(&self.modules);
+        if let Some(&function) = modules.functions.get(&key) {
+            return Ok(function);
+        }
+        let module = match modules.by_text.get(ptx) {
+            Some(&module) => module,
+            None => *modules.by_text.entry(ptx).or_insert(load(ptx).map_err(failed)?),
+        };
+        let name = CString::new(entry.name).map_err(|error| failed(error.to_string()))?;
+        let mut function = null_mut();
+        // SAFETY: the module is never unloaded, and the name is a C string.
+        unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }
+            .map_err(|error| failed(format!("it is not in the PTX of its package's library: {error}")))?;
+        modules.functions.insert(key, function);
+        Ok(function)
+    }
+
+    /// How many blocks of `threads` threads the GPU runs of `entry` at once.
+    pub fn resident_blocks(&self, entry: Entry, threads: u32) -> Result<usize> {
+        let _current = self.enter()?;
+        let (function, mut blocks) = (self.function(entry)?, 0);
+        // SAFETY: the function is valid, and the call writes one integer.
+        unsafe {
+            call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function, threads as i32, 0))?
+        };
+        Ok(blocks.max(1) as usize * self.multiprocessors)
+    }
+}
+
+/// Has the driver compile PTX, which it caches on disk.
+fn load(ptx: &str) -> Result<sys::CUmodule, String> {
+    let text = CString::new(ptx).map_err(|error| error.to_string())?;
+    let (mut module, mut log) = (null_mut(), [0u8; 1024]);
+    let mut options =
+        [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values: [*mut c_void; 2] = [log.as_mut_ptr().cast(), without_provenance_mut(log.len() - 1)];
+    // SAFETY: the text is a C string, and the log has the size that is given.
+    let loaded = unsafe {
+        call!(cuModuleLoadDataEx(
+            &mut module,
+            text.as_ptr().cast(),
+            2,
+            options.as_mut_ptr(),
+            values.as_mut_ptr()
+        ))
+    };
+    loaded.map(|()| module).map_err(|error| {
+        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        format!("{error} {}", log.replace('\n', "; ")).trim_end().into()
+    })
+}

@@ -1,0 +1,263 @@
+//! The handle that all work goes through.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::cuda;
+use super::emulator::Emulator;
+use super::mailbox::Mailbox;
+use super::memory::{Budget, ScratchPool};
+use crate::error::{Error, Result, ensure};
+
+/// A GPU, the CPU or an emulated GPU, with one queue of work.
+///
+/// Operations are queued in the order of the calls, and their results stay on the device. A
+/// download or [`wait`](Self::wait) waits for them, and reports what went wrong on the way.
+///
+/// Clones are the same device, and any thread may use one. Each constructor call makes a new
+/// device with a stream of its own, which accepts only its own buffers: see [`Buffer::move_to`].
+///
+/// [`Buffer::move_to`]: crate::Buffer::move_to
+#[derive(Clone)]
+pub struct Device(pub(super) Arc<State>);
+
+pub(super) struct State {
+    pub scratch: ScratchPool,
+    pub mailbox: Mailbox,
+    pub budget: Arc<Budget>,
+    pub counts: [AtomicU64; 4],
+    pub engine: Engine,
+    /// Runs the emulator's launches, and users' kernels on the CPU.
+    pub emulator: Mutex<Emulator>,
+}
+
+pub(super) enum Engine {
+    Cpu,
+    Emulator,
+    Cuda(Arc<cuda::Stream>),
+}
+
+/// What a [`Device`] runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// An NVIDIA GPU.
+    Gpu,
+    /// Native threads and SIMD.
+    Cpu,
+    /// The GPU's launch plans and kernels, run on the host with every access checked.
+    Emulator,
+}
+
+/// How much a [`Device`] has been asked to do since it was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// Allocations of device memory, scratch memory included.
+    pub allocations: u64,
+    /// Transfers from the host.
+    pub uploads: u64,
+    /// Transfers to the host.
+    pub downloads: u64,
+    /// Kernel launches. The CPU's own operations launch none.
+    pub launches: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Count {
+    Allocation,
+    Upload,
+    Download,
+    Launch,
+}
+
+impl Device {
+    /// The first GPU that warpline can use, or else the CPU.
+    ///
+    /// Fails only if such a GPU exists and cannot be opened.
+    pub fn best() -> Result<Self> {
+        for index in 0..Self::gpu_count().unwrap_or(0) {
+            match Self::gpu(index) {
+                Err(Error::NoGpu { .. }) => {}
+                opened => return opened,
+            }
+        }
+        Ok(Self::cpu())
+    }
+
+    /// The GPU with this index, counted from 0. Never falls back to the CPU.
+    pub fn gpu(index: usize) -> Result<Self> {
+        Self::on_stream(cuda::Stream::new(cuda::Context::get(index)?)?)
+    }
+
+    /// The number of GPUs that the driver shows. If there are none, the error says why.
+    pub fn gpu_count() -> Result<usize> {
+        cuda::gpu_count()
+    }
+
+    /// The CPU, on rayon's thread pool.
+    pub fn cpu() -> Self {
+        Self::new(Engine::Cpu, Mailbox::on_host(), 0)
+    }
+
+    /// An emulated GPU. It fails a launch, naming the block and thread, on an access out of bounds,
+    /// a race in shared memory, and a barrier or shuffle that not all threads reach.
+    pub fn emulator() -> Self {
+        Self::emulator_with_seed(0)
+    }
+
+    /// An emulated GPU whose order of blocks, and of threads between barriers, follows `seed`.
+    pub fn emulator_with_seed(seed: u64) -> Self {
+        Self::new(Engine::Emulator, Mailbox::on_host(), seed)
+    }
+
+    /// A device that queues its work on a `CUstream` which belongs to someone else.
+    ///
+    /// # Safety
+    /// `stream` is a stream of the primary context of GPU `index`. It outlives the device, its
+    /// clones and its buffers.
+    pub unsafe fn from_raw_stream(index: usize, stream: *mut c_void) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        Self::on_stream(unsafe { cuda::Stream::borrow(cuda::Context::get(index)?, stream) })
+    }
+
+    /// A GPU's `CUstream`, which belongs to its primary context.
+    pub fn raw_stream(&self) -> Option<*mut c_void> {
+        self.cuda().map(|stream| stream.raw().cast())
+    }
+
+    fn on_stream(stream: cuda::Stream) -> Result<Self> {
+        let stream = Arc::new(stream);
+        Ok(Self::new(Engine::Cuda(Arc::clone(&stream)), Mailbox::on_gpu(&stream)?, 0))
+    }
+
+    fn new(engine: Engine, mailbox: Mailbox, seed: u64) -> Self {
+        let emulator = Mutex::new(Emulator::new(seed));
+        let (scratch, budget, counts) = Default::default();
+        Self(Arc::new(State { scratch, mailbox, budget, counts, engine, emulator }))
+    }
+
+    /// Another device on the same hardware, whose work may overlap this one's.
+    pub fn new_stream(&self) -> Result<Self> {
+        match &self.0.engine {
+            Engine::Cpu => Ok(Self::cpu()),
+            Engine::Emulator => Ok(Self::emulator()),
+            Engine::Cuda(stream) => Self::on_stream(cuda::Stream::new(stream.context())?),
+        }
+    }
+
+    /// What the device runs on.
+    pub fn kind(&self) -> DeviceKind {
+        match self.0.engine {
+            Engine::Cpu => DeviceKind::Cpu,
+            Engine::Emulator => DeviceKind::Emulator,
+            Engine::Cuda(_) => DeviceKind::Gpu,
+        }
+    }
+
+    /// The hardware in words, such as `NVIDIA H100 80GB HBM3, sm_90, 79 GiB`. `Display` gives the
+    /// short name: `gpu:0`, `cpu` or `emulator`.
+    pub fn description(&self) -> String {
+        match &self.0.engine {
+            Engine::Cpu => format!("native code on {} threads", rayon::current_num_threads()),
+            Engine::Emulator => "the GPU kernels, checked and run on one host thread".into(),
+            Engine::Cuda(stream) => stream.context().description.clone(),
+        }
+    }
+
+    /// Waits for all queued work, and reports any fault in it.
+    pub fn wait(&self) -> Result<()> {
+        if let Some(stream) = self.cuda() {
+            stream.synchronize()?;
+        }
+        self.take_fault()
+    }
+
+    /// Runs `work`, waits for it, and returns the time that it took on the device.
+    ///
+    /// A GPU measures between two events on its stream, so work queued earlier does not count.
+    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        let elapsed = match self.cuda() {
+            Some(stream) => stream.time(work)?,
+            None => {
+                let start = Instant::now();
+                work()?;
+                start.elapsed()
+            }
+        };
+        self.take_fault().map(|()| elapsed)
+    }
+
+    /// Counts of allocations, transfers and launches, for checking that a loop makes none.
+    pub fn counters(&self) -> Counters {
+        let [allocations, uploads, downloads, launches] =
+            self.0.counts.each_ref().map(|count| count.load(Relaxed));
+        Counters { allocations, uploads, downloads, launches }
+    }
+
+    /// Caps the bytes that this device's buffers and scratch memory may take together. Streaming
+    /// operations fit their chunks to it, and an allocation past it is [`Error::OutOfMemory`].
+    pub fn set_memory_limit(&self, bytes: usize) {
+        self.0.budget.set_limit(bytes);
+    }
+
+    /// The bytes that an allocation can still get, as far as the limit and the driver tell.
+    pub fn available_memory(&self) -> Result<usize> {
+        let free = self.cuda().map_or(Ok(usize::MAX), |stream| stream.context().free_memory())?;
+        Ok(free.min(self.0.budget.left()).saturating_add(self.0.scratch.bytes()))
+    }
+
+    /// Whether operations run as native code, not as launch plans.
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.kind() == DeviceKind::Cpu
+    }
+
+    /// Fails unless `owner`, the device of the argument `what`, is this one.
+    pub(crate) fn check_owns(&self, owner: &Device, what: &str) -> Result<()> {
+        ensure!(self == owner, "{what} belongs to another device or stream ({owner}) than this one ({self})");
+        Ok(())
+    }
+
+    pub(super) fn cuda(&self) -> Option<&Arc<cuda::Stream>> {
+        match &self.0.engine {
+            Engine::Cuda(stream) => Some(stream),
+            _ => None,
+        }
+    }
+
+    pub(super) fn count(&self, what: Count) {
+        self.0.counts[what as usize].fetch_add(1, Relaxed);
+    }
+}
+
+/// Locks state that stays valid even if a holder panicked.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0.engine {
+            Engine::Cpu => f.pad("cpu"),
+            Engine::Emulator => f.pad("emulator"),
+            Engine::Cuda(stream) => f.pad(&format!("gpu:{}", stream.context().index)),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}

@@ -1,0 +1,140 @@
+//! What a running thread's calls into `warpline-device` do.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::fmt::Arguments;
+
+use corosensei::Yielder;
+use warpline_device::internal::{Access, Kind, Machine, Position, Region, Site};
+
+use super::coordinates;
+use super::shared::SharedMemory;
+use crate::backend::launch::Shape;
+
+/// Why a thread hands control back.
+pub(super) enum Pause {
+    Barrier(Site),
+    Exchange { value: u32, orders_memory: bool, site: Site },
+    Spin,
+    Fault(String),
+}
+
+/// What the threads of a resident block share.
+pub(super) struct Slot {
+    pub shared: SharedMemory,
+    /// Each warp's last exchange. It stays until all its lanes have read it and met again.
+    pub lanes: [[Option<u32>; 32]; 32],
+}
+
+pub(super) struct Emulation {
+    pub shape: Shape,
+    regions: Vec<Region>,
+    slots: Vec<RefCell<Slot>>,
+    position: Cell<Position>,
+    /// The running thread's slot and rank.
+    running: Cell<(usize, usize)>,
+    yielder: Cell<*const Yielder<(), Pause>>,
+}
+
+impl Emulation {
+    /// # Safety
+    /// While this exists, `regions` are host memory that it may read, and write where they say so.
+    pub unsafe fn new(shape: Shape, regions: Vec<Region>, slots: usize) -> Self {
+        let slot = |_| RefCell::new(Slot { shared: SharedMemory::new(shape.block), lanes: [[None; 32]; 32] });
+        let (position, running) = Default::default();
+        Self {
+            shape,
+            regions,
+            slots: (0..slots).map(slot).collect(),
+            position,
+            running,
+            yielder: Cell::new(std::ptr::null()),
+        }
+    }
+
+    pub fn slot(&self, slot: usize) -> RefMut<'_, Slot> {
+        self.slots[slot].borrow_mut()
+    }
+
+    /// Says which thread is about to be resumed.
+    pub fn switch_to(&self, slot: usize, block: [u32; 3], rank: usize) {
+        let Shape { grid: grid_dim, block: block_dim } = self.shape;
+        self.position.set(Position {
+            thread: coordinates(rank as u64, block_dim),
+            block,
+            block_dim,
+            grid_dim,
+        });
+        self.running.set((slot, rank));
+    }
+
+    /// The body of a thread's coroutine.
+    pub fn run(&self, yielder: &Yielder<(), Pause>, thread: &dyn Fn()) {
+        self.yielder.set(yielder);
+        thread();
+    }
+
+    fn pause(&self, pause: Pause) {
+        let yielder = self.yielder.get();
+        // SAFETY: only a running thread gets here, and it set the pointer when it started or last resumed.
+        unsafe { &*yielder }.suspend(pause);
+        self.yielder.set(yielder);
+    }
+
+    fn global(&self, access: Access, address: usize, bytes: usize) -> Result<*mut u8, String> {
+        let holds = |region: &Region| {
+            let offset = address.wrapping_sub(region.address);
+            offset <= region.bytes
+                && bytes <= region.bytes - offset
+                && (region.writable || access == Access::Load)
+        };
+        if self.regions.iter().any(holds) {
+            return Ok(std::ptr::with_exposed_provenance_mut(address));
+        }
+        let verb = if access == Access::Load { "read" } else { "write" };
+        Err(format!("{bytes} bytes at {address:#x} are out of bounds of every argument that it may {verb}"))
+    }
+}
+
+// SAFETY: `memory` returns only pointers into a region or the block's shared memory, and the whole
+// launch runs on one OS thread.
+unsafe impl Machine for Emulation {
+    fn position(&self) -> Position {
+        self.position.get()
+    }
+
+    fn barrier(&self, site: Site) {
+        self.pause(Pause::Barrier(site));
+    }
+
+    fn exchange(&self, value: u32, orders_memory: bool, site: Site) -> [Option<u32>; 32] {
+        self.pause(Pause::Exchange { value, orders_memory, site });
+        let (slot, rank) = self.running.get();
+        self.slot(slot).lanes[rank / 32]
+    }
+
+    fn yield_now(&self) {
+        self.pause(Pause::Spin);
+    }
+
+    fn shared_array(&self, id: u64, bytes: usize) -> usize {
+        let address = self.slot(self.running.get().0).shared.array(id, bytes);
+        address.unwrap_or_else(|message| self.fail(format_args!("{message}")))
+    }
+
+    fn memory(&self, kind: Kind, access: Access, address: usize, bytes: usize, align: usize) -> *mut u8 {
+        if address & (align - 1) != 0 {
+            self.fail(format_args!("an access of {align} bytes at {address:#x} is misaligned"));
+        }
+        let (slot, rank) = self.running.get();
+        let pointer = match kind {
+            Kind::Shared => self.slot(slot).shared.access(rank, access, address, bytes),
+            _ => self.global(access, address, bytes),
+        };
+        pointer.unwrap_or_else(|message| self.fail(format_args!("{message}")))
+    }
+
+    fn fail(&self, message: Arguments) -> ! {
+        self.pause(Pause::Fault(message.to_string()));
+        unreachable!("a thread that failed is unwound, not resumed")
+    }
+}

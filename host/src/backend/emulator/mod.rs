@@ -1,0 +1,105 @@
+//! Runs a launch on the host, with a coroutine for each GPU thread.
+//!
+//! A few blocks are resident at a time and take turns. Blocks start in a seeded order, and between
+//! barriers a block's threads run in a seeded order, so a kernel that leans on either shows it.
+
+mod block;
+mod machine;
+mod shared;
+mod stacks;
+
+use std::rc::Rc;
+
+use warpline_device::internal::{Region, with_machine};
+
+use super::launch::Shape;
+use block::{Block, Progress};
+use machine::Emulation;
+use stacks::Stacks;
+
+/// What fresh memory holds: a huge integer, and as a float a huge negative number.
+pub(super) const POISON: u8 = 0xFB;
+/// The size of a persistent grid: small and odd, so that small inputs take several uneven steps.
+pub(super) const PERSISTENT_GRID: usize = 3;
+/// Turns in a row that end with a thread waiting in a loop, after which the launch counts as hung.
+const PATIENCE: u32 = 20_000;
+
+pub(super) struct Emulator {
+    random: fastrand::Rng,
+}
+
+impl Emulator {
+    pub fn new(seed: u64) -> Self {
+        Self { random: fastrand::Rng::with_seed(seed) }
+    }
+
+    /// Runs `thread` once for each thread of `shape`, or says which one broke which rule.
+    ///
+    /// # Safety
+    /// `regions` are host memory that the caller may read, and write where they say so.
+    pub unsafe fn launch(
+        &mut self,
+        shape: Shape,
+        regions: Vec<Region>,
+        thread: Rc<dyn Fn()>,
+    ) -> Result<(), String> {
+        let threads = shape.block.iter().product::<u32>() as usize;
+        let resident = (2048 / threads).min(4);
+        // SAFETY: passed on to the caller.
+        let emulation = Rc::new(unsafe { Emulation::new(shape, regions, resident) });
+        let mut stacks = Stacks::borrow();
+        let mut waiting = shuffled(shape.grid.map(u64::from).iter().product(), &mut self.random);
+
+        with_machine(&*emulation, || {
+            let start = |slot, index| Block::new(Rc::clone(&emulation), Rc::clone(&thread), slot, index);
+            let mut blocks: Vec<Block> =
+                (0..resident).zip(&mut waiting).map(|(slot, index)| start(slot, index)).collect();
+            let mut idle_turns = 0;
+            while !blocks.is_empty() {
+                let chosen = self.random.usize(..blocks.len());
+                match blocks[chosen].take_turn(&mut stacks, &mut self.random)? {
+                    Progress::Barrier => {}
+                    Progress::Spinning(_) if idle_turns < PATIENCE => idle_turns += 1,
+                    Progress::Spinning(rank) => {
+                        return Err(blocks[chosen]
+                            .blame(rank, "it waits in a loop for something that no running thread does"));
+                    }
+                    Progress::Finished => {
+                        idle_turns = 0;
+                        let slot = blocks.swap_remove(chosen).slot();
+                        blocks.extend(waiting.next().map(|index| start(slot, index)));
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The numbers below `count`, each once, in steps of a random size that is coprime with it.
+fn shuffled(count: u64, random: &mut fastrand::Rng) -> impl Iterator<Item = u64> + use<> {
+    fn gcd(a: u64, b: u64) -> u64 {
+        if b == 0 { a } else { gcd(b, a % b) }
+    }
+    let mut step = random.u64(1..=count);
+    while gcd(step, count) != 1 {
+        step -= 1;
+    }
+    std::iter::successors(Some(random.u64(..count)), move |index| Some((index + step) % count))
+        .take(count as usize)
+}
+
+/// Splits a flat index into x, y and z.
+fn coordinates(index: u64, size: [u32; 3]) -> [u32; 3] {
+    let [x, y, _] = size.map(u64::from);
+    if index < x {
+        return [index as u32, 0, 0];
+    }
+    [index % x, index / x % y, index / x / y].map(|coordinate| coordinate as u32)
+}
+
+/// Names a block or thread as its kernel sees it: `7`, or `(1, 2, 0)` in more dimensions.
+fn label(index: u64, size: [u32; 3]) -> String {
+    let [x, y, z] = coordinates(index, size);
+    if size[1..] == [1, 1] { x.to_string() } else { format!("({x}, {y}, {z})") }
+}

@@ -1,0 +1,1 @@
+//! Working on other libraries' memory and streams.

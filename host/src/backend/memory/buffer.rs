@@ -1,0 +1,169 @@
+//! An array that lives on a device.
+
+use std::fmt;
+use std::ops::RangeBounds;
+
+use bytemuck::Pod;
+
+use super::allocation::{Allocation, Claim};
+use super::{View, ViewMut};
+use crate::backend::Device;
+use crate::backend::device::Count;
+use crate::error::Result;
+
+/// An array on a [`Device`], from [`Device::upload`] or [`Device::zeros`].
+///
+/// Operations take `&buffer`, `&mut buffer`, or a part from [`slice`](Self::slice) or
+/// [`slice_mut`](Self::slice_mut). Dropping a buffer that queued work still uses is safe.
+///
+/// ```
+/// let device = warpline::Device::best()?;
+/// let mut buffer = device.upload(&[1, 2, 3, 4])?;
+/// buffer.slice_mut(2..)?.upload(&[7, 8])?;
+/// assert_eq!(buffer.download()?, [1, 2, 7, 8]);
+/// # Ok::<(), warpline::Error>(())
+/// ```
+pub struct Buffer<T> {
+    storage: Storage<T>,
+    address: usize,
+    len: usize,
+    device: Device,
+}
+
+enum Storage<T> {
+    Allocated(Allocation),
+    /// The CPU works on a `Vec` where it is.
+    Adopted {
+        values: Vec<T>,
+        _claim: Claim,
+    },
+}
+
+impl Device {
+    /// A buffer of `len` zeros.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        let mut buffer = self.uninit(len)?;
+        if !self.is_cpu() {
+            buffer.view_mut().fill_zero()?;
+        }
+        Ok(buffer)
+    }
+
+    /// A buffer for an operation that writes all of it.
+    pub(crate) fn uninit<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        if self.is_cpu() {
+            self.count(Count::Allocation);
+            let claim = Claim::new(self, Allocation::bytes_for::<T>(self, len)?)?;
+            return Ok(self.wrap(super::host_vec(len)?, claim));
+        }
+        let mut allocation = Allocation::new(self, Allocation::bytes_for::<T>(self, len)?)?;
+        allocation.poison(self, usize::MAX);
+        Ok(Buffer {
+            address: allocation.address(),
+            storage: Storage::Allocated(allocation),
+            len,
+            device: self.clone(),
+        })
+    }
+
+    /// Uploads a copy of `values`.
+    pub(crate) fn buffer_from<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.uninit(values.len())?;
+        buffer.view_mut().upload(values)?;
+        Ok(buffer)
+    }
+
+    /// Uploads `values`, which on the CPU takes no copy.
+    pub(crate) fn adopt<T: Pod>(&self, values: Vec<T>) -> Result<Buffer<T>> {
+        if !self.is_cpu() {
+            return self.buffer_from(&values);
+        }
+        self.count(Count::Upload);
+        let claim = Claim::new(self, Allocation::bytes_for::<T>(self, values.len())?)?;
+        Ok(self.wrap(values, claim))
+    }
+
+    fn wrap<T>(&self, mut values: Vec<T>, claim: Claim) -> Buffer<T> {
+        let (address, len) = (values.as_mut_ptr().expose_provenance(), values.len());
+        Buffer { storage: Storage::Adopted { values, _claim: claim }, address, len, device: self.clone() }
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The device that holds the buffer.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The whole buffer, to read.
+    pub fn view(&self) -> View<'_, T> {
+        // SAFETY: the storage holds `len` elements, and is borrowed for as long as the view.
+        unsafe { View::from_raw_parts(&self.device, self.address, self.len) }
+    }
+
+    /// The whole buffer, to write.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        // SAFETY: as above, and the borrow is exclusive.
+        unsafe { ViewMut::from_raw_parts(&self.device, self.address, self.len) }
+    }
+
+    /// A part, to read. Fails if the range is outside the buffer.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
+        self.view().slice(range)
+    }
+
+    /// A part, to write. Fails if the range is outside the buffer.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+        self.view_mut().slice(range)
+    }
+
+    /// Waits for queued work, and copies the elements to the host.
+    pub fn download(&self) -> Result<Vec<T>> {
+        self.view().download()
+    }
+
+    /// [`download`](Self::download), which on the CPU takes no copy.
+    pub fn into_host(self) -> Result<Vec<T>> {
+        match self.storage {
+            Storage::Allocated(_) => self.download(),
+            Storage::Adopted { values, .. } => {
+                self.device.count(Count::Download);
+                self.device.wait().map(|()| values)
+            }
+        }
+    }
+
+    /// Hands the buffer to another device, after the work queued on it so far.
+    ///
+    /// Between streams of one GPU this copies nothing and does not wait. Otherwise the elements go
+    /// through the host.
+    pub fn move_to(mut self, device: &Device) -> Result<Self> {
+        let context = |device: &Device| device.cuda().map(|stream| stream.context().index);
+        match &mut self.storage {
+            Storage::Allocated(allocation)
+                if context(device).is_some() && context(device) == context(&self.device) =>
+            {
+                allocation.rehome(device)?;
+                self.device = device.clone();
+                Ok(self)
+            }
+            _ => device.adopt(self.into_host()?),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Buffer<{}>({} on {})", std::any::type_name::<T>(), self.len, self.device)
+    }
+}

@@ -1,0 +1,69 @@
+//! Large allocations of host memory.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+
+use crate::error::{Error, Result};
+
+/// A `Vec` of zeros whose pages are not touched yet, or an error if there is no memory for it.
+pub(crate) fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
+    let mut values =
+        bytemuck::try_zeroed_vec::<T>(len).map_err(|()| Error::out_of_memory::<T>(len, "the host"))?;
+    prefer_huge_pages(values.as_mut_ptr().cast(), size_of_val(values.as_slice()));
+    Ok(values)
+}
+
+/// Faulting in small pages takes longer than any of our operations on them.
+fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    if bytes >= 2 * HUGE_PAGE {
+        let skip = start.addr().wrapping_neg() % HUGE_PAGE;
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range is ours, and the advice changes no content. A refusal is harmless.
+        unsafe {
+            libc::madvise(
+                start.add(skip).cast(),
+                (bytes - skip) / HUGE_PAGE * HUGE_PAGE,
+                libc::MADV_HUGEPAGE,
+            );
+        }
+        let _ = skip;
+    }
+}
+
+/// Zeroed host memory, aligned as a GPU's allocations are.
+pub(super) struct Aligned {
+    start: NonNull<u8>,
+    layout: Layout,
+}
+
+// SAFETY: this owns its memory, as a `Box<[u8]>` does.
+unsafe impl Send for Aligned {}
+// SAFETY: as above.
+unsafe impl Sync for Aligned {}
+
+impl Aligned {
+    pub const ALIGN: usize = 256;
+
+    pub fn new(bytes: usize) -> Option<Self> {
+        // With a small alignment the allocator can hand out untouched pages, so we align by hand.
+        let layout = Layout::array::<u8>(bytes.checked_add(Self::ALIGN)?).ok()?;
+        // SAFETY: the size is not 0.
+        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        prefer_huge_pages(start.as_ptr(), layout.size());
+        Some(Self { start, layout })
+    }
+
+    pub fn address(&self) -> usize {
+        self.start.as_ptr().expose_provenance().next_multiple_of(Self::ALIGN)
+    }
+}
+
+impl Drop for Aligned {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated this pointer with this layout.
+        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}

@@ -1,0 +1,17 @@
+//! Memory on a device: who owns it, who borrows it, and how data gets in and out.
+
+mod allocation;
+mod buffer;
+mod host;
+mod matrix;
+mod scratch;
+mod transfer;
+mod view;
+
+pub(super) use allocation::Budget;
+pub use buffer::Buffer;
+pub(crate) use host::host_vec;
+pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
+pub(super) use scratch::ScratchPool;
+pub(super) use transfer::Rows;
+pub use view::{View, ViewMut};

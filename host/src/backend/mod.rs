@@ -1,0 +1,20 @@
+//! The three devices, their memory, and the plans that launch our kernels.
+//!
+//! All of the host's `unsafe` code is below this module, and only `cuda` touches the driver.
+
+pub(crate) mod cpu;
+mod cuda;
+mod device;
+mod emulator;
+pub(crate) mod interop;
+mod launch;
+mod mailbox;
+mod memory;
+pub(crate) mod plan;
+
+pub use device::{Counters, Device, DeviceKind};
+pub(crate) use launch::Sealed;
+pub use launch::{Arg, Args, Launch};
+#[allow(unused_imports)] // PENDING
+pub(crate) use memory::host_vec;
+pub use memory::{Buffer, DeviceMatrix, MatrixView, MatrixViewMut, View, ViewMut};

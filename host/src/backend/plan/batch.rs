@@ -1,0 +1,1 @@
+//! The plans of the batch operations.

@@ -1,0 +1,107 @@
+//! The stencil with transposed reads.
+
+use bytemuck::Pod;
+
+use crate::backend::plan::stencil::Kernels;
+use crate::backend::{Device, DeviceMatrix, MatrixView, MatrixViewMut, Sealed, cpu};
+use crate::error::{Result, ensure};
+
+/// `f32` or `f64`.
+pub trait Float: Pod + Send + Sync {
+    #[doc(hidden)]
+    fn stencil(
+        device: &Device,
+        source: Option<MatrixView<Self>>,
+        destination: MatrixViewMut<Self>,
+        _: Sealed,
+    ) -> Result<()>;
+}
+
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        impl Float for $float {
+            fn stencil(device: &Device, source: Option<MatrixView<Self>>, destination: MatrixViewMut<Self>, _: Sealed) -> Result<()> {
+                if device.is_cpu() {
+                    let mut diagonal = device.scratch(destination.rows())?;
+                    cpu::stencil::run(source, destination, diagonal.view_mut());
+                    return Ok(());
+                }
+                Kernels::<$float>::new().run(device, source, destination)
+            }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+impl Device {
+    /// The matrix `dst[x][y] = src[y][x] + src[x][y] + src[x][x] + src[y][y]`, for a square `src`.
+    ///
+    /// The terms are added from left to right, so every device gives the bits of the plain double
+    /// loop, and the result need not be symmetric.
+    ///
+    /// ```
+    /// use warpline::{Device, Matrix};
+    ///
+    /// let device = Device::best()?;
+    /// let source = device.upload(&Matrix::from_rows(&[[1.0, 2.0], [3.0, 4.0]])?)?;
+    /// assert_eq!(device.stencil(&source)?.download()?.values(), [4.0, 10.0, 10.0, 16.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn stencil<'a, T: Float>(&self, source: impl Into<MatrixView<'a, T>>) -> Result<DeviceMatrix<T>> {
+        let source = source.into();
+        self.check_square(source, "the source")?;
+        let mut destination = self.uninit_matrix(source.rows(), source.rows())?;
+        self.stencil_into(source, &mut destination).map(|()| destination)
+    }
+
+    /// [`stencil`](Self::stencil) into a matrix of the same size. The pitches may differ.
+    ///
+    /// ```
+    /// use warpline::{Device, MatrixView};
+    ///
+    /// let device = Device::best()?;
+    /// let cells = device.upload(&[1.0, 2.0, -1.0, 3.0, 4.0])?;
+    /// let mut result = device.zero_matrix(2, 2)?;
+    /// device.stencil_into(MatrixView::new(&cells, 2, 2, 3)?, &mut result)?;
+    /// assert_eq!(result.download()?.values(), [4.0, 10.0, 10.0, 16.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn stencil_into<'a, T: Float>(
+        &self,
+        source: impl Into<MatrixView<'a, T>>,
+        destination: impl Into<MatrixViewMut<'a, T>>,
+    ) -> Result<()> {
+        let (source, destination) = (source.into(), destination.into());
+        self.check_square(source, "the source")?;
+        self.check_square(destination.view(), "the destination")?;
+        let (from, to) = (source.rows(), destination.rows());
+        ensure!(from == to, "the source is {from} x {from}, but the destination is {to} x {to}");
+        T::stencil(self, Some(source), destination, Sealed)
+    }
+
+    /// Replaces a square matrix with its [`stencil`](Self::stencil), using one row's worth of scratch memory.
+    ///
+    /// ```
+    /// use warpline::{Device, Matrix};
+    ///
+    /// let device = Device::best()?;
+    /// let mut matrix = device.upload(Matrix::from_vec(2, 2, vec![1.0, 2.0, 3.0, 4.0])?)?;
+    /// device.stencil_in_place(&mut matrix)?;
+    /// assert_eq!(matrix.into_host()?.values(), [4.0, 10.0, 10.0, 16.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn stencil_in_place<'a, T: Float>(&self, matrix: impl Into<MatrixViewMut<'a, T>>) -> Result<()> {
+        let matrix = matrix.into();
+        self.check_square(matrix.view(), "the matrix")?;
+        T::stencil(self, None, matrix, Sealed)
+    }
+
+    fn check_square<T: Pod>(&self, matrix: MatrixView<T>, what: &str) -> Result<()> {
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        ensure!(
+            rows == columns,
+            "the stencil needs a square matrix, but {what} has {rows} rows and {columns} columns"
+        );
+        self.check_owns(matrix.device(), what)
+    }
+}
