@@ -1,0 +1,11 @@
+//! Kernels that test `warpline-device` as a user's crate would use it.
+
+#![no_std]
+
+pub mod basics;
+pub mod copy;
+pub mod reduce;
+pub mod tree;
+
+/// Whether this build can run on a GPU.
+pub const HAS_PTX: bool = cfg!(warpline_ptx);

@@ -1,0 +1,5 @@
+//! The batch tests.
+
+pub fn tests() -> Vec<crate::harness::Trial> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The genetic tests.
+
+pub fn tests() -> Vec<crate::harness::Trial> {
+    Vec::new()
+}

@@ -1,0 +1,35 @@
+//! The integration tests. One binary holds them all, so one file carries them to a machine with a GPU.
+
+#[macro_use]
+mod harness;
+
+mod batch;
+mod cli;
+mod copy;
+mod device;
+mod emulator;
+mod formats;
+mod genetic;
+mod launch;
+mod random;
+mod reduce;
+mod stencil;
+mod tree;
+mod xor_sum;
+
+fn main() -> std::process::ExitCode {
+    harness::run([
+        batch::tests(),
+        cli::tests(),
+        copy::tests(),
+        device::tests(),
+        emulator::tests(),
+        formats::tests(),
+        genetic::tests(),
+        launch::tests(),
+        reduce::tests(),
+        stencil::tests(),
+        tree::tests(),
+        xor_sum::tests(),
+    ])
+}
