@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bytemuck::Pod;
+use crate::Float;
 
 /// The type of the elements of a binary file. It displays as its name in Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +73,7 @@ impl fmt::Display for ElementType {
 }
 
 /// `f32` or `f64`: what a table's numbers can be read as.
-pub trait Float: Pod + Send + Sync + Into<f64> + sealed::Sealed {
+pub trait Number: Float + Into<f64> + sealed::Sealed {
     /// This type as a file's element type.
     const TYPE: ElementType;
 }
@@ -91,7 +91,7 @@ mod sealed {
 
 macro_rules! float {
     ($type:ty, $element:ident) => {
-        impl Float for $type {
+        impl Number for $type {
             const TYPE: ElementType = ElementType::$element;
         }
 

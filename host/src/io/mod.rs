@@ -12,7 +12,7 @@ mod table;
 mod text;
 mod tree;
 
-pub use element::{ElementType, Float};
+pub use element::{ElementType, Number};
 pub use input::Input;
 pub use npy::{read_npy_bits, write_npy, write_npy_bits};
 pub use packed::write_packed;

@@ -9,7 +9,7 @@ use bytemuck::{Pod, pod_read_unaligned};
 
 use super::header::{Header, tuple};
 use crate::error::{Error, Result};
-use crate::io::{ElementType, Float};
+use crate::io::{ElementType, Number};
 
 /// Bytes read at a time: few enough to stay in the cache while they are converted.
 const CHUNK: usize = 256 << 10;
@@ -102,7 +102,7 @@ impl<'a, R: Read> Array<'a, R> {
     }
 
     /// Appends the elements to `out` in C order, each rounded to `T`.
-    pub(in crate::io) fn append_floats<T: Float>(self, out: &mut Vec<T>) -> Result<()> {
+    pub(in crate::io) fn append_floats<T: Number>(self, out: &mut Vec<T>) -> Result<()> {
         match self.element_type()? {
             ElementType::Bool => self.append(out, |x: u8| T::round_u64((x != 0).into())),
             ElementType::U8 => self.append(out, |x: u8| T::round_u64(x.into())),
@@ -180,7 +180,7 @@ impl<'a, R: Read> Array<'a, R> {
     }
 
     /// The number of elements, if the file holds exactly that many of `size` bytes.
-    fn checked_len(&self, size: usize) -> Result<usize> {
+    pub(super) fn checked_len(&self, size: usize) -> Result<usize> {
         let (shape, found) = (&self.header.shape, self.data_size);
         let len = shape.iter().try_fold(1, |len: usize, &side| len.checked_mul(side.try_into().ok()?));
         let Some(needed) = len.and_then(|len| len.checked_mul(size)) else {

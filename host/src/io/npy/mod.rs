@@ -10,8 +10,9 @@ use bytemuck::Pod;
 pub(super) use self::array::{Array, Origin};
 pub(super) use self::header::{Header, MAGIC};
 use super::input::Content;
-use super::{ElementType, Float, Input};
+use super::{ElementType, Input, Number};
 use crate::Matrix;
+use crate::backend::host_vec;
 use crate::error::{Error, Result, ensure};
 
 /// NumPy's mark for this machine's byte order, in which arrays are written.
@@ -49,7 +50,7 @@ pub fn read_npy_bits<T: Pod>(input: impl Into<Input>) -> Result<Matrix<T>> {
 }
 
 /// Reads an array of two dimensions with `append`.
-pub(super) fn read_matrix<'a, R: io::Read, T>(
+pub(super) fn read_matrix<'a, R: io::Read, T: Pod>(
     array: Array<'a, R>,
     append: impl FnOnce(Array<'a, R>, &mut Vec<T>) -> Result<()>,
 ) -> Result<Matrix<T>> {
@@ -57,13 +58,14 @@ pub(super) fn read_matrix<'a, R: io::Read, T>(
         return Err(array.wrong_shape("a matrix, which has two dimensions"));
     }
     let (rows, columns) = array.rows_and_columns()?;
-    let mut values = Vec::new();
+    let mut values = host_vec(array.checked_len(array.element_type()?.size())?)?;
+    values.clear();
     append(array, &mut values)?;
     Matrix::from_vec(rows, columns, values)
 }
 
 /// Writes a matrix as a `.npy` file, which `numpy.load` reads.
-pub fn write_npy<T: Float>(out: impl Write, matrix: &Matrix<T>) -> io::Result<()> {
+pub fn write_npy<T: Number>(out: impl Write, matrix: &Matrix<T>) -> io::Result<()> {
     write_npy_bits(out, matrix, T::TYPE)
 }
 

@@ -10,7 +10,7 @@ pub use self::dataset::Dataset;
 use self::sink::Sink;
 use super::input::Content;
 use super::text::Options;
-use super::{Decimal, Float, Input, Missing, Note, Separator, npy};
+use super::{Decimal, Input, Missing, Note, Number, Separator, npy};
 use crate::Matrix;
 use crate::error::{Error, Result};
 
@@ -89,7 +89,7 @@ impl<'a> TableReader<'a> {
     ///
     /// A folder stands for [its files](Input::into_files), and a packed file for those that were packed.
     /// A `.npy` of two dimensions gives its rows, and one of fewer gives one row.
-    pub fn read_files<T: Float>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
+    pub fn read_files<T: Number>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
         let mut files = Vec::new();
         for input in inputs {
             files.extend(input.into().into_files()?);
@@ -98,7 +98,7 @@ impl<'a> TableReader<'a> {
     }
 
     /// Reads a text table whose rows have one length, or a `.npy` of two dimensions.
-    pub fn read_matrix<T: Float>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Option<Note>)> {
+    pub fn read_matrix<T: Number>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Option<Note>)> {
         let mut input = input.into();
         match input.open()? {
             Content::Npy(mut file) => {

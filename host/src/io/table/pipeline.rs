@@ -15,7 +15,7 @@ use super::sink::Sink;
 use crate::error::Result;
 use crate::io::input::Content;
 use crate::io::text::{Options, Parsed, Piece, Splitter};
-use crate::io::{Float, Input, Note};
+use crate::io::{Input, Note, Number};
 
 /// A file up to this size is read by one thread.
 const SMALL_FILE: u64 = 2 << 20;
@@ -118,8 +118,9 @@ impl Jobs {
     }
 }
 
-pub(super) fn run<T: Float>(reader: &TableReader, inputs: Vec<Input>, mut sink: Sink<T>) -> Result<Sink<T>> {
+pub(super) fn run<T: Number>(reader: &TableReader, inputs: Vec<Input>, mut sink: Sink<T>) -> Result<Sink<T>> {
     let total: Option<u64> = inputs.iter().map(Input::size).sum();
+    sink.expect_bytes(total.unwrap_or(0));
     let options = reader.options;
     let mut jobs = Jobs { inputs: inputs.into_iter(), options, large_file: Steps::Done, read: 0 };
     let room = (BATCH_PER_THREAD * rayon::current_num_threads() as u64).min(MAX_BATCH);

@@ -6,14 +6,18 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::Dataset;
+use crate::backend::host_vec;
 use crate::error::{Error, Result};
 use crate::io::input::Content;
 use crate::io::text::{Marks, Parsed};
-use crate::io::{Float, Input, Note, npy, packed};
+use crate::io::{Input, Note, Number, npy, packed};
 use crate::{Jagged3, Matrix};
 
 /// The fewest values that one thread copies.
 const MIN_COPY: usize = 4096;
+
+/// Less input than this has too few pages to gain from huge ones.
+const MIN_RESERVATION: u64 = 16 << 20;
 
 pub(super) struct Sink<T> {
     values: Vec<T>,
@@ -33,7 +37,7 @@ struct TextFile {
     marks: Marks,
 }
 
-impl<T: Float> Sink<T> {
+impl<T: Number> Sink<T> {
     pub(super) fn ragged() -> Self {
         Self {
             values: Vec::new(),
@@ -49,6 +53,20 @@ impl<T: Float> Sink<T> {
     /// A sink that refuses a row of text whose length differs from the first.
     pub(super) fn rectangular() -> Self {
         Self { rectangular: true, ..Self::ragged() }
+    }
+
+    /// Takes address space for as many values as `bytes` of text can hold, before the first arrives.
+    ///
+    /// Only pages that get values cost memory, and in one allocation they can be huge pages, which are
+    /// much quicker to fill. Where the space is refused, or would count as used, the values grow instead.
+    pub(super) fn expect_bytes(&mut self, bytes: u64) {
+        if cfg!(target_os = "linux")
+            && bytes >= MIN_RESERVATION
+            && let Ok(Ok(room)) = usize::try_from(bytes / 2 + 1).map(host_vec)
+        {
+            self.values = room;
+            self.values.clear();
+        }
     }
 
     pub(super) fn start_text(&mut self, path: PathBuf, lines: u64, note: Option<Note>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Every spelling of a number beyond the plain one: other exponents, marks and minus signs.
 
 use super::Decimal;
-use crate::io::Float;
+use crate::io::Number;
 
 /// What may stand between groups of three digits, beside the mark that is not the decimal one.
 const GROUP_MARKS: [&[u8]; 6] =
@@ -9,7 +9,7 @@ const GROUP_MARKS: [&[u8]; 6] =
 
 /// Reads all of `cell` as a number with the given decimal mark. Digits may be grouped if `groups` is set.
 /// `plain` is scratch space.
-pub(super) fn read<T: Float>(cell: &[u8], decimal: Decimal, groups: bool, plain: &mut Vec<u8>) -> Option<T> {
+pub(super) fn read<T: Number>(cell: &[u8], decimal: Decimal, groups: bool, plain: &mut Vec<u8>) -> Option<T> {
     let (mark, other) = if decimal == Decimal::Point { (b'.', b",") } else { (b',', b".") };
     plain.clear();
     let (negative, mut rest) = split_sign(cell);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cells::{self, MAX_CELL};
 use super::encoding::{excerpt, width};
 use super::{Decimal, Fault, Marks, Missing, Options, Piece, Separator, number, short};
-use crate::io::Float;
+use crate::io::Number;
 
 /// The numbers of one piece. Positions count from the piece's start.
 pub(in crate::io) struct Parsed<T> {
@@ -32,7 +32,7 @@ impl<T> Default for Parsed<T> {
     }
 }
 
-impl<T: Float> Parsed<T> {
+impl<T: Number> Parsed<T> {
     /// Parses `piece`, reusing the memory of `self`.
     pub(in crate::io) fn parse(mut self, mut piece: Piece, options: &Options) -> Self {
         self.values.clear();
@@ -60,7 +60,7 @@ struct Holes {
     count: usize,
 }
 
-impl<T: Float> Parser<'_, T> {
+impl<T: Number> Parser<'_, T> {
     fn run(&mut self) -> Result<(), Fault> {
         while self.line_start < self.piece.text.len() {
             let (at, filled) = self.plain_cells(self.line_start);

@@ -3,14 +3,14 @@
 //! Most numbers in tables are of this kind, and a parser that steps through their digits spends most of
 //! its time on the branches that it mispredicts.
 
-use crate::io::Float;
+use crate::io::Number;
 
 const POWERS_OF_TEN: [u32; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
 /// The number that `text` starts with, and its length, if it has at most 8 digits on each side of `mark`
 /// and at most 15 bytes. An exponent is not looked for. `None` says nothing about the text's validity.
 #[inline(always)]
-pub(super) fn parse_prefix<T: Float>(text: &[u8], mark: u8) -> Option<(T, usize)> {
+pub(super) fn parse_prefix<T: Number>(text: &[u8], mark: u8) -> Option<(T, usize)> {
     let window: &[u8; 32] = text.first_chunk()?;
     let word = |at: usize| u64::from_le(bytemuck::pod_read_unaligned(&window[at..at + 8]));
     let sign = usize::from(window[0] == b'-');
@@ -65,7 +65,7 @@ fn digits_value(word: u64, count: usize) -> u64 {
 mod tests {
     use super::*;
 
-    fn parse<T: Float>(number: &str) -> Option<(T, usize)> {
+    fn parse<T: Number>(number: &str) -> Option<(T, usize)> {
         parse_prefix(format!("{number:32}").as_bytes(), b'.')
     }
 

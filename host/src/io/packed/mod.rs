@@ -1,5 +1,8 @@
 //! The packed format: a [`Dataset`] as five arrays in a NumPy `.npz` archive.
 
+#[cfg(test)]
+mod tests;
+
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -9,7 +12,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::npy::{self, Array, Header, Origin};
-use super::{Dataset, ElementType, Float};
+use super::{Dataset, ElementType, Number};
 use crate::Jagged3;
 use crate::error::{Error, Result};
 
@@ -41,7 +44,7 @@ const MAX_EXPANSION: u64 = 1040;
 /// assert_eq!(TableReader::new().read_files::<f64>([Input::stream("a.npz", file)])?, dataset);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn write_packed<T: Float>(mut out: impl Write + Seek, dataset: &Dataset<T>) -> io::Result<()> {
+pub fn write_packed<T: Number>(mut out: impl Write + Seek, dataset: &Dataset<T>) -> io::Result<()> {
     let (names, data) = (dataset.names(), dataset.data());
     let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored).large_file(true);
     let position = out.stream_position()?;
@@ -121,7 +124,7 @@ pub(super) struct Layout {
 }
 
 /// Appends a packed file's values to `values`. The layout counts from the first of them.
-pub(super) fn append<T: Float>(path: &Path, file: &mut File, values: &mut Vec<T>) -> Result<Layout> {
+pub(super) fn append<T: Number>(path: &Path, file: &mut File, values: &mut Vec<T>) -> Result<Layout> {
     let mut archive = Archive::open(path, file)?;
     let names = archive.array("names")?.read_strings()?;
     let file_offsets = archive.array("file_offsets")?.read_indices()?;

@@ -1,0 +1,64 @@
+//! Archives that another writer made, right and wrong.
+
+use std::io::Cursor;
+
+use super::*;
+use crate::io::{Input, TableReader};
+
+fn read(file: Vec<u8>) -> Result<Dataset<f64>> {
+    TableReader::new().read_files([Input::stream("t", Cursor::new(file))])
+}
+
+fn npy(descr: &str, len: usize, data: &[u8]) -> Vec<u8> {
+    let mut file = Vec::new();
+    Header::write(&mut file, descr, &[len]).unwrap();
+    [&file, data].concat()
+}
+
+fn integers(values: &[i64]) -> Vec<u8> {
+    let data: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+    npy("<i8", values.len(), &data)
+}
+
+/// A compressed archive of one file with the rows `[7]` and `[8, 9]`, with one array changed or left out.
+fn archive(changed: &str, content: Option<Vec<u8>>) -> Vec<u8> {
+    let members = [
+        ("values", integers(&[7, 8, 9])),
+        ("row_offsets", integers(&[0, 1, 3])),
+        ("file_offsets", integers(&[0, 2])),
+        ("names", npy(">U1", 1, b"\0\0\0a")),
+        ("version", integers(&[1])),
+    ];
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, usual) in members {
+        if let Some(bytes) = if name == changed { content.clone() } else { Some(usual) } {
+            zip.start_file(format!("{name}.npy"), SimpleFileOptions::default()).unwrap();
+            zip.write_all(&bytes).unwrap();
+        }
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_archive_from_another_writer_is_read() {
+    assert_eq!(read(archive("", None)).unwrap().data().to_groups(), [[vec![7.0], vec![8.0, 9.0]]]);
+}
+
+#[test]
+fn a_wrong_array_is_refused_by_name() {
+    let cases = [
+        ("row_offsets", Some(integers(&[0, 4, 3])), "`row_offsets`: the row offsets decrease"),
+        ("row_offsets", Some(integers(&[0, 1, 4])), "`row_offsets`: the row offsets overrun"),
+        ("row_offsets", Some(integers(&[0, -1, 3])), "`row_offsets`: found -1"),
+        ("file_offsets", Some(integers(&[0, 1])), "`file_offsets`: the group offsets end at 1"),
+        ("file_offsets", Some(integers(&[0, 1, 2])), "`names`: found 1 names, expected 2"),
+        ("names", Some(integers(&[0])), "`names`: found elements of type"),
+        ("values", Some(npy("<f8", 99_999_999, &[0; 24])), "`values`: the file is cut short"),
+        ("values", None, "`values`: it is missing"),
+        ("version", Some(integers(&[2])), "version 2"),
+    ];
+    for (member, content, cause) in cases {
+        let error = read(archive(member, content)).unwrap_err().to_string();
+        assert!(error.starts_with("t: ") && error.contains(cause), "{error}");
+    }
+}
