@@ -1,0 +1,143 @@
+//! What all commands share: the choice of device, the timings, and the form of the results.
+//!
+//! A command checks its [`Output`] and calls [`Context::check_device`] first, so that neither fails after a
+//! long read. Then it reads, asks for a [`Context::device`] that suits the size, computes and writes.
+
+use std::cell::{self, OnceCell};
+use std::io;
+use std::time::{Duration, Instant};
+
+use warpline::{Device, DeviceKind};
+
+use crate::device_choice::{DeviceChoice, DeviceParser};
+use crate::failure::{Result, note, tell};
+use crate::output::{Format, Output, Table};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For every command")]
+pub struct CommonArgs {
+    /// Where to compute: auto, gpu, gpu:N, cpu or emulator. auto takes a GPU if the input repays its start-up
+    #[arg(long, global = true, env = "WARPLINE_DEVICE", default_value = "auto")]
+    #[arg(value_parser = DeviceParser, hide_possible_values = true)]
+    device: DeviceChoice,
+    /// Print the device and the time of each phase on standard error
+    #[arg(long, global = true)]
+    timings: bool,
+    /// The form of the results [default: by OUT's extension, else the command's own]
+    #[arg(long, global = true, ignore_case = true)]
+    format: Option<Format>,
+}
+
+/// What `--timings` tells apart.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Start,
+    Read,
+    Upload,
+    Kernel,
+    Download,
+    Write,
+}
+
+const PHASE_NAMES: [&str; 6] = ["start", "read", "upload", "kernel", "download", "write"];
+
+pub struct Context {
+    args: CommonArgs,
+    device: OnceCell<Device>,
+    times: [cell::Cell<Duration>; PHASE_NAMES.len()],
+}
+
+impl Context {
+    pub fn new(args: CommonArgs) -> Self {
+        Self { args, device: OnceCell::new(), times: Default::default() }
+    }
+
+    /// Opens the device now if the user named one.
+    pub fn check_device(&self) -> Result {
+        if self.device.get().is_none()
+            && let Some(device) = self.time(Phase::Start, || self.args.device.open())?
+        {
+            self.device.get_or_init(|| device);
+        }
+        Ok(())
+    }
+
+    /// The device for a job on `bytes` of data. `auto` takes a GPU from `threshold` bytes on, if one has
+    /// room for them. The first call settles the device for the run.
+    pub fn device(&self, bytes: u64, threshold: u64) -> Result<Device> {
+        self.check_device()?;
+        let auto = || match self.time(Phase::Start, || (bytes >= threshold).then(Device::best)) {
+            // Results and scratch memory need room too.
+            Some(Ok(best)) if best.available_memory().is_ok_and(|free| bytes <= free as u64 / 2) => best,
+            Some(Err(why)) => {
+                note(format_args!("running on the CPU: {why}"));
+                Device::cpu()
+            }
+            _ => Device::cpu(),
+        };
+        Ok(self.device.get_or_init(auto).clone())
+    }
+
+    /// The device that the user named, else a GPU if there is one.
+    pub fn best_device(&self) -> Result<Device> {
+        self.device(0, 0)
+    }
+
+    /// Runs `work`, and counts its time for `phase`.
+    pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.add_time(phase, start.elapsed());
+        result
+    }
+
+    /// As [`time`](Self::time), for work that is queued on `device`: it waits for that too.
+    pub fn time_on<T>(
+        &self,
+        device: &Device,
+        phase: Phase,
+        work: impl FnOnce() -> warpline::Result<T>,
+    ) -> Result<T> {
+        self.time(phase, || {
+            let result = work()?;
+            device.wait()?;
+            Ok(result)
+        })
+    }
+
+    pub fn add_time(&self, phase: Phase, time: Duration) {
+        self.times[phase as usize].update(|total| total + time);
+    }
+
+    pub fn print_timings(&self) {
+        if !self.args.timings {
+            return;
+        }
+        let mut line = match self.device.get() {
+            Some(gpu) if gpu.kind() == DeviceKind::Gpu => format!("device {gpu} ({})", gpu.description()),
+            Some(device) => format!("device {device}"),
+            None => "device cpu".to_owned(),
+        };
+        for (name, time) in PHASE_NAMES.iter().zip(&self.times) {
+            line += &format!(", {name} {:.3} ms", time.get().as_secs_f64() * 1e3);
+        }
+        tell(line);
+    }
+
+    /// What `--format` says, if it is given.
+    pub fn format(&self) -> Option<Format> {
+        self.args.format
+    }
+
+    /// Writes a table in the form of `--format`, else of the output's extension, else as `usual`.
+    pub fn write_table(
+        &self,
+        output: &Output,
+        usual: Format,
+        columns: &[&str],
+        rows: impl FnOnce(&mut Table) -> io::Result<()>,
+    ) -> Result {
+        let format = self.args.format.or(output.table_format()).unwrap_or(usual);
+        self.time(Phase::Write, || output.write(|out| Table::write(out, format, columns, rows)))
+    }
+}

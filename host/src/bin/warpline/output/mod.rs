@@ -1,0 +1,19 @@
+//! Where results go, and in what form.
+
+mod destination;
+mod heat_map;
+mod matrix;
+mod replacement;
+mod table;
+
+pub use self::destination::Output;
+pub use self::matrix::MatrixFormat;
+pub use self::table::{Cell, Table};
+
+/// The forms of text that results take.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Csv,
+    Json,
+}

@@ -1,0 +1,84 @@
+//! A file that takes another's place in one step, or vanishes.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use tempfile::NamedTempFile;
+
+/// The exit status that shells give a command stopped by Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+/// The temporary file that an interruption has to remove.
+static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A hidden file beside its target. Dropping it removes it.
+pub struct Replacement<'a> {
+    temporary: NamedTempFile,
+    target: &'a Path,
+}
+
+impl<'a> Replacement<'a> {
+    pub fn new(target: &'a Path) -> io::Result<Self> {
+        clean_up_on_interruption();
+        let old = fs::metadata(target).ok();
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".warpline-");
+        #[cfg(unix)]
+        if old.is_none() {
+            // The umask narrows this, as for any new file.
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        }
+        let mut unfinished = unfinished();
+        let temporary = builder.tempfile_in(target.parent().unwrap_or(Path::new(".")))?;
+        *unfinished = Some(temporary.path().into());
+        if let Some(old) = old {
+            inherit(temporary.as_file(), &old);
+        }
+        Ok(Self { temporary, target })
+    }
+
+    pub fn file(&self) -> &File {
+        self.temporary.as_file()
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        // Some file systems report a full disk only now.
+        self.file().sync_all()?;
+        let mut unfinished = unfinished();
+        self.temporary.persist(self.target)?;
+        *unfinished = None;
+        Ok(())
+    }
+}
+
+/// Copies the owner, the group and the permissions, as far as the user and the file system allow.
+fn inherit(file: &File, old: &fs::Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ =
+            fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    let _ = file.set_permissions(old.permissions());
+}
+
+fn clean_up_on_interruption() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        // This fails where a signal is ignored, as under nohup, and then it should stay ignored.
+        let _ = ctrlc::try_set_handler(|| {
+            // Holding the lock to the end keeps the file from being put in place meanwhile.
+            let unfinished = unfinished();
+            if let Some(path) = &*unfinished {
+                let _ = fs::remove_file(path);
+            }
+            std::process::exit(INTERRUPTED);
+        });
+    });
+}

@@ -1,0 +1,205 @@
+//! Rows of named cells, as CSV, as JSON or in aligned columns.
+
+use std::io::{self, Write};
+
+use super::Format;
+
+/// One value of a result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell<'a> {
+    /// No value: an empty cell, or `null` in JSON.
+    Empty,
+    Count(u64),
+    F32(f32),
+    F64(f64),
+    Text(&'a str),
+}
+
+macro_rules! cell_from {
+    ($($type:ty => |$value:ident| $cell:expr,)*) => {$(
+        impl<'a> From<$type> for Cell<'a> {
+            fn from($value: $type) -> Self {
+                $cell
+            }
+        }
+    )*};
+}
+
+cell_from! {
+    u8 => |value| Self::Count(value.into()),
+    u32 => |value| Self::Count(value.into()),
+    u64 => |value| Self::Count(value),
+    usize => |value| Self::Count(value as u64),
+    f32 => |value| Self::F32(value),
+    f64 => |value| Self::F64(value),
+    &'a str => |value| Self::Text(value),
+}
+
+impl<'a, T: Into<Cell<'a>>> From<Option<T>> for Cell<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+impl Cell<'_> {
+    /// Appends the cell as `format` spells it.
+    pub fn push(self, format: Format, out: &mut Vec<u8>) {
+        let mut digits = ryu::Buffer::new();
+        let shortest = match self {
+            Self::Empty if format == Format::Json => "null",
+            Self::Empty => "",
+            Self::Count(count) => return out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
+            Self::F32(value) if value.is_finite() => digits.format_finite(value),
+            Self::F64(value) if value.is_finite() => digits.format_finite(value),
+            Self::F32(value) => return Self::F64(value.into()).push(format, out),
+            Self::F64(value) => match (value.is_nan(), value > 0.0, format == Format::Json) {
+                (true, _, false) => "nan",
+                (_, true, false) => "inf",
+                (_, _, false) => "-inf",
+                // JSON has no such numbers, and `null` means no value.
+                (true, _, true) => "\"nan\"",
+                (_, true, true) => "\"inf\"",
+                (_, _, true) => "\"-inf\"",
+            },
+            Self::Text(text) => return push_text(text, format, out),
+        };
+        out.extend_from_slice(shortest.strip_suffix(".0").unwrap_or(shortest).as_bytes());
+    }
+}
+
+fn push_text(text: &str, format: Format, out: &mut Vec<u8>) {
+    match format {
+        Format::Json => serde_json::to_writer(out, text).expect("a vector takes any string"),
+        Format::Text if text.contains(char::is_control) => {
+            out.extend(text.escape_debug().to_string().bytes())
+        }
+        Format::Text => out.extend_from_slice(text.as_bytes()),
+        Format::Csv => {
+            // A spreadsheet would run such a name as a formula.
+            let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+            if text.contains([',', '"', '\n', '\r', ';', '\t']) {
+                out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
+            } else {
+                out.extend(guard.bytes().chain(text.bytes()));
+            }
+        }
+    }
+}
+
+/// A table being written.
+pub struct Table<'a> {
+    out: &'a mut dyn Write,
+    format: Format,
+    columns: &'a [&'a str],
+    line: Vec<u8>,
+    empty: bool,
+    /// Aligned columns wait for the widest cell. Each cell knows whether it is a number.
+    held: Vec<Vec<(String, bool)>>,
+}
+
+impl Table<'_> {
+    /// Writes a table with the rows that `rows` adds: CSV under a header, a JSON array of objects, or
+    /// aligned text.
+    pub fn write(
+        out: &mut dyn Write,
+        format: Format,
+        columns: &[&str],
+        rows: impl FnOnce(&mut Table) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut table = Table { out, format, columns, line: Vec::new(), empty: true, held: Vec::new() };
+        if format != Format::Json {
+            table.row(columns.iter().map(|&column| column.into()))?;
+        }
+        rows(&mut table)?;
+        match format {
+            Format::Csv => Ok(()),
+            Format::Json => table.out.write_all(if table.empty { b"[]\n" } else { b"\n]\n" }),
+            Format::Text => table.write_aligned(),
+        }
+    }
+
+    /// Adds a row of one cell per column.
+    pub fn row<'c>(&mut self, cells: impl IntoIterator<Item = Cell<'c>>) -> io::Result<()> {
+        let (line, format) = (&mut self.line, self.format);
+        line.clear();
+        match format {
+            Format::Csv => {
+                for cell in cells {
+                    cell.push(format, line);
+                    line.push(b',');
+                }
+                line.pop();
+                // Readers skip a blank line, so a lone empty cell is quoted.
+                line.extend_from_slice(if line.is_empty() { b"\"\"\n" } else { b"\n" });
+            }
+            Format::Json => {
+                line.extend_from_slice(if self.empty { b"[\n{" } else { b",\n{" });
+                for (index, (column, cell)) in self.columns.iter().zip(cells).enumerate() {
+                    line.extend((index > 0).then_some(b','));
+                    push_text(column, format, line);
+                    line.push(b':');
+                    cell.push(format, line);
+                }
+                line.push(b'}');
+            }
+            Format::Text => {
+                let spell = |cell: Cell| {
+                    let mut text = Vec::new();
+                    cell.push(format, &mut text);
+                    (
+                        String::from_utf8_lossy(&text).into_owned(),
+                        !matches!(cell, Cell::Text(_) | Cell::Empty),
+                    )
+                };
+                self.held.push(cells.into_iter().map(spell).collect());
+            }
+        }
+        self.empty = false;
+        self.out.write_all(line)
+    }
+
+    fn write_aligned(&mut self) -> io::Result<()> {
+        let mut layout = vec![(0, false); self.columns.len()];
+        for row in &self.held {
+            for ((width, numeric), (text, is_number)) in layout.iter_mut().zip(row) {
+                (*width, *numeric) = (text.chars().count().max(*width), *numeric || *is_number);
+            }
+        }
+        for row in &self.held {
+            let mut line = String::new();
+            for (&(width, numeric), (text, _)) in layout.iter().zip(row) {
+                let padding = " ".repeat(width - text.chars().count());
+                line.extend(if numeric { [&padding, text, "  "] } else { [text, &padding, "  "] });
+            }
+            writeln!(self.out, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(format: Format) -> String {
+        let mut out = Vec::new();
+        Table::write(&mut out, format, &["name", "x"], |table| {
+            table.row(["=a,\"b\"".into(), 0.1_f32.into()])?;
+            table.row(["é".into(), f64::NEG_INFINITY.into()])?;
+            table.row([Cell::Empty, 4.0.into()])
+        })
+        .unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn each_format_spells_cells_in_its_own_way() {
+        assert_eq!(written(Format::Csv), "name,x\n\"'=a,\"\"b\"\"\",0.1\né,-inf\n,4\n");
+        assert_eq!(written(Format::Text), "name       x\n=a,\"b\"   0.1\né       -inf\n           4\n");
+        let json: serde_json::Value = serde_json::from_str(&written(Format::Json)).unwrap();
+        let expected = serde_json::json!([
+            {"name": "=a,\"b\"", "x": 0.1}, {"name": "é", "x": "-inf"}, {"name": null, "x": 4}
+        ]);
+        assert_eq!(json, expected);
+    }
+}

@@ -1,0 +1,45 @@
+//! `warpline pack`: parses once into a file that loads without parsing.
+
+use std::path::PathBuf;
+
+use warpline::io::{Input, Number, write_packed};
+
+use crate::context::{Context, Phase};
+use crate::failure::{Failure, Result};
+use crate::input::{self, Dtype, TableArgs};
+use crate::output::Output;
+
+/// Parse files and folders once, into a .npz that `jagged` and numpy.load read
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  warpline pack runs/ -o runs.npz")]
+pub struct Args {
+    /// Text tables, .npy arrays, packed files and folders of them; - is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The packed file to write
+    #[arg(short, long, value_name = "OUT.npz")]
+    output: PathBuf,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result {
+    let output = Output::new(Some(&args.output))?;
+    // `pack -o *.txt` would otherwise replace the first of the files.
+    if output.is_file() && !output.has_extension("npz") {
+        return Err(Failure::usage(format_args!(
+            "{}: a packed file's name ends in .npz",
+            args.output.display()
+        )));
+    }
+    let mut inputs = input::list(&args.paths, &output)?;
+    match args.table.dtype(&mut inputs, Dtype::F64)? {
+        Dtype::F32 => pack::<f32>(args, context, inputs, &output),
+        Dtype::F64 => pack::<f64>(args, context, inputs, &output),
+    }
+}
+
+fn pack<T: Number>(args: &Args, context: &Context, inputs: Vec<Input>, output: &Output) -> Result {
+    let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs))?;
+    context.time(Phase::Write, || output.write_seekable(|out| write_packed(out, &dataset)))
+}
