@@ -1,0 +1,5 @@
+//! `warpline crossover`
+
+pub fn tests() -> Vec<crate::harness::Trial> {
+    Vec::new()
+}

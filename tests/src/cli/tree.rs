@@ -1,0 +1,5 @@
+//! `warpline tree`
+
+pub fn tests() -> Vec<crate::harness::Trial> {
+    Vec::new()
+}
