@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use warpline_device::kernels::stencil as kernels;
-use warpline_device::tuning::stencil::{THREADS, TILE_F32, TILE_F64};
+use warpline_device::tuning::stencil::{GATHER_FROM, THREADS, TILE_F32, TILE_F64};
 use warpline_device::{Kernel, Matrix, MatrixMut, Slice, SliceMut};
 
 use crate::backend::{Device, Launch, MatrixView, MatrixViewMut};
@@ -43,7 +43,7 @@ impl<T: Pod> Kernels<T> {
 
         // In place, blocks overwrite the diagonal while others still need it, so it is copied out first.
         let mut copy = None;
-        let (diagonal, stride) = if source.is_some() {
+        let (diagonal, stride) = if source.is_some() && n < GATHER_FROM {
             (from.cells(), from.pitch() + 1)
         } else {
             let copy = copy.insert(device.scratch::<T>(n)?);
