@@ -1,0 +1,3 @@
+//! The batch cases.
+
+pub const CASES: &[super::Case] = &[];

@@ -1,0 +1,3 @@
+//! The genetic cases.
+
+pub const CASES: &[super::Case] = &[];

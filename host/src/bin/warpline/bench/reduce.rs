@@ -1,0 +1,3 @@
+//! The reduce cases.
+
+pub const CASES: &[super::Case] = &[];

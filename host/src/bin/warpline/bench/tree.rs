@@ -1,0 +1,3 @@
+//! The tree cases.
+
+pub const CASES: &[super::Case] = &[];
