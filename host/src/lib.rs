@@ -25,9 +25,8 @@ mod data;
 mod error;
 pub mod io;
 mod ops;
+pub mod ptx;
 
-#[allow(unused_imports)]
-pub use backend::interop::*;
 pub use backend::{
     Arg, Args, Buffer, Counters, Device, DeviceKind, DeviceMatrix, Launch, MatrixView, MatrixViewMut, View,
     ViewMut,

@@ -39,6 +39,11 @@ pub fn own_kernels(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
     vec![emulator, on_gpu(format!("{name}::gpu"), test, warpline_test_kernels::HAS_PTX)]
 }
 
+/// A test for the GPU alone.
+pub fn gpu(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
+    vec![on_gpu(format!("{name}::gpu"), test, true)]
+}
+
 /// A test that needs tens of GiB on a GPU. It runs only with `WARPLINE_LARGE_TESTS=1`.
 pub fn large(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
     let trial = on_gpu(format!("{name}::large"), test, true);

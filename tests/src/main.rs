@@ -10,6 +10,7 @@ mod device;
 mod emulator;
 mod formats;
 mod genetic;
+mod interop;
 mod launch;
 mod random;
 mod reduce;
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
         emulator::tests(),
         formats::tests(),
         genetic::tests(),
+        interop::tests(),
         launch::tests(),
         reduce::tests(),
         stencil::tests(),

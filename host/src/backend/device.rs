@@ -114,14 +114,14 @@ impl Device {
         Self::new(Engine::Emulator, Mailbox::on_host(), seed)
     }
 
-    /// A device that queues its work on a `CUstream` which belongs to someone else.
+    /// A device that queues its work on a `CUstream` which belongs to someone else. Fails unless
+    /// that is a stream of a GPU's primary context.
     ///
     /// # Safety
-    /// `stream` is a stream of the primary context of GPU `index`. It outlives the device, its
-    /// clones and its buffers.
-    pub unsafe fn from_raw_stream(index: usize, stream: *mut c_void) -> Result<Self> {
+    /// `stream` is valid, and outlives the device, its clones and its buffers.
+    pub unsafe fn from_raw_stream(stream: *mut c_void) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        Self::on_stream(unsafe { cuda::Stream::borrow(cuda::Context::get(index)?, stream) })
+        Self::on_stream(unsafe { cuda::Stream::borrow(stream, Box::new(())) }?)
     }
 
     /// A GPU's `CUstream`, which belongs to its primary context.
@@ -129,7 +129,7 @@ impl Device {
         self.cuda().map(|stream| stream.raw().cast())
     }
 
-    fn on_stream(stream: cuda::Stream) -> Result<Self> {
+    pub(super) fn on_stream(stream: cuda::Stream) -> Result<Self> {
         let stream = Arc::new(stream);
         Ok(Self::new(Engine::Cuda(Arc::clone(&stream)), Mailbox::on_gpu(&stream)?, 0))
     }

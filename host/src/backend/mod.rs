@@ -6,7 +6,7 @@ pub(crate) mod cpu;
 mod cuda;
 mod device;
 mod emulator;
-pub(crate) mod interop;
+mod interop;
 mod launch;
 mod mailbox;
 mod memory;

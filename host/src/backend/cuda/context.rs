@@ -11,7 +11,7 @@ use super::driver::{call, gpu_count};
 use super::modules::Modules;
 use super::staging::Staging;
 use crate::backend::device::lock;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 
 /// The compute capability that the PTX is written for.
 const OLDEST_GPU: (i32, i32) = (7, 5);
@@ -59,6 +59,25 @@ impl Context {
         Ok(context)
     }
 
+    /// # Safety
+    /// `stream` is valid. A default stream stands for that of the thread's current context.
+    pub(super) unsafe fn of_stream(stream: sys::CUstream) -> Result<&'static Self> {
+        gpu_count()?;
+        let (mut raw, mut device) = (null_mut(), 0);
+        // SAFETY: the caller vouches for the stream, and so for its context.
+        unsafe {
+            call!(cuStreamGetCtx(stream, &mut raw))?;
+            let _current = Current::enter(raw)?;
+            call!(cuCtxGetDevice(&mut device))?;
+        }
+        let context = Self::get(device as usize)?;
+        ensure!(
+            context.is(raw),
+            "the stream is not of the primary context of gpu:{device}, which warpline uses"
+        );
+        Ok(context)
+    }
+
     fn open(index: usize) -> Result<Self> {
         let (mut device, mut name, mut memory, mut raw) = (0, [0u8; 256], 0, null_mut());
         // SAFETY: the driver has started, and each call writes only through the pointers that it gets.
@@ -96,17 +115,14 @@ impl Context {
         Ok(context)
     }
 
+    pub fn is(&self, raw: sys::CUcontext) -> bool {
+        self.raw == raw
+    }
+
     /// Makes this the calling thread's context until the result is dropped.
     pub(super) fn enter(&self) -> Result<Current> {
-        let mut current = null_mut();
         // SAFETY: the context is retained and never released.
-        unsafe {
-            call!(cuCtxGetCurrent(&mut current))?;
-            if current != self.raw {
-                call!(cuCtxPushCurrent_v2(self.raw))?;
-            }
-        }
-        Ok(Current { pushed: current != self.raw, thread_bound: PhantomData })
+        unsafe { Current::enter(self.raw) }
     }
 
     /// The GPU's free memory, and what our pool holds idle.
@@ -149,6 +165,22 @@ fn create_pool(device: sys::CUdevice, mut keep: u64) -> Result<sys::CUmemoryPool
         ))?;
     }
     Ok(pool)
+}
+
+impl Current {
+    /// # Safety
+    /// `context` outlives the result.
+    unsafe fn enter(context: sys::CUcontext) -> Result<Self> {
+        let mut current = null_mut();
+        // SAFETY: passed on to the caller.
+        unsafe {
+            call!(cuCtxGetCurrent(&mut current))?;
+            if current != context {
+                call!(cuCtxPushCurrent_v2(context))?;
+            }
+        }
+        Ok(Self { pushed: current != context, thread_bound: PhantomData })
+    }
 }
 
 impl Drop for Current {

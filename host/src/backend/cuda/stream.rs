@@ -10,12 +10,16 @@ use warpline_device::internal::Entry;
 use super::Context;
 use super::driver::call;
 use crate::backend::launch::Shape;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
+
+/// `CU_STREAM_PER_THREAD`.
+const PER_THREAD: sys::CUstream = std::ptr::without_provenance_mut(2);
 
 pub(in crate::backend) struct Stream {
     context: &'static Context,
     raw: sys::CUstream,
-    owned: bool,
+    /// What keeps a borrowed stream alive. Without it, the stream is ours.
+    owner: Option<Box<dyn Send + Sync>>,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -28,13 +32,18 @@ impl Stream {
         let (_current, mut raw) = (context.enter()?, null_mut());
         // SAFETY: the call writes one handle.
         unsafe { call!(cuStreamCreate(&mut raw, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))? };
-        Ok(Self { context, raw, owned: true })
+        Ok(Self { context, raw, owner: None })
     }
 
     /// # Safety
-    /// `raw` is a stream of `context` that outlives the result.
-    pub unsafe fn borrow(context: &'static Context, raw: *mut c_void) -> Self {
-        Self { context, raw: raw.cast(), owned: false }
+    /// `raw` is a stream that stays valid for as long as `owner` lives.
+    pub unsafe fn borrow(raw: *mut c_void, owner: Box<dyn Send + Sync>) -> Result<Self> {
+        ensure!(
+            raw.cast() != PER_THREAD,
+            "the per-thread default stream cannot be a device, which any thread may use"
+        );
+        // SAFETY: passed on to the caller.
+        Ok(Self { context: unsafe { Context::of_stream(raw.cast()) }?, raw: raw.cast(), owner: Some(owner) })
     }
 
     pub fn context(&self) -> &'static Context {
@@ -130,7 +139,7 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        if let (true, Ok(_current)) = (self.owned, self.context.enter()) {
+        if let (None, Ok(_current)) = (&self.owner, self.context.enter()) {
             // SAFETY: the stream is ours. The driver lets its queued work finish.
             unsafe { sys::cuStreamDestroy_v2(self.raw) };
         }

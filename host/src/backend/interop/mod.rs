@@ -1,1 +1,6 @@
-//! Working on other libraries' memory and streams.
+//! Working on other libraries' memory and streams, without a copy.
+
+#[cfg(feature = "cudarc")]
+mod cudarc;
+#[cfg(feature = "cust")]
+mod cust;
