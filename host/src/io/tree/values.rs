@@ -1,0 +1,42 @@
+//! The values of nodes, by the rules for numbers in text tables.
+
+use super::cursor::quote;
+use crate::Error;
+use crate::io::{Decimal, Float, Input, Separator, TableReader};
+
+/// All of `text` as a plain number.
+pub(super) fn parse_float<T: Float>(text: &str) -> Option<T> {
+    T::parse_prefix(text.as_bytes()).filter(|&(_, length)| length == text.len()).map(|(value, _)| value)
+}
+
+/// Whether a cell is empty, or says so the way that spreadsheets, databases, R and Python do.
+pub(super) fn is_null(cell: &str) -> bool {
+    ["", "NA", "N/A", "#N/A", "null", "None", "\\N"].iter().any(|null| cell.eq_ignore_ascii_case(null))
+}
+
+/// Reads a table's column of values, or gives the row and the cause of the first refusal.
+///
+/// The cells become a text table of one column, whose reader settles the decimal mark.
+pub(super) fn parse_column<'a, T: Float>(
+    cells: impl Iterator<Item = &'a str>,
+    decimal: Option<Decimal>,
+) -> Result<Vec<T>, (usize, String)> {
+    let mut column = String::new();
+    for (row, cell) in cells.enumerate() {
+        let cell = if is_null(cell) { "0" } else { cell };
+        // Such a cell would pass for a comment, an empty line, or several cells or lines.
+        if cell.contains(|c: char| c.is_control() || ";#%/\"".contains(c)) || !cell.contains(char::is_alphanumeric) {
+            return Err((row, format!("found {}, expected a number", quote(cell))));
+        }
+        column.extend([" ", cell, "\n"]);
+    }
+    if column.is_empty() {
+        return Ok(Vec::new());
+    }
+    let reader = TableReader::new().separator(Separator::Semicolon).decimal(decimal).skip(0);
+    match reader.read_matrix(Input::stream("the values", std::io::Cursor::new(column))) {
+        Ok((values, _)) => Ok(values.into_values()),
+        Err(Error::Format { line: Some(line), message, .. }) => Err((line as usize - 1, message)),
+        Err(error) => Err((0, error.to_string())),
+    }
+}
