@@ -23,13 +23,16 @@ pub fn tests() -> Vec<Trial> {
 
 fn a_parent_array_in_any_order_becomes_its_preorder() -> Outcome {
     let mut random = Rng::with_seed(1);
-    for (shape, len) in Shape::ALL.into_iter().flat_map(|shape| [0, 1, 2, 7, 8, 9, 700].map(|len| (shape, len))) {
+    for (shape, len) in
+        Shape::ALL.into_iter().flat_map(|shape| [0, 1, 2, 7, 8, 9, 700].map(|len| (shape, len)))
+    {
         let parents = shuffled(&shape.parents(len, &mut random), &mut random);
         let names: Vec<_> = (0..len).map(|node| "é".repeat(node % 3) + &node.to_string()).collect();
         let values: Vec<_> = (0..len).map(|_| random.f64()).collect();
         let tree = Tree::from_named_parents(&parents, &names, &values)?;
 
-        let below = |parent| (0..len as u32).filter(|&node| parents[node as usize] == parent).collect::<Vec<_>>();
+        let below =
+            |parent| (0..len as u32).filter(|&node| parents[node as usize] == parent).collect::<Vec<_>>();
         let (mut preorder, mut stack) = (Vec::new(), below(NO_NODE));
         stack.reverse();
         while let Some(node) = stack.pop() {
@@ -63,8 +66,12 @@ fn every_way_of_building_gives_the_same_tree() -> Outcome {
     struct Boxed(usize, [Option<Box<Boxed>>; 2]);
     let boxed = |i, left, right| Some(Box::new(Boxed(i, [left, right])));
     let root = Boxed(0, [boxed(1, boxed(2, None, None), boxed(3, None, None)), boxed(4, None, None)]);
-    let (tree, nodes) =
-        Tree::from_nodes([&root], |n| n.1.iter().flatten().map(Box::as_ref), |n| names[n.0], |n| values[n.0])?;
+    let (tree, nodes) = Tree::from_nodes(
+        [&root],
+        |n| n.1.iter().flatten().map(Box::as_ref),
+        |n| names[n.0],
+        |n| values[n.0],
+    )?;
     assert_eq!(tree, expected);
     assert_eq!(nodes.iter().map(|node| node.0).collect::<Vec<_>>(), [0, 1, 2, 3, 4]);
 

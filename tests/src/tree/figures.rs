@@ -43,7 +43,11 @@ fn check_shape(device: &Device, tree: &DeviceTree<u8>, parents: &[u32], case: &s
         ("depths", device.node_depths(tree)?, sum_down(parents, &ones, |a, b| a + b)),
         ("sizes", device.subtree_sizes(tree)?, fold_up(parents, ones, |a, b| a + b)),
         ("leaves", device.subtree_leaves(tree)?, fold_up(parents, is_leaf, |a, b| a + b)),
-        ("heights", device.subtree_heights(tree)?, fold_up(parents, vec![0; parents.len()], |a, b| a.max(b + 1))),
+        (
+            "heights",
+            device.subtree_heights(tree)?,
+            fold_up(parents, vec![0; parents.len()], |a, b| a.max(b + 1)),
+        ),
     ] {
         assert_same(&found.download()?, &expected, format!("{what} of {case}"));
     }
@@ -109,7 +113,8 @@ fn every_type_of_value(device: &Device) -> Outcome {
     {
         let (tree, parents) = generate(device, Shape::Forest, 3 * TILE + 77)?;
         // So small that even sums of `f32` are exact.
-        let values: Vec<_> = random::values::<i16>(4, parents.len()).iter().map(|&v| convert(v / 16)).collect();
+        let values: Vec<_> =
+            random::values::<i16>(4, parents.len()).iter().map(|&v| convert(v / 16)).collect();
         let on_device = device.upload(&values)?;
         let fold = |fold: fn(V, V) -> V| fold_up(&parents, values.clone(), fold);
         for (what, found, expected) in [
@@ -144,7 +149,8 @@ fn float_sums_are_bounded_by_their_own_terms_and_repeat(device: &Device) -> Outc
             let distances = device.root_distances(&tree, &on_device)?.download()?;
             Ok([distances, device.subtree_sums(&tree, &on_device)?.download()?].concat())
         };
-        let (found, expected) = (compute()?, [sum_down(&parents, &terms, add), fold_up(&parents, terms, add)].concat());
+        let (found, expected) =
+            (compute()?, [sum_down(&parents, &terms, add), fold_up(&parents, terms, add)].concat());
         for (&found, [exact, magnitude]) in found.iter().zip(expected) {
             approx::assert_abs_diff_eq!(f64::from(found), exact, epsilon = 2e-6 * magnitude);
         }
@@ -156,20 +162,35 @@ fn float_sums_are_bounded_by_their_own_terms_and_repeat(device: &Device) -> Outc
 fn special_values_reach_only_their_own_sums(device: &Device) -> Outcome {
     let (tree, parents) = generate(device, Shape::Forest, 3 * TILE + 9)?;
     let mut random = Rng::with_seed(6);
-    let canonical = |values: Vec<f32>| values.iter().map(|v| if v.is_nan() { f32::NAN } else { *v }).collect::<Vec<_>>();
-    for (usual, special) in [(1.0, 2f32.powi(100)), (1.0, f32::NAN), (1.0, f32::INFINITY), (0.0, -0.0), (-0.0, 0.0)] {
-        let values: Vec<f32> = parents.iter().map(|_| if random.u32(..100) == 0 { special } else { usual }).collect();
+    let canonical =
+        |values: Vec<f32>| values.iter().map(|v| if v.is_nan() { f32::NAN } else { *v }).collect::<Vec<_>>();
+    for (usual, special) in
+        [(1.0, 2f32.powi(100)), (1.0, f32::NAN), (1.0, f32::INFINITY), (0.0, -0.0), (-0.0, 0.0)]
+    {
+        let values: Vec<f32> =
+            parents.iter().map(|_| if random.u32(..100) == 0 { special } else { usual }).collect();
         let on_device = device.upload(&values)?;
         // Of equal values, such as the two zeros, the first in preorder wins.
         let extreme = |beats: fn(&f32, &f32) -> bool| {
             let pick = |a: (f32, usize), b: (f32, usize)| {
                 if b.0.is_nan() || beats(&b.0, &a.0) || (b.0 == a.0 && b.1 < a.1) { b } else { a }
             };
-            fold_up(&parents, values.iter().copied().zip(0..).collect(), pick).iter().map(|best| best.0).collect()
+            fold_up(&parents, values.iter().copied().zip(0..).collect(), pick)
+                .iter()
+                .map(|best| best.0)
+                .collect()
         };
         for (what, found, expected) in [
-            ("distances", device.root_distances(&tree, &on_device)?, sum_down(&parents, &values, |a, b| a + b)),
-            ("sums", device.subtree_sums(&tree, &on_device)?, fold_up(&parents, values.clone(), |a, b| a + b)),
+            (
+                "distances",
+                device.root_distances(&tree, &on_device)?,
+                sum_down(&parents, &values, |a, b| a + b),
+            ),
+            (
+                "sums",
+                device.subtree_sums(&tree, &on_device)?,
+                fold_up(&parents, values.clone(), |a, b| a + b),
+            ),
             ("minima", device.subtree_minima(&tree, &on_device)?, extreme(f32::lt)),
             ("maxima", device.subtree_maxima(&tree, &on_device)?, extreme(f32::gt)),
         ] {
@@ -209,9 +230,13 @@ fn warm_calls_allocate_nothing_and_launch_alike_at_any_depth(device: &Device) ->
             device.subtree_heights_into(&tree, &mut counts).map(|()| device.counters())
         };
         let (before, after) = (work()?, work()?);
-        let traffic = |counters: warpline::Counters| (counters.allocations, counters.uploads, counters.downloads);
+        let traffic =
+            |counters: warpline::Counters| (counters.allocations, counters.uploads, counters.downloads);
         assert_eq!(traffic(after), traffic(before));
-        assert_eq!(after.launches - before.launches, if device.kind() == DeviceKind::Cpu { 0 } else { 3 + 3 + 6 });
+        assert_eq!(
+            after.launches - before.launches,
+            if device.kind() == DeviceKind::Cpu { 0 } else { 3 + 3 + 6 }
+        );
     }
     Ok(())
 }

@@ -1,5 +1,15 @@
-//! The tree tests.
+//! Trees: building, reading, moving and computing.
+
+mod building;
+mod figures;
+mod queries;
+mod readers;
+mod shapes;
+mod transfers;
 
 pub fn tests() -> Vec<crate::harness::Trial> {
-    Vec::new()
+    [building::tests(), figures::tests(), queries::tests(), readers::tests(), transfers::tests()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -51,7 +51,11 @@ fn pairs_in_a_million_deep_or_wide(device: &Device) -> Outcome {
     for (shape, expected) in [(Shape::Chain, a.clone()), (Shape::Star, vec![0; a.len()])] {
         let parents = shape.parents(LEN as usize, &mut random);
         let tree = device.upload(Tree::from_parents(&parents, &parents)?)?;
-        assert_same(&device.lowest_common_ancestors(&tree, &on_b, &on_a)?.download()?, &expected, format!("{shape:?}"));
+        assert_same(
+            &device.lowest_common_ancestors(&tree, &on_b, &on_a)?.download()?,
+            &expected,
+            format!("{shape:?}"),
+        );
     }
     Ok(())
 }
@@ -66,7 +70,10 @@ fn a_node_outside_the_tree_is_reported(device: &Device) -> Outcome {
     }
     assert_eq!(device.is_ancestor(&tree, &good, &good)?.download()?, [1, 1, 1]);
     assert_refused(device.is_ancestor(&tree, &good, good.slice(1..)?), &["3 nodes with 2"]);
-    assert_refused(device.lowest_common_ancestors_into(&tree, &good, &good, &mut device.zeros(2)?), &["3 pairs"]);
+    assert_refused(
+        device.lowest_common_ancestors_into(&tree, &good, &good, &mut device.zeros(2)?),
+        &["3 pairs"],
+    );
     assert_refused(device.find_nodes_into(&tree, &["a"], &mut device.zeros(2)?), &["1 names", "2 elements"]);
     Ok(())
 }
@@ -74,12 +81,15 @@ fn a_node_outside_the_tree_is_reported(device: &Device) -> Outcome {
 fn names_find_their_first_node(device: &Device) -> Outcome {
     let mut random = Rng::with_seed(3);
     let len = scaled(device, 3000, 200_000);
-    let mut name = || (0..random.usize(..len.ilog(3) as usize)).map(|_| ['a', 'A', 'é', ' '][random.usize(..4)]).collect();
+    let mut name = || {
+        (0..random.usize(..len.ilog(3) as usize)).map(|_| ['a', 'A', 'é', ' '][random.usize(..4)]).collect()
+    };
     let names: Vec<String> = (0..len).map(|_| name()).collect();
     let wanted: Vec<String> = (0..len / 2).map(|_| name()).collect();
     let host = Tree::from_named_parents(&Shape::Forest.parents(len, &mut random), &names, &vec![0f32; len])?;
     let firsts: HashMap<_, _> = (0..len as u32).rev().map(|node| (host.name(node), node)).collect();
-    let expected: Vec<_> = wanted.iter().map(|name| firsts.get(name.as_str()).map_or(NO_NODE, |&node| node)).collect();
+    let expected: Vec<_> =
+        wanted.iter().map(|name| firsts.get(name.as_str()).map_or(NO_NODE, |&node| node)).collect();
     assert!(expected.contains(&NO_NODE) && expected.iter().any(|&node| node != NO_NODE));
 
     let tree = device.upload(&host)?;

@@ -47,7 +47,10 @@ fn outline(tree: &Tree<f64>) -> String {
 fn assert_refused(cases: &[(&str, &str, &str)]) {
     for (content, place, cause) in cases {
         let error = read_with(TreeReader::new(), content).expect_err(content).to_string();
-        assert!(error.starts_with(&format!("t:{place}: ")) && error.contains(cause), "{content:?} gave: {error}");
+        assert!(
+            error.starts_with(&format!("t:{place}: ")) && error.contains(cause),
+            "{content:?} gave: {error}"
+        );
         assert_eq!(error.lines().count(), 1, "{error}");
     }
 }
@@ -60,7 +63,9 @@ const JSON: &str = r#"{"name": "tête", "children": [
 const TABLE: &str = "id,parent,value\na,x,2\ntête,,\nx,tête,1.5\nb,tête,-0.25\n";
 
 fn every_format_in_every_encoding_and_line_ending_gives_the_same_tree() -> Outcome {
-    for (text, ending) in [NEWICK, JSON, TABLE].into_iter().flat_map(|text| ["\n", "\r\n", "\r"].map(|e| (text, e))) {
+    for (text, ending) in
+        [NEWICK, JSON, TABLE].into_iter().flat_map(|text| ["\n", "\r\n", "\r"].map(|e| (text, e)))
+    {
         let text = text.replace('\n', ending);
         let marked = format!("\u{feff}{text}");
         let encodings: [Vec<u8>; 5] = [
@@ -160,7 +165,10 @@ fn tables_as_spreadsheets_and_programs_save_them() -> Outcome {
         assert_eq!(outline(&read(text)), SAMPLE, "{text}");
     }
     assert_eq!(read(TABLE).input_indices(), [1, 2, 0, 3]);
-    assert_eq!(read("id,parent,name\n#1,,\"two\nlines, \"\"quoted\"\"\"\n").name(0), "two\nlines, \"quoted\"");
+    assert_eq!(
+        read("id,parent,name\n#1,,\"two\nlines, \"\"quoted\"\"\"\n").name(0),
+        "two\nlines, \"quoted\""
+    );
 
     let (_, notes) = read_with(TreeReader::new(), "Report\nid,parent,weight\na,,1\n")?;
     assert_eq!(notes, ["t:2: skipped the lines above this header", "t: ignored `weight`"]);
@@ -196,7 +204,9 @@ fn bad_tables_are_refused_with_the_line_and_the_cause() -> Outcome {
 fn values_are_rounded_once() -> Outcome {
     // Halfway between two f32 when rounded to f64 first.
     let number = "1.00000005960464477539062500001";
-    for text in [format!("a:{number};"), format!("{{\"value\":{number}}}"), format!("id,parent,value\na,,{number}")] {
+    for text in
+        [format!("a:{number};"), format!("{{\"value\":{number}}}"), format!("id,parent,value\na,,{number}")]
+    {
         let (tree, _) = TreeReader::new().read::<f32>(Input::stream("t", std::io::Cursor::new(text)))?;
         assert_eq!(tree.values(), [1.0 + f32::EPSILON]);
     }
@@ -236,7 +246,9 @@ fn damaged_files_give_a_tree_or_one_line_that_names_the_file() -> Outcome {
         }
         match read_with(TreeReader::new(), &bytes) {
             Ok((tree, _)) => assert!(tree.len() <= 8, "{bytes:?}"),
-            Err(error) => assert!(error.to_string().starts_with("t:") && !error.to_string().contains('\n'), "{error}"),
+            Err(error) => {
+                assert!(error.to_string().starts_with("t:") && !error.to_string().contains('\n'), "{error}")
+            }
         }
     }
     Ok(())

@@ -20,8 +20,16 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub const ALL: [Self; 8] =
-        [Self::Chain, Self::Star, Self::Binary, Self::Random, Self::Deep, Self::Comb, Self::Forest, Self::Roots];
+    pub const ALL: [Self; 8] = [
+        Self::Chain,
+        Self::Star,
+        Self::Binary,
+        Self::Random,
+        Self::Deep,
+        Self::Comb,
+        Self::Forest,
+        Self::Roots,
+    ];
 
     /// A parent array in which parents come before their children.
     pub fn parents(self, len: usize, random: &mut Rng) -> Vec<u32> {
@@ -56,7 +64,9 @@ pub fn shuffled(parents: &[u32], random: &mut Rng) -> Vec<u32> {
 
 /// `node`, its parent, and so on up to its root.
 pub fn path_up(parents: &[u32], node: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(node), |&node| Some(parents[node as usize]).filter(|&parent| parent != NO_NODE))
+    std::iter::successors(Some(node), |&node| {
+        Some(parents[node as usize]).filter(|&parent| parent != NO_NODE)
+    })
 }
 
 /// Folds each node's result into its parent's. Parents come before their children.

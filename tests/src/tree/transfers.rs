@@ -39,7 +39,11 @@ fn a_changed_tree_reuses_the_allocation(device: &Device) -> Outcome {
         let (host, before) = (forest(len)?, device.counters());
         tree.upload(&host)?;
         let after = device.counters();
-        assert_eq!((after.allocations - before.allocations, after.uploads - before.uploads), (allocations, 1), "{len}");
+        assert_eq!(
+            (after.allocations - before.allocations, after.uploads - before.uploads),
+            (allocations, 1),
+            "{len}"
+        );
         assert_eq!(tree.download()?, host);
         let sizes: Vec<_> = (0..len as u32).map(|node| host.subtree(node).len() as u32).collect();
         assert_same(&device.subtree_sizes(&tree)?.download()?, &sizes, len);
@@ -51,12 +55,16 @@ fn a_changed_tree_reuses_the_allocation(device: &Device) -> Outcome {
 }
 
 fn new_values_give_new_results(device: &Device) -> Outcome {
-    let mut tree = device.upload(Tree::from_named_parents(&[NO_NODE, 0, 1], &["a", "b", "c"], &[1.0f32; 3])?)?;
+    let mut tree =
+        device.upload(Tree::from_named_parents(&[NO_NODE, 0, 1], &["a", "b", "c"], &[1.0f32; 3])?)?;
     let uploads = device.counters().uploads;
     for expected in [[3.0, 2.0, 1.0], [6.0, 3.0, 1.0]] {
         let sums = device.subtree_sums(&tree, tree.values())?;
         device.copy_into(&sums, tree.values_mut())?;
-        assert_eq!(tree.download()?, Tree::from_named_parents(&[NO_NODE, 0, 1], &["a", "b", "c"], &expected)?);
+        assert_eq!(
+            tree.download()?,
+            Tree::from_named_parents(&[NO_NODE, 0, 1], &["a", "b", "c"], &expected)?
+        );
     }
     assert_eq!(device.counters().uploads, uploads);
     Ok(())
@@ -66,18 +74,20 @@ fn a_kernel_sees_what_the_host_does(device: &Device) -> Outcome {
     let host = forest(700)?;
     let last = host.len() as u32 - 1;
     let digest = |digest: u32, item: u32| digest.wrapping_mul(31).wrapping_add(item);
-    let expected = (0..=last).map(|node| [
-        host.values()[node as usize].to_bits() as u32,
-(host.values()[node as usize].to_bits() >> 32) as u32,
-        host.parent(node).unwrap_or(NO_NODE),
-        host.subtree(node).end,
-        host.input_indices()[node as usize],
-        host.children(node).iter().copied().fold(0, digest),
-        host.name(node).bytes().map(u32::from).fold(0, digest),
-        host.roots().get(node as usize).map_or(NO_NODE, |&root| root),
-        path_up(host.parents(), last).any(|up| up == node).into(),
-        path_up(host.parents(), node).find(|&up| host.subtree(up).contains(&last)).unwrap_or(NO_NODE),
-    ]);
+    let expected = (0..=last).map(|node| {
+        [
+            host.values()[node as usize].to_bits() as u32,
+            (host.values()[node as usize].to_bits() >> 32) as u32,
+            host.parent(node).unwrap_or(NO_NODE),
+            host.subtree(node).end,
+            host.input_indices()[node as usize],
+            host.children(node).iter().copied().fold(0, digest),
+            host.name(node).bytes().map(u32::from).fold(0, digest),
+            host.roots().get(node as usize).map_or(NO_NODE, |&root| root),
+            path_up(host.parents(), last).any(|up| up == node).into(),
+            path_up(host.parents(), node).find(|&up| host.subtree(up).contains(&last)).unwrap_or(NO_NODE),
+        ]
+    });
     let (tree, mut found) = (device.upload(&host)?, device.zeros(host.len())?);
     device.launch(describe(), tree.len(), (&tree, &mut found))?;
     assert_same(&found.download()?, &expected.collect::<Vec<_>>(), "the descriptions");
@@ -87,7 +97,13 @@ fn a_kernel_sees_what_the_host_does(device: &Device) -> Outcome {
 fn a_kernel_cannot_read_a_child_that_is_not_there() -> Outcome {
     let device = Device::emulator();
     let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 0, 0, 1], &[0.0; 5])?)?;
-    assert_refused(device.launch(fourth_child(), 1, (&tree, &mut device.zeros(1)?)), &["fourth_child", "bounds"]);
-    assert_refused(Device::emulator().launch(fourth_child(), 1, (&tree, &mut device.zeros(1)?)), &["another device"]);
+    assert_refused(
+        device.launch(fourth_child(), 1, (&tree, &mut device.zeros(1)?)),
+        &["fourth_child", "bounds"],
+    );
+    assert_refused(
+        Device::emulator().launch(fourth_child(), 1, (&tree, &mut device.zeros(1)?)),
+        &["another device"],
+    );
     Ok(())
 }

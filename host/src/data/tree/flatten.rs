@@ -1,11 +1,9 @@
 //! From a parent array in any order to a block in preorder, in linear time and without recursion.
 
-use std::marker::PhantomData;
-
 use bytemuck::Pod;
+use warpline_device::tree::layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE, SECTIONS};
 
 use super::Tree;
-use super::layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE, SECTIONS};
 use crate::error::{Error, Result, ensure};
 
 /// Where each node of the input goes.
@@ -165,7 +163,7 @@ impl Preorder {
         }
         list_children(&ends[..len], child_starts, children);
         link_jumps(&parents[..len], jumps);
-        Ok(Tree { block, layout, values: PhantomData })
+        Ok(Tree::from_block(block, layout))
     }
 }
 

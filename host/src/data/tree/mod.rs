@@ -2,7 +2,6 @@
 
 mod builder;
 mod flatten;
-mod layout;
 mod nodes;
 #[cfg(test)]
 mod tests;
@@ -12,11 +11,11 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::Pod;
+pub use warpline_device::tree::NO_NODE;
+use warpline_device::tree::layout::{Layout, Section};
 
 pub use builder::TreeBuilder;
 pub(crate) use flatten::{check_size, preorder};
-pub use layout::NO_NODE;
-use layout::{Layout, Section};
 pub use nodes::NodeHandle;
 
 use crate::error::{Result, ensure};
@@ -130,7 +129,9 @@ impl<T: Pod> Tree<T> {
 
     /// The value of every node, for changing them.
     pub fn values_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(&mut self.block)[self.layout.values()])
+        bytemuck::cast_slice_mut(
+            &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.block)[self.layout.values()],
+        )
     }
 
     /// For every node, its index in the input: its place in the parent array or among a file's nodes, or
@@ -165,6 +166,19 @@ impl<T: Pod> Tree<T> {
     /// The block, as an upload transfers it. Its layout may change between versions: it is not a file format.
     pub fn as_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.block)
+    }
+
+    /// A tree from a block that was once a tree's, and of which only values have changed.
+    pub(crate) fn from_block(block: Vec<u128>, layout: Layout) -> Self {
+        Self { block, layout, values: PhantomData }
+    }
+
+    pub(crate) fn into_block(self) -> Vec<u128> {
+        self.block
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
     }
 
     fn section(&self, section: Section) -> &[u32] {

@@ -1,6 +1,7 @@
 //! The parts of a block that only this module can see.
 
-use super::layout::{MAX_NODES, Section};
+use warpline_device::tree::layout::{MAX_NODES, Section};
+
 use super::{NO_NODE, Tree, flatten};
 
 #[test]

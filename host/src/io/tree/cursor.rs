@@ -72,8 +72,12 @@ impl<'a> Cursor<'a> {
         let rest = self.rest();
         let word = rest.split(|c: char| !c.is_alphanumeric()).next().filter(|word| !word.is_empty());
         match word.or_else(|| rest.get(..rest.chars().next()?.len_utf8())) {
-            Some(found) => self.error_at(self.offset, format_args!("found {}, expected {expected}", quote(found))),
-            None => self.error_at(self.text.trim_end().len(), format_args!("the file ends, expected {expected}")),
+            Some(found) => {
+                self.error_at(self.offset, format_args!("found {}, expected {expected}", quote(found)))
+            }
+            None => {
+                self.error_at(self.text.trim_end().len(), format_args!("the file ends, expected {expected}"))
+            }
         }
     }
 }

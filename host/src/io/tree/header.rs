@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Ignored, Separator};
 use super::cursor::{Cursor, quote};
+use super::{Ignored, Separator};
 use crate::Result;
 
 /// How many lines may come before the header.
@@ -93,7 +93,8 @@ impl Header {
                     if separator == b' ' && given.is_none() && !titles.iter().all(is_known) {
                         continue;
                     }
-                    if let Some(header) = Self::new(Cursor { offset, ..cursor }, separator, &titles, ignored)? {
+                    if let Some(header) = Self::new(Cursor { offset, ..cursor }, separator, &titles, ignored)?
+                    {
                         return Ok(Some(header));
                     }
                 }
@@ -104,7 +105,12 @@ impl Header {
         Ok(None)
     }
 
-    fn new(line: Cursor, separator: u8, titles: &StringRecord, ignored: &mut Ignored) -> Result<Option<Self>> {
+    fn new(
+        line: Cursor,
+        separator: u8,
+        titles: &StringRecord,
+        ignored: &mut Ignored,
+    ) -> Result<Option<Self>> {
         let keys: Vec<_> = (0..titles.len()).map(|column| key(cell(titles, column))).collect();
         let find = |names: &[&str]| names.iter().find_map(|name| keys.iter().position(|key| key == name));
         let (Some(id), Some(parent)) = (find(ID), find(PARENT)) else {
@@ -115,7 +121,9 @@ impl Header {
         for column in (0..keys.len()).filter(|&column| !used.contains(&Some(column))) {
             let title = cell(titles, column);
             if used.iter().flatten().any(|&used| keys[used] == keys[column]) {
-                return Err(line.error_on_line(line.offset, format_args!("the column {} is repeated", quote(title))));
+                return Err(
+                    line.error_on_line(line.offset, format_args!("the column {} is repeated", quote(title)))
+                );
             }
             if !title.is_empty() {
                 ignored.add(title);

@@ -20,7 +20,8 @@ pub(super) fn parse<T: Float>(cursor: Cursor, ignored: &mut Ignored) -> Result<T
         if parser.cursor.peek().is_none() {
             return parser.builder.build();
         }
-        let mut next = if parser.cursor.eat(b'[') { parser.open_list(NO_NODE) } else { parser.open_node(NO_NODE)? };
+        let mut next =
+            if parser.cursor.eat(b'[') { parser.open_list(NO_NODE) } else { parser.open_node(NO_NODE)? };
         while let Some(&Open { node, is_list, .. }) = parser.open.last() {
             parser.cursor.skip_blanks();
             next = if parser.cursor.eat(if is_list { b']' } else { b'}' }) {
@@ -92,7 +93,11 @@ impl<'a, T: Float> Parser<'a, T> {
 
     fn close(&mut self) -> Result<Next> {
         let only_other_keys = |open: &Open| open.keys == 1 << Key::Other as u8;
-        if self.open.pop().is_some_and(|open| only_other_keys(&open) && self.builder.parent(open.node) == NO_NODE) {
+        if self
+            .open
+            .pop()
+            .is_some_and(|open| only_other_keys(&open) && self.builder.parent(open.node) == NO_NODE)
+        {
             let message = format_args!(
                 "found a root with only the keys {}, expected `name`, `children`, `value` or `size`",
                 self.ignored
@@ -110,8 +115,12 @@ impl<'a, T: Float> Parser<'a, T> {
             return Err(self.cursor.unexpected("a key in double quotes"));
         }
         let text = self.string()?;
-        let known = [("name", Key::Name), ("children", Key::Children), ("value", Key::Value), ("size", Key::Size)];
-        let key = known.iter().find(|(name, _)| text.eq_ignore_ascii_case(name)).map_or(Key::Other, |found| found.1);
+        let known =
+            [("name", Key::Name), ("children", Key::Children), ("value", Key::Value), ("size", Key::Size)];
+        let key = known
+            .iter()
+            .find(|(name, _)| text.eq_ignore_ascii_case(name))
+            .map_or(Key::Other, |found| found.1);
         let object = self.open.last_mut().expect("a member is inside an object");
         if key != Key::Other && object.has(key) {
             return Err(self.cursor.error_at(start, format_args!("the key {} is repeated", quote(&text))));
@@ -139,8 +148,10 @@ impl<'a, T: Float> Parser<'a, T> {
             Key::Value | Key::Size => match self.scalar("a number")?.trim() {
                 "" => {}
                 number => {
-                    let refusal =
-                        || self.cursor.error_at(start, format_args!("found {}, expected a number", quote(number)));
+                    let refusal = || {
+                        self.cursor
+                            .error_at(start, format_args!("found {}, expected a number", quote(number)))
+                    };
                     self.builder.set_value(node, parse_float(number).ok_or_else(refusal)?);
                 }
             },
@@ -182,7 +193,8 @@ impl<'a, T: Float> Parser<'a, T> {
         let rest = self.cursor.rest();
         let mut values = Deserializer::from_str(rest).into_iter::<Value>();
         let value = values.next().ok_or_else(|| self.cursor.unexpected("a value"))?.map_err(|error| {
-            let line_start: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let line_start: usize =
+                rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let offset = self.cursor.offset + line_start + error.column().saturating_sub(1);
             let cause = error.to_string();
             let cause = cause.split(" at line ").next().unwrap_or_default();

@@ -81,7 +81,9 @@ impl TreeReader {
         let text = input.read_to_string()?;
         let cursor = Cursor::new(path, &text);
         if let Some(offset) = text.find('\0') {
-            return Err(cursor.error_at(offset, "found a zero byte, expected text: UTF-16 needs a byte-order mark"));
+            return Err(
+                cursor.error_at(offset, "found a zero byte, expected text: UTF-16 needs a byte-order mark")
+            );
         }
         let (mut ignored, mut notes) = (Ignored::default(), Vec::new());
 
@@ -99,7 +101,9 @@ impl TreeReader {
                 table::parse(cursor, &header, self.decimal)?
             }
             (None, Some(TreeFormat::Json)) => json::parse(cursor, &mut ignored)?,
-            (None, None) if path.extension().is_some_and(|e| e == "json") => json::parse(cursor, &mut ignored)?,
+            (None, None) if path.extension().is_some_and(|e| e == "json") => {
+                json::parse(cursor, &mut ignored)?
+            }
             (None, Some(TreeFormat::Newick)) => newick::parse(cursor)?,
             (None, None) if may_be_newick(path, &text) => newick::parse(cursor)?,
             (None, _) if text.trim().is_empty() => Tree::from_parents(&[], &[])?,
@@ -107,7 +111,8 @@ impl TreeReader {
                 let first = text.trim_start();
                 let line = quote(first.split(['\r', '\n']).next().unwrap_or_default());
                 let others = if format.is_none() { ", or Newick, or JSON" } else { "" };
-                let message = format!("found {line}, expected a header with the columns `id` and `parent`{others}");
+                let message =
+                    format!("found {line}, expected a header with the columns `id` and `parent`{others}");
                 return Err(cursor.error_on_line(text.len() - first.len(), message));
             }
         };

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::cursor::{Cursor, quote};
 use super::Float;
+use super::cursor::{Cursor, quote};
 use super::values::parse_float;
 use crate::{NO_NODE, Result, Tree, TreeBuilder};
 
@@ -104,8 +104,9 @@ impl<'a, T: Float> Parser<'a, T> {
                 return Err(self.cursor.error_at(start, message));
             }
         }
-        parse_float(word)
-            .ok_or_else(|| self.cursor.error_at(start, format_args!("found {}, expected a branch length", quote(word))))
+        parse_float(word).ok_or_else(|| {
+            self.cursor.error_at(start, format_args!("found {}, expected a branch length", quote(word)))
+        })
     }
 
     fn word(&mut self) -> &'a str {

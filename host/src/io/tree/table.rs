@@ -14,13 +14,15 @@ use crate::{Error, NO_NODE, Result, Tree};
 pub(super) fn parse<T: Float>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
     let table = Table::read(cursor, header)?;
     let parents = table.parents()?;
-    let mut values =
-        values::parse_column(table.values.iter(), decimal).map_err(|(row, message)| table.error(row, message))?;
+    let mut values = values::parse_column(table.values.iter(), decimal)
+        .map_err(|(row, message)| table.error(row, message))?;
     values.resize(parents.len(), T::zeroed());
     let order = preorder(&parents)
         .map_err(|cycle| table.error(cycle.first(), cycle.describe(|row| quote(table.ids.get(row)))))?;
     let names = if header.name.is_some() { &table.names } else { &table.ids };
-    order.into_tree(&parents, &values, |row| names.get(row)).map_err(|error| Error::format(cursor.path, error))
+    order
+        .into_tree(&parents, &values, |row| names.get(row))
+        .map_err(|error| Error::format(cursor.path, error))
 }
 
 /// The cells of one column, without an allocation each.
@@ -73,8 +75,10 @@ impl<'a> Table<'a> {
                 return refuse("a quote in this row is never closed");
             }
             let row = &*without_runs_of_blanks(&row, header.separator);
-            let cells = (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
-            let is_comment = (row.len() == 1 || raw.starts_with("# ")) && (raw.starts_with(['#', '%']) || raw.starts_with("//"));
+            let cells =
+                (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
+            let is_comment = (row.len() == 1 || raw.starts_with("# "))
+                && (raw.starts_with(['#', '%']) || raw.starts_with("//"));
             if start == 0 || cells == 0 || is_comment {
                 continue;
             }
@@ -84,7 +88,9 @@ impl<'a> Table<'a> {
                     false => (row.len(), ""),
                 };
                 let (raw, width) = (quote(raw.trim_end()), header.width);
-                return refuse(&format!("found {raw}, expected the header's {width} cells, not {found}{hint}"));
+                return refuse(&format!(
+                    "found {raw}, expected the header's {width} cells, not {found}{hint}"
+                ));
             }
             if cell(row, header.id).is_empty() {
                 return refuse("found an empty id, expected one for every node");
@@ -108,7 +114,9 @@ impl<'a> Table<'a> {
         for (row, id) in self.ids.iter().enumerate() {
             if let Some(first) = rows.insert(id, row as u32) {
                 let (line, _) = self.cursor.place(self.offsets[first as usize]);
-                return Err(self.error(row, format!("the id {} is repeated: line {line} has it too", quote(id))));
+                return Err(
+                    self.error(row, format!("the id {} is repeated: line {line} has it too", quote(id)))
+                );
             }
         }
         let resolve = |(row, parent): (usize, &str)| {

@@ -25,7 +25,9 @@ pub(super) fn parse_column<'a, T: Float>(
     for (row, cell) in cells.enumerate() {
         let cell = if is_null(cell) { "0" } else { cell };
         // Such a cell would pass for a comment, an empty line, or several cells or lines.
-        if cell.contains(|c: char| c.is_control() || ";#%/\"".contains(c)) || !cell.contains(char::is_alphanumeric) {
+        if cell.contains(|c: char| c.is_control() || ";#%/\"".contains(c))
+            || !cell.contains(char::is_alphanumeric)
+        {
             return Err((row, format!("found {}, expected a number", quote(cell))));
         }
         column.extend([" ", cell, "\n"]);

@@ -49,45 +49,66 @@ pub struct Layout {
 
 impl Layout {
     /// The layout for `len` nodes with a value of `value_bytes` each, and `name_bytes` of names in all.
+    #[inline(always)]
     pub const fn new(len: u32, value_bytes: u32, name_bytes: u32) -> Self {
         Self { len, value_bytes, name_bytes }
     }
 
     /// The block's first words.
+    #[inline(always)]
     pub const fn header(self) -> [u32; HEADER_WORDS] {
         [self.len, self.value_bytes, self.name_bytes, 0, 0, 0, 0, 0]
     }
 
     /// The number of nodes.
+    #[inline(always)]
     pub const fn len(self) -> usize {
         self.len as usize
     }
 
     /// The words from the start of one section to the next.
+    #[inline(always)]
     pub const fn stride(self) -> usize {
         (self.len() + 1).next_multiple_of(8)
     }
 
     /// The words of a section.
+    #[inline(always)]
     pub const fn section(self, section: Section) -> Range<usize> {
         let start = HEADER_WORDS + section as usize * self.stride();
         start..start + self.len() + matches!(section, Section::ChildStarts | Section::NameStarts) as usize
     }
 
     /// The bytes of the values.
+    #[inline(always)]
     pub const fn values(self) -> Range<usize> {
         let start = 4 * (HEADER_WORDS + SECTIONS * self.stride());
         start..start + self.len() * self.value_bytes as usize
     }
 
     /// The bytes of the pool of names.
+    #[inline(always)]
     pub const fn names(self) -> Range<usize> {
         let start = self.values().end;
         start..start + self.name_bytes as usize
     }
 
     /// The size of the block, a multiple of 16.
+    #[inline(always)]
     pub const fn bytes(self) -> usize {
         self.names().end.next_multiple_of(16)
     }
+}
+
+/// The deepest common ancestor of two nodes, or [`NO_NODE`], from the sections `Parents` and `Jumps`.
+///
+/// In preorder that is the first ancestor of the later node that does not come after the earlier one.
+#[inline(always)]
+pub fn lowest_common_ancestor(a: u32, b: u32, parent: impl Fn(u32) -> u32, jump: impl Fn(u32) -> u32) -> u32 {
+    let (earlier, mut node) = (a.min(b), a.max(b));
+    while node > earlier && node != NO_NODE {
+        let far = jump(node);
+        node = if (earlier..node).contains(&far) { far } else { parent(node) };
+    }
+    node
 }

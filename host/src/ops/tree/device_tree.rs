@@ -1,0 +1,165 @@
+//! A forest's block on a device.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use warpline_device::tree::layout::{Layout, Section};
+
+use crate::backend::{Buffer, Device, Sealed, View, ViewMut};
+use crate::data::Tree;
+use crate::error::{Result, ensure};
+use crate::ops::Upload;
+
+/// A [`Tree`] on a device, from [`Device::upload`], which moves it in one transfer.
+///
+/// Its shape and names are fixed until the next [`upload`](Self::upload); its values can change in place.
+/// Results per node are in preorder. To a kernel of your own, `&tree` is a [`warpline_device::tree::Tree`].
+///
+/// ```
+/// use warpline::{Device, NO_NODE, Tree};
+///
+/// let device = Device::best()?;
+/// let mut tree = device.upload(&Tree::from_parents(&[NO_NODE, 0, 0], &[1.0, 2.0, 3.0])?)?;
+/// assert_eq!(device.subtree_sums(&tree, tree.values())?.download()?, [6.0, 2.0, 3.0]);
+///
+/// tree.values_mut().slice(2..)?.upload(&[30.0])?;
+/// assert_eq!(device.subtree_sums(&tree, tree.values())?.download()?, [33.0, 2.0, 30.0]);
+/// assert_eq!(tree.download()?.values(), [1.0, 2.0, 30.0]);
+/// # Ok::<(), warpline::Error>(())
+/// ```
+pub struct DeviceTree<T> {
+    /// The block, and any room to grow.
+    memory: Buffer<u128>,
+    layout: Layout,
+    values: PhantomData<T>,
+}
+
+impl<T: Pod> Upload for &Tree<T> {
+    type Output = DeviceTree<T>;
+
+    fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceTree<T>> {
+        let memory = device.buffer_from(bytemuck::cast_slice(self.as_bytes()))?;
+        Ok(DeviceTree { memory, layout: self.layout(), values: PhantomData })
+    }
+}
+
+impl<T: Pod> Upload for Tree<T> {
+    type Output = DeviceTree<T>;
+
+    fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceTree<T>> {
+        let layout = self.layout();
+        Ok(DeviceTree { memory: device.adopt(self.into_block())?, layout, values: PhantomData })
+    }
+}
+
+const IN_BLOCK: &str = "a block holds its parts, aligned";
+
+impl<T: Pod> DeviceTree<T> {
+    /// The number of nodes.
+    pub fn len(&self) -> usize {
+        self.layout.len()
+    }
+
+    /// Whether there are no nodes.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The device that holds the tree.
+    pub fn device(&self) -> &Device {
+        self.memory.device()
+    }
+
+    /// The value of every node, to read.
+    pub fn values(&self) -> View<'_, T> {
+        self.memory.view().bytes().slice(self.layout.values()).and_then(View::cast).expect(IN_BLOCK)
+    }
+
+    /// The value of every node, to write.
+    pub fn values_mut(&mut self) -> ViewMut<'_, T> {
+        self.memory.view_mut().bytes().slice(self.layout.values()).and_then(ViewMut::cast).expect(IN_BLOCK)
+    }
+
+    /// Replaces the tree with a changed or grown one, in one transfer.
+    ///
+    /// The allocation is reused if the tree fits. Otherwise the new one has room to grow by half, so a tree
+    /// that grows bit by bit seldom allocates. If memory runs out, the old tree stays.
+    ///
+    /// ```
+    /// let device = warpline::Device::best()?;
+    /// let mut builder = warpline::TreeBuilder::new();
+    /// let top = builder.add_root("top", 1.0)?;
+    /// let mut tree = device.upload(builder.build()?)?;
+    ///
+    /// builder.add_child(top, "leaf", 2.0)?;
+    /// tree.upload(&builder.build()?)?;
+    /// assert_eq!(tree.download()?, builder.build()?);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn upload(&mut self, tree: &Tree<T>) -> Result<()> {
+        let block: &[u128] = bytemuck::cast_slice(tree.as_bytes());
+        if block.len() > self.memory.len() {
+            let roomy = block.len().max(self.memory.len() + self.memory.len() / 2);
+            self.memory = self.device().uninit(roomy).or_else(|_| self.device().uninit(block.len()))?;
+        }
+        self.layout = tree.layout();
+        self.memory.slice_mut(..block.len())?.upload(block)
+    }
+
+    /// Waits for queued work, and copies the tree to the host in one transfer.
+    pub fn download(&self) -> Result<Tree<T>> {
+        Ok(Tree::from_block(
+            self.memory.slice(..self.layout.bytes() / size_of::<u128>())?.download()?,
+            self.layout,
+        ))
+    }
+
+    /// The tree for an operation of `device`, which must hold it.
+    pub(crate) fn structure(&self, device: &Device) -> Result<Structure<'_>> {
+        device.check_owns(self.device(), "the tree")?;
+        Ok(Structure { block: self.memory.view().bytes().slice(..self.layout.bytes())?, layout: self.layout })
+    }
+}
+
+impl<T: Pod> fmt::Debug for DeviceTree<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "DeviceTree<{}>({} nodes on {})", std::any::type_name::<T>(), self.len(), self.device())
+    }
+}
+
+/// A borrowed [`DeviceTree`] with values of any type.
+#[derive(Clone, Copy)]
+pub struct Structure<'a> {
+    pub(crate) block: View<'a, u8>,
+    pub(crate) layout: Layout,
+}
+
+impl<'a> Structure<'a> {
+    pub(crate) fn len(self) -> usize {
+        self.layout.len()
+    }
+
+    pub(crate) fn device(self) -> &'a Device {
+        self.block.device()
+    }
+
+    pub(crate) fn section(self, section: Section) -> View<'a, u32> {
+        self.block.cast().and_then(|words| words.slice(self.layout.section(section))).expect(IN_BLOCK)
+    }
+
+    pub(crate) fn names(self) -> View<'a, u8> {
+        self.block.slice(self.layout.names()).expect(IN_BLOCK)
+    }
+
+    /// Fails unless `view`, which holds `what`, is on the tree's device and has an element for each node.
+    pub(super) fn check_per_node<T: Pod>(self, view: View<T>, what: &str) -> Result<()> {
+        ensure!(
+            view.len() == self.len(),
+            "the tree has {} nodes, but {what} has {} elements",
+            self.len(),
+            view.len()
+        );
+        self.device().check_owns(view.device(), what)
+    }
+}

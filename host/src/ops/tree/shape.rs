@@ -1,0 +1,154 @@
+//! Figures that follow from a forest's shape alone.
+
+use bytemuck::Pod;
+use warpline_device::kernels::tree::operators::{Max, Sum};
+use warpline_device::kernels::tree::tiled;
+use warpline_device::tree::layout::Section::{Ends, Parents};
+
+use super::{DeviceTree, Structure};
+use crate::backend::{Buffer, Device, ViewMut, cpu, plan};
+use crate::error::Result;
+
+impl Device {
+    /// For each node, the number of steps up to its root.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.node_depths(&tree)?.download()?, [0, 1, 2, 2, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn node_depths<T: Pod>(&self, tree: &DeviceTree<T>) -> Result<Buffer<u32>> {
+        let mut results = self.uninit(tree.len())?;
+        self.node_depths_into(tree, &mut results).map(|()| results)
+    }
+
+    /// [`node_depths`](Self::node_depths) into an element for each node.
+    pub fn node_depths_into<'a, T: Pod>(
+        &self,
+        tree: &DeviceTree<T>,
+        results: impl Into<ViewMut<'a, u32>>,
+    ) -> Result<()> {
+        run(depths, tree.structure(self)?, results.into())
+    }
+
+    /// For each node, the number of nodes in its subtree, itself included.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.subtree_sizes(&tree)?.download()?, [5, 3, 1, 1, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn subtree_sizes<T: Pod>(&self, tree: &DeviceTree<T>) -> Result<Buffer<u32>> {
+        let mut results = self.uninit(tree.len())?;
+        self.subtree_sizes_into(tree, &mut results).map(|()| results)
+    }
+
+    /// [`subtree_sizes`](Self::subtree_sizes) into an element for each node.
+    pub fn subtree_sizes_into<'a, T: Pod>(
+        &self,
+        tree: &DeviceTree<T>,
+        results: impl Into<ViewMut<'a, u32>>,
+    ) -> Result<()> {
+        run(sizes, tree.structure(self)?, results.into())
+    }
+
+    /// For each node, the number of leaves in its subtree. A leaf counts itself.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.subtree_leaves(&tree)?.download()?, [3, 2, 1, 1, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn subtree_leaves<T: Pod>(&self, tree: &DeviceTree<T>) -> Result<Buffer<u32>> {
+        let mut results = self.uninit(tree.len())?;
+        self.subtree_leaves_into(tree, &mut results).map(|()| results)
+    }
+
+    /// [`subtree_leaves`](Self::subtree_leaves) into an element for each node.
+    pub fn subtree_leaves_into<'a, T: Pod>(
+        &self,
+        tree: &DeviceTree<T>,
+        results: impl Into<ViewMut<'a, u32>>,
+    ) -> Result<()> {
+        run(leaves, tree.structure(self)?, results.into())
+    }
+
+    /// For each node, the number of steps down to its deepest descendant.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.subtree_heights(&tree)?.download()?, [2, 1, 0, 0, 0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn subtree_heights<T: Pod>(&self, tree: &DeviceTree<T>) -> Result<Buffer<u32>> {
+        let mut results = self.uninit(tree.len())?;
+        self.subtree_heights_into(tree, &mut results).map(|()| results)
+    }
+
+    /// [`subtree_heights`](Self::subtree_heights) into an element for each node.
+    pub fn subtree_heights_into<'a, T: Pod>(
+        &self,
+        tree: &DeviceTree<T>,
+        results: impl Into<ViewMut<'a, u32>>,
+    ) -> Result<()> {
+        run(heights, tree.structure(self)?, results.into())
+    }
+}
+
+fn run(
+    figure: fn(Structure, ViewMut<u32>) -> Result<()>,
+    tree: Structure,
+    results: ViewMut<u32>,
+) -> Result<()> {
+    tree.check_per_node(results.view(), "the destination")?;
+    figure(tree, results)
+}
+
+fn depths(tree: Structure, results: ViewMut<u32>) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::tree::path_sums(tiled::depths(), tree, 1, results);
+    }
+    cpu::tree::path_sums(tree.section(Parents).host(), |_| 1, results.host());
+    Ok(())
+}
+
+fn sizes(tree: Structure, results: ViewMut<u32>) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::tree::sizes(tree, results);
+    }
+    let ends = tree.section(Ends).host();
+    cpu::tree::update(results.host(), |node, _| ends[node] - node as u32);
+    Ok(())
+}
+
+fn leaves(tree: Structure, results: ViewMut<u32>) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::tree::reduce_subtrees(tiled::leaves(), tree, tree.section(Ends), results);
+    }
+    let (parents, ends) = (tree.section(Parents).host(), tree.section(Ends).host());
+    let is_leaf = |node: usize| u32::from(ends[node] as usize == node + 1);
+    cpu::tree::reduce_subtrees::<u32, Sum>(parents, ends, is_leaf, results.host());
+    Ok(())
+}
+
+/// The greatest depth in each subtree, less that of its top.
+fn heights(tree: Structure, results: ViewMut<u32>) -> Result<()> {
+    let mut scratch = tree.device().scratch(tree.len())?;
+    depths(tree, scratch.view_mut())?;
+    if !tree.device().is_cpu() {
+        return plan::tree::reduce_subtrees(tiled::heights(), tree, scratch.view(), results);
+    }
+    let (parents, ends) = (tree.section(Parents).host(), tree.section(Ends).host());
+    let (depths, results) = (scratch.view().host(), results.host());
+    cpu::tree::reduce_subtrees::<u32, Max>(parents, ends, |node| depths[node], results);
+    cpu::tree::update(results, |node, deepest| deepest - depths[node]);
+    Ok(())
+}

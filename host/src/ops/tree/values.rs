@@ -1,0 +1,203 @@
+//! Figures that depend on a value for each node.
+
+use bytemuck::Pod;
+use warpline_device::Slice;
+use warpline_device::kernels::tree::operators::{Add, Max, Min, Operator, Sum};
+use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
+use warpline_device::tree::layout::Section::{Ends, Parents};
+
+use super::{DeviceTree, Structure};
+use crate::backend::{Buffer, Device, View, ViewMut, cpu, plan};
+use crate::error::Result;
+
+/// `f32`, `f64`, `i64` or `u64`: what can be added and compared over a tree.
+pub trait TreeValue: Pod + Send + Sync {
+    #[doc(hidden)]
+    fn compute(figure: Figure, tree: Structure, values: View<Self>, results: ViewMut<Self>) -> Result<()>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Figure {
+    Distance,
+    Sum,
+    Min,
+    Max,
+}
+
+macro_rules! tree_values {
+    ($($value:ty, added as $added:ty: $distances:ident $sum:ident $min:ident $max:ident;)*) => {$(
+        impl TreeValue for $value {
+            fn compute(figure: Figure, tree: Structure, values: View<Self>, results: ViewMut<Self>) -> Result<()> {
+                match figure {
+                    Figure::Distance => paths::<$added>(tiled::$distances(), tree, values.cast()?, results.cast()?),
+                    Figure::Sum => subtrees::<$added, Sum>(tiled::$sum(), tree, values.cast()?, results.cast()?),
+                    Figure::Min => subtrees::<Self, Min>(tiled::$min(), tree, values, results),
+                    Figure::Max => subtrees::<Self, Max>(tiled::$max(), tree, values, results),
+                }
+            }
+        }
+    )*};
+}
+
+tree_values! {
+    f32, added as f32: distances_f32 sum_f32 min_f32 max_f32;
+    f64, added as f64: distances_f64 sum_f64 min_f64 max_f64;
+    i64, added as u64: distances_u64 sum_u64 min_i64 max_i64;
+    u64, added as u64: distances_u64 sum_u64 min_u64 max_u64;
+}
+
+impl Device {
+    /// For each node, the sum of the `values` from below its root down to itself. A root gets 0.
+    ///
+    /// `values` has an element for each node in preorder: [`tree.values()`](DeviceTree::values), or any others.
+    /// A sum is made of its own terms alone, so a huge value or a NaN reaches only the nodes below it. Float
+    /// sums repeat bit for bit on one device, and integer sums wrap.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.root_distances(&tree, tree.values())?.download()?, [0.0, 3.0, 4.0, 5.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn root_distances<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+    ) -> Result<Buffer<V>> {
+        let mut results = self.uninit(tree.len())?;
+        self.root_distances_into(tree, values.into(), &mut results).map(|()| results)
+    }
+
+    /// [`root_distances`](Self::root_distances) into an element for each node.
+    pub fn root_distances_into<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+        results: impl Into<ViewMut<'a, V>>,
+    ) -> Result<()> {
+        run(Figure::Distance, tree.structure(self)?, values.into(), results.into())
+    }
+
+    /// For each node, the sum of the `values` in its subtree, its own included.
+    ///
+    /// `values` has an element for each node in preorder: [`tree.values()`](DeviceTree::values), or any others.
+    /// A sum is made of its own terms alone, so a huge value or a NaN reaches only the nodes above it. Float
+    /// sums repeat bit for bit on one device, and integer sums wrap.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.subtree_sums(&tree, tree.values())?.download()?, [15.0, 6.0, 1.0, 2.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn subtree_sums<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+    ) -> Result<Buffer<V>> {
+        let mut results = self.uninit(tree.len())?;
+        self.subtree_sums_into(tree, values.into(), &mut results).map(|()| results)
+    }
+
+    /// [`subtree_sums`](Self::subtree_sums) into an element for each node.
+    pub fn subtree_sums_into<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+        results: impl Into<ViewMut<'a, V>>,
+    ) -> Result<()> {
+        run(Figure::Sum, tree.structure(self)?, values.into(), results.into())
+    }
+
+    /// For each node, the least of the `values` in its subtree, or NaN if there is one.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.subtree_minima(&tree, tree.values())?.download()?, [1.0, 1.0, 1.0, 2.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn subtree_minima<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+    ) -> Result<Buffer<V>> {
+        let mut results = self.uninit(tree.len())?;
+        self.subtree_minima_into(tree, values.into(), &mut results).map(|()| results)
+    }
+
+    /// [`subtree_minima`](Self::subtree_minima) into an element for each node.
+    pub fn subtree_minima_into<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+        results: impl Into<ViewMut<'a, V>>,
+    ) -> Result<()> {
+        run(Figure::Min, tree.structure(self)?, values.into(), results.into())
+    }
+
+    /// For each node, the greatest of the `values` in its subtree, or NaN if there is one.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// assert_eq!(device.subtree_maxima(&tree, tree.values())?.download()?, [5.0, 3.0, 1.0, 2.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn subtree_maxima<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+    ) -> Result<Buffer<V>> {
+        let mut results = self.uninit(tree.len())?;
+        self.subtree_maxima_into(tree, values.into(), &mut results).map(|()| results)
+    }
+
+    /// [`subtree_maxima`](Self::subtree_maxima) into an element for each node.
+    pub fn subtree_maxima_into<'a, T: Pod, V: TreeValue>(
+        &self,
+        tree: &DeviceTree<T>,
+        values: impl Into<View<'a, V>>,
+        results: impl Into<ViewMut<'a, V>>,
+    ) -> Result<()> {
+        run(Figure::Max, tree.structure(self)?, values.into(), results.into())
+    }
+}
+
+fn run<V: TreeValue>(figure: Figure, tree: Structure, values: View<V>, results: ViewMut<V>) -> Result<()> {
+    tree.check_per_node(values, "the array of values")?;
+    tree.check_per_node(results.view(), "the destination")?;
+    V::compute(figure, tree, values, results)
+}
+
+fn paths<V: Add + Send + Sync>(
+    kernels: PathKernels<V, Slice<V>>,
+    tree: Structure,
+    values: View<V>,
+    results: ViewMut<V>,
+) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::tree::path_sums(kernels, tree, values, results);
+    }
+    let values = values.host();
+    cpu::tree::path_sums(tree.section(Parents).host(), |node| values[node], results.host());
+    Ok(())
+}
+
+fn subtrees<V: Pod + Send + Sync, O: Operator<V>>(
+    kernels: SubtreeKernels<V>,
+    tree: Structure,
+    values: View<V>,
+    results: ViewMut<V>,
+) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::tree::reduce_subtrees(kernels, tree, values, results);
+    }
+    let (parents, ends, values) = (tree.section(Parents).host(), tree.section(Ends).host(), values.host());
+    cpu::tree::reduce_subtrees::<V, O>(parents, ends, |node| values[node], results.host());
+    Ok(())
+}
