@@ -18,7 +18,10 @@ fn bicycle() -> Part {
     let gear_hub = assembly("gear hub", vec![part("shell", 400.0), part("gears", 1300.0)]);
     let wheels = vec![wheel("front wheel", part("hub", 180.0)), wheel("rear wheel", gear_hub)];
     let frameset = vec![part("frame", 1900.0), part("fork", 700.0), part("_steel frame", 2400.0)];
-    assembly("bicycle", vec![assembly("frameset", frameset), assembly("wheels", wheels), part("saddle", 300.0)])
+    assembly(
+        "bicycle",
+        vec![assembly("frameset", frameset), assembly("wheels", wheels), part("saddle", 300.0)],
+    )
 }
 
 /// Every part in preorder, with its depth, its whole mass, and the part at the end of its heaviest branch.
@@ -30,8 +33,11 @@ fn survey<'a>(device: &Device, top: &'a Part) -> Result<Vec<(&'a Part, usize, f3
     let mut leaves = device.zeros(tree.len())?;
     device.launch(heaviest_leaf(), tree.len(), (&tree, &masses, &mut leaves))?;
 
-    let (depths, masses, leaves) = (device.node_depths(&tree)?.download()?, masses.download()?, leaves.download()?);
-    Ok((0..parts.len()).map(|i| (parts[i], depths[i] as usize, masses[i], parts[leaves[i] as usize])).collect())
+    let (depths, masses, leaves) =
+        (device.node_depths(&tree)?.download()?, masses.download()?, leaves.download()?);
+    Ok((0..parts.len())
+        .map(|i| (parts[i], depths[i] as usize, masses[i], parts[leaves[i] as usize]))
+        .collect())
 }
 
 fn main() -> Result<()> {

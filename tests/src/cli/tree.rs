@@ -1,5 +1,97 @@
 //! `warpline tree`
 
-pub fn tests() -> Vec<crate::harness::Trial> {
-    Vec::new()
+use serde_json::json;
+use warpline::Device;
+
+use super::Sandbox;
+use crate::harness::{Outcome, Trial};
+
+pub fn tests() -> Vec<Trial> {
+    tests![
+        every_device:
+            every_column_of_a_forest;
+        once:
+            the_output_reads_back_as_the_same_forest,
+            names_stay_text,
+            flags_say_how_to_read,
+            bad_input_is_named_and_leaves_the_output_as_it_was,
+            a_wrong_list_of_columns_is_a_wrong_call;
+    ]
+}
+
+const FOREST: &str = "(oak:2,(fir:0.5,yew:-1,elm:4)wood:1.5)land:10;\nsea:7;\n";
+
+fn every_column_of_a_forest(device: &Device) -> Outcome {
+    let sandbox = Sandbox::with([("f.nwk", FOREST)]);
+    assert_eq!(
+        sandbox.run(&format!("tree f.nwk --device {device}")).stdout(),
+        "node,parent,name,children,depth,size,leaves,height,value,subtree_sum,root_distance\n\
+         0,,land,2,0,6,4,2,10,17,0\n\
+         1,0,oak,0,1,1,1,0,2,2,2\n\
+         2,0,wood,3,1,4,3,1,1.5,5,1.5\n\
+         3,2,fir,0,2,1,1,0,0.5,0.5,2\n\
+         4,2,yew,0,2,1,1,0,-1,-1,0.5\n\
+         5,2,elm,0,2,1,1,0,4,4,5.5\n\
+         6,,sea,0,0,1,1,0,7,7,0\n"
+    );
+    let arguments = format!("tree - --device {device} --columns subtree_max,input,subtree_min");
+    let run = sandbox.run_with(&arguments, "id,parent,value\nb,a,3\na,,1\n");
+    assert_eq!(run.stdout(), "subtree_max,input,subtree_min\n3,1,1\n3,0,3\n");
+    Ok(())
+}
+
+fn the_output_reads_back_as_the_same_forest() -> Outcome {
+    let sandbox = Sandbox::with([("f.nwk", FOREST)]);
+    assert_eq!(sandbox.run("tree f.nwk -o f.csv").stdout(), "");
+    assert_eq!(sandbox.run("tree f.csv").stdout().into_bytes(), sandbox.read("f.csv"));
+    Ok(())
+}
+
+fn names_stay_text() -> Outcome {
+    let sandbox = Sandbox::with([("f.json", r#"{"name": "=1+1", "children": [{"name": "a,\"b\""}]}"#)]);
+    assert_eq!(
+        sandbox.run("tree f.json --columns name,parent").stdout(),
+        "name,parent\n'=1+1,\n\"a,\"\"b\"\"\",0\n"
+    );
+    assert_eq!(
+        sandbox.run("tree f.json --columns name,parent --format json").json(),
+        json!([{"name": "=1+1", "parent": null}, {"name": "a,\"b\"", "parent": 0}])
+    );
+    Ok(())
+}
+
+fn flags_say_how_to_read() -> Outcome {
+    let sandbox = Sandbox::with([("f.csv", "Stock\nid;parent;value;unit\na;;16,777,217;g\n")]);
+    sandbox.run("tree f.csv").assert_refused(&["f.csv:3", "16,777,217"]);
+    let run = sandbox.run("tree f.csv --columns value --decimal point --separator ;");
+    assert_eq!(run.stdout(), "value\n16777217\n");
+    assert!(
+        run.stderr.contains("f.csv:2: skipped") && run.stderr.contains("ignored `unit`"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(
+        sandbox.run("tree f.csv --columns value --decimal . --dtype f32").stdout(),
+        "value\n16777216\n"
+    );
+    sandbox.run("tree f.csv --input-format json").assert_refused(&["f.csv:1:1", "Stock"]);
+    Ok(())
+}
+
+fn bad_input_is_named_and_leaves_the_output_as_it_was() -> Outcome {
+    let sandbox =
+        Sandbox::with([("loop.csv", "id,parent\na,b\nb,a\n"), ("cut.nwk", "(a,(b"), ("out.csv", "kept")]);
+    sandbox.run("tree loop.csv -o out.csv").assert_refused(&["loop.csv:2", "cycle"]);
+    sandbox.run("tree cut.nwk -o out.csv").assert_refused(&["cut.nwk:1:6", "unbalanced"]);
+    sandbox.run("tree gone.nwk -o out.csv").assert_refused(&["gone.nwk"]);
+    assert_eq!(sandbox.read("out.csv"), b"kept");
+    Ok(())
+}
+
+fn a_wrong_list_of_columns_is_a_wrong_call() -> Outcome {
+    for (columns, word) in [("name,width", "subtree_sum"), ("name,depth,name", "twice")] {
+        let run = Sandbox::with([("f.nwk", FOREST)]).run(&format!("tree f.nwk --columns {columns}"));
+        assert!(run.status == Some(2) && run.stderr.contains(word), "{}", run.stderr);
+    }
+    Ok(())
 }

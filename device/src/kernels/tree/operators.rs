@@ -32,8 +32,8 @@ macro_rules! numbers {
             }
         }
         numbers!(@ Sum, $number, $zero, |earlier, later| $add(earlier, later));
-        numbers!(@ Min, $number, $highest, |earlier, later| if earlier <= later || is_nan(earlier) { earlier } else { later });
-        numbers!(@ Max, $number, $lowest, |earlier, later| if earlier >= later || is_nan(earlier) { earlier } else { later });
+        numbers!(@ Min, $number, $highest, |earlier, later| if (earlier <= later) | is_nan(earlier) { earlier } else { later });
+        numbers!(@ Max, $number, $lowest, |earlier, later| if (earlier >= later) | is_nan(earlier) { earlier } else { later });
     )*};
     (@ $operator:ty, $number:ty, $identity:expr, |$earlier:ident, $later:ident| $combined:expr) => {
         impl Operator<$number> for $operator {
@@ -56,6 +56,7 @@ numbers! {
 }
 
 #[inline(always)]
-fn is_nan<T: PartialOrd>(value: T) -> bool {
-    value.partial_cmp(&value).is_none()
+#[allow(clippy::eq_op, reason = "only a NaN differs from itself")]
+fn is_nan<T: PartialEq>(value: T) -> bool {
+    value != value
 }

@@ -1,15 +1,198 @@
-//! `warpline tree`.
+//! `warpline tree`: a forest in, a row of figures for each node out.
 
-use crate::context::Context;
-use crate::failure::{Failure, Result};
+use std::path::PathBuf;
 
-/// Print per-node figures of a forest
+use clap::ValueEnum;
+use warpline::io::{Decimal, Number, Separator, TreeFormat, TreeReader};
+use warpline::{Buffer, Device, DeviceTree, Pod, Tree, TreeValue};
+
+use crate::context::{Context, Phase};
+use crate::failure::{Failure, Result, note};
+use crate::input::{self, Dtype};
+use crate::output::{Cell, Format, Output};
+use crate::thresholds;
+
+/// Print figures for each node of a forest, in preorder
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  warpline tree mammals.nwk")]
-pub struct Args {}
+#[command(after_help = "Examples:\n  warpline tree mammals.nwk\n  \
+                        warpline tree parts.csv --columns name,depth,subtree_sum -o totals.csv")]
+pub struct Args {
+    /// Newick, nested JSON, or a table with the columns id and parent; - is standard input
+    file: PathBuf,
+    /// The columns to print, with commas between them [default: all up to root_distance]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    #[arg(default_value = DEFAULT_COLUMNS, hide_default_value = true)]
+    columns: Vec<Column>,
+    /// Write to a file instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Read and add the values as this type
+    #[arg(long, value_name = "TYPE", ignore_case = true, default_value = "f64")]
+    dtype: Dtype,
+    /// The format of FILE [default: found from its content]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    input_format: Option<InputFormat>,
+    /// What parts the cells of a table, by name or as that character [default: found from its header]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    separator: Option<SeparatorName>,
+    /// The decimal mark of a table. Naming it also allows marks between thousands
+    #[arg(long, value_name = "MARK", ignore_case = true)]
+    decimal: Option<DecimalName>,
+}
 
-pub fn run(_: &Args, context: &Context) -> Result {
-    crate::output::Output::for_table(None)?;
-    context.device(0, crate::thresholds::TREE)?;
-    Err(Failure::error("`tree` is not implemented"))
+const DEFAULT_COLUMNS: &str =
+    "node,parent,name,children,depth,size,leaves,height,value,subtree_sum,root_distance";
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Column {
+    /// The node's index in preorder, from 0
+    Node,
+    /// Its parent's index; empty for a root
+    Parent,
+    /// Its name
+    Name,
+    /// The number of its children
+    Children,
+    /// The steps up to its root
+    Depth,
+    /// The nodes in its subtree, itself included
+    Size,
+    /// The leaves in its subtree
+    Leaves,
+    /// The steps down to its deepest descendant
+    Height,
+    /// Its value or branch length
+    Value,
+    /// The sum of the values in its subtree
+    SubtreeSum,
+    /// The sum of the values from below the root down to it
+    RootDistance,
+    /// The least value in its subtree
+    SubtreeMin,
+    /// The greatest value in its subtree
+    SubtreeMax,
+    /// Its index among the file's nodes, from 0
+    Input,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum InputFormat {
+    Newick,
+    Json,
+    Table,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SeparatorName {
+    #[value(alias = ";")]
+    Semicolon,
+    #[value(aliases = ["\t", "\\t"])]
+    Tab,
+    #[value(alias = ",")]
+    Comma,
+    #[value(aliases = ["|", "pipe"])]
+    Bar,
+    #[value(aliases = [" ", "blanks", "space"])]
+    Blank,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DecimalName {
+    #[value(aliases = [".", "dot"])]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+impl Args {
+    fn reader(&self) -> TreeReader {
+        TreeReader::new()
+            .format(self.input_format.map(|format| match format {
+                InputFormat::Newick => TreeFormat::Newick,
+                InputFormat::Json => TreeFormat::Json,
+                InputFormat::Table => TreeFormat::ParentTable,
+            }))
+            .separator(self.separator.map(|name| match name {
+                SeparatorName::Semicolon => Separator::Semicolon,
+                SeparatorName::Tab => Separator::Tab,
+                SeparatorName::Comma => Separator::Comma,
+                SeparatorName::Bar => Separator::Bar,
+                SeparatorName::Blank => Separator::Blank,
+            }))
+            .decimal(self.decimal.map(|name| match name {
+                DecimalName::Point => Decimal::Point,
+                DecimalName::Comma => Decimal::Comma,
+            }))
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result {
+    let values: Vec<_> = args.columns.iter().filter_map(Column::to_possible_value).collect();
+    let titles: Vec<_> = values.iter().map(|value| value.get_name()).collect();
+    if let Some(index) = (0..titles.len()).find(|&index| titles[..index].contains(&titles[index])) {
+        return Err(Failure::usage(format_args!("--columns names {} twice", titles[index])));
+    }
+    let output = Output::for_table(args.output.as_deref())?;
+    context.check_device()?;
+    match args.dtype {
+        Dtype::F32 => report::<f32>(args, context, &output, &titles),
+        Dtype::F64 => report::<f64>(args, context, &output, &titles),
+    }
+}
+
+fn report<T>(args: &Args, context: &Context, output: &Output, titles: &[&str]) -> Result
+where
+    T: Number + TreeValue + for<'a> Into<Cell<'a>>,
+{
+    let (tree, notes) = context.time(Phase::Read, || args.reader().read::<T>(input::open(&args.file)))?;
+    notes.iter().for_each(note);
+    let device = context.device(tree.as_bytes().len() as u64, thresholds::TREE)?;
+    let on_device = context.time_on(&device, Phase::Upload, || device.upload(&tree))?;
+    let cells = |&column| cells(column, context, &tree, &on_device);
+    let columns = args.columns.iter().map(cells).collect::<Result<Vec<_>>>()?;
+    context.write_table(output, Format::Csv, titles, |table| {
+        (0..tree.len() as u32).try_for_each(|node| table.row(columns.iter().map(|cell| cell(node))))
+    })
+}
+
+/// A column's cell for each node.
+type Cells<'a> = Box<dyn Fn(u32) -> Cell<'a> + 'a>;
+
+fn cells<'a, T>(
+    column: Column,
+    context: &Context,
+    tree: &'a Tree<T>,
+    on_device: &DeviceTree<T>,
+) -> Result<Cells<'a>>
+where
+    T: TreeValue + Into<Cell<'a>>,
+{
+    let (device, values) = (on_device.device(), on_device.values());
+    Ok(match column {
+        Column::Node => Box::new(Cell::from),
+        Column::Parent => Box::new(|node| tree.parent(node).into()),
+        Column::Name => Box::new(|node| tree.name(node).into()),
+        Column::Children => Box::new(|node| tree.children(node).len().into()),
+        Column::Value => Box::new(|node| tree.values()[node as usize].into()),
+        Column::Input => Box::new(|node| tree.input_indices()[node as usize].into()),
+        Column::Depth => computed(context, device, || device.node_depths(on_device))?,
+        Column::Size => computed(context, device, || device.subtree_sizes(on_device))?,
+        Column::Leaves => computed(context, device, || device.subtree_leaves(on_device))?,
+        Column::Height => computed(context, device, || device.subtree_heights(on_device))?,
+        Column::SubtreeSum => computed(context, device, || device.subtree_sums(on_device, values))?,
+        Column::RootDistance => computed(context, device, || device.root_distances(on_device, values))?,
+        Column::SubtreeMin => computed(context, device, || device.subtree_minima(on_device, values))?,
+        Column::SubtreeMax => computed(context, device, || device.subtree_maxima(on_device, values))?,
+    })
+}
+
+fn computed<'a, R: Pod + Into<Cell<'a>>>(
+    context: &Context,
+    device: &Device,
+    compute: impl FnOnce() -> warpline::Result<Buffer<R>>,
+) -> Result<Cells<'a>> {
+    let results = context.time_on(device, Phase::Kernel, compute)?;
+    let results = context.time(Phase::Download, || results.into_host())?;
+    Ok(Box::new(move |node| results[node as usize].into()))
 }

@@ -9,11 +9,11 @@ use serde_json::{Deserializer, Value};
 
 use super::cursor::{Cursor, quote};
 use super::values::parse_float;
-use super::{Float, Ignored};
+use super::{Ignored, Number};
 use crate::{NO_NODE, Result, Tree, TreeBuilder};
 
 /// Reads objects, or arrays of them, one after another.
-pub(super) fn parse<T: Float>(cursor: Cursor, ignored: &mut Ignored) -> Result<Tree<T>> {
+pub(super) fn parse<T: Number>(cursor: Cursor, ignored: &mut Ignored) -> Result<Tree<T>> {
     let mut parser = Parser { cursor, builder: TreeBuilder::new(), open: Vec::new(), ignored };
     loop {
         parser.cursor.skip_blanks();
@@ -74,7 +74,7 @@ struct Parser<'a, T> {
     ignored: &'a mut Ignored,
 }
 
-impl<'a, T: Float> Parser<'a, T> {
+impl<'a, T: Number> Parser<'a, T> {
     fn open_list(&mut self, node: u32) -> Next {
         self.open.push(Open { node, is_list: true, keys: 0 });
         Next::FirstItem

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use self::cursor::{Cursor, quote};
 use self::header::Header;
-use super::{Decimal, Float, Input, Separator};
+use super::{Decimal, Input, Number, Separator};
 use crate::{Result, Tree};
 
 /// A way of writing a forest as text.
@@ -75,7 +75,7 @@ impl TreeReader {
 
     /// Reads a file or a stream. Also returns notes for its user, a line each, on what was passed over:
     /// titles, and columns or keys that mean nothing here.
-    pub fn read<T: Float>(&self, input: impl Into<Input>) -> Result<(Tree<T>, Vec<String>)> {
+    pub fn read<T: Number>(&self, input: impl Into<Input>) -> Result<(Tree<T>, Vec<String>)> {
         let input = input.into();
         let path = &input.name().to_owned();
         let text = input.read_to_string()?;

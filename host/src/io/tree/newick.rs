@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::Float;
+use super::Number;
 use super::cursor::{Cursor, quote};
 use super::values::parse_float;
 use crate::{NO_NODE, Result, Tree, TreeBuilder};
 
-pub(super) fn parse<T: Float>(cursor: Cursor) -> Result<Tree<T>> {
+pub(super) fn parse<T: Number>(cursor: Cursor) -> Result<Tree<T>> {
     if cursor.rest().trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("#nexus")) {
         return Err(cursor.error_at(0, "found a NEXUS file, expected Newick: export its trees as Newick"));
     }
@@ -29,7 +29,7 @@ struct Parser<'a, T> {
     open: Vec<(u32, usize)>,
 }
 
-impl<'a, T: Float> Parser<'a, T> {
+impl<'a, T: Number> Parser<'a, T> {
     /// Reads one tree and its `;`.
     fn tree(&mut self) -> Result<()> {
         loop {

@@ -7,11 +7,11 @@ use csv::StringRecord;
 use super::cursor::{Cursor, quote};
 use super::header::{Header, cell, rows, without_runs_of_blanks};
 use super::values::{self, is_null};
-use super::{Decimal, Float};
+use super::{Decimal, Number};
 use crate::data::preorder;
 use crate::{Error, NO_NODE, Result, Tree};
 
-pub(super) fn parse<T: Float>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
+pub(super) fn parse<T: Number>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
     let table = Table::read(cursor, header)?;
     let parents = table.parents()?;
     let mut values = values::parse_column(table.values.iter(), decimal)

@@ -2,10 +2,10 @@
 
 use super::cursor::quote;
 use crate::Error;
-use crate::io::{Decimal, Float, Input, Separator, TableReader};
+use crate::io::{Decimal, Input, Number, Separator, TableReader};
 
 /// All of `text` as a plain number.
-pub(super) fn parse_float<T: Float>(text: &str) -> Option<T> {
+pub(super) fn parse_float<T: Number>(text: &str) -> Option<T> {
     T::parse_prefix(text.as_bytes()).filter(|&(_, length)| length == text.len()).map(|(value, _)| value)
 }
 
@@ -17,7 +17,7 @@ pub(super) fn is_null(cell: &str) -> bool {
 /// Reads a table's column of values, or gives the row and the cause of the first refusal.
 ///
 /// The cells become a text table of one column, whose reader settles the decimal mark.
-pub(super) fn parse_column<'a, T: Float>(
+pub(super) fn parse_column<'a, T: Number>(
     cells: impl Iterator<Item = &'a str>,
     decimal: Option<Decimal>,
 ) -> Result<Vec<T>, (usize, String)> {
