@@ -117,7 +117,7 @@ fn bad_newick_is_refused_with_the_place_and_the_cause() -> Outcome {
         ("(a,'b);", "1:4", "quote"),
         ("(a[b);", "1:3", "comment"),
     ]);
-    let nexus = read_with(TreeReader::new().format(TreeFormat::Newick), "#NEXUS\nbegin trees;");
+    let nexus = read_with(TreeReader::new().format(TreeFormat::Newick), "#nexus\nbegin trees;");
     assert!(nexus.unwrap_err().to_string().contains("NEXUS"));
     Ok(())
 }

@@ -116,6 +116,9 @@ impl TreeReader {
                 return Err(cursor.error_on_line(text.len() - first.len(), message));
             }
         };
+        if tree.is_empty() {
+            notes.push(format!("{}: the file holds no nodes", path.display()));
+        }
         if !ignored.0.is_empty() {
             notes.push(format!("{}: ignored {ignored}", path.display()));
         }
@@ -134,6 +137,7 @@ fn may_be_newick(path: &Path, text: &str) -> bool {
     let text = text.trim();
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     text.starts_with(['(', '['])
+        || text.starts_with("#NEXUS")
         || ["nwk", "newick", "nhx", "tre", "tree", "nex", "nexus"].iter().any(|known| extension == *known)
         || (text.find(';').is_some_and(|at| at + 1 == text.len()) && !text.contains(['\r', '\n']))
 }

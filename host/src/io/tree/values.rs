@@ -21,7 +21,8 @@ pub(super) fn parse_column<'a, T: Number>(
     cells: impl Iterator<Item = &'a str>,
     decimal: Option<Decimal>,
 ) -> Result<Vec<T>, (usize, String)> {
-    let mut column = String::new();
+    // A first line of our own keeps the first cell from being taken for a title or a file's signature.
+    let mut column = String::from("0\n");
     for (row, cell) in cells.enumerate() {
         let cell = if is_null(cell) { "0" } else { cell };
         // Such a cell would pass for a comment, an empty line, or several cells or lines.
@@ -30,15 +31,14 @@ pub(super) fn parse_column<'a, T: Number>(
         {
             return Err((row, format!("found {}, expected a number", quote(cell))));
         }
-        column.extend([" ", cell, "\n"]);
-    }
-    if column.is_empty() {
-        return Ok(Vec::new());
+        column.extend([cell, "\n"]);
     }
     let reader = TableReader::new().separator(Separator::Semicolon).decimal(decimal).skip(0);
     match reader.read_matrix(Input::stream("the values", std::io::Cursor::new(column))) {
-        Ok((values, _)) => Ok(values.into_values()),
-        Err(Error::Format { line: Some(line), message, .. }) => Err((line as usize - 1, message)),
+        Ok((values, _)) => Ok(values.values()[1..].to_vec()),
+        Err(Error::Format { line: Some(line), message, .. }) => {
+            Err(((line as usize).saturating_sub(2), message))
+        }
         Err(error) => Err((0, error.to_string())),
     }
 }
