@@ -27,9 +27,7 @@ fn check<T: Pod + PartialEq + std::fmt::Debug>(device: &Device, copies: &[(usize
     for (index, &(from, to, len)) in copies.iter().enumerate() {
         let to = index * lane + to;
         device.copy_into(on_device.slice(from..from + len)?, destination.slice_mut(to..to + len)?)?;
-        for i in 0..len {
-            expected[to + i] = source[from + i];
-        }
+        expected[to..to + len].copy_from_slice(&source[from..from + len]);
     }
     assert_same(&destination.download()?, &expected, format_args!("lanes of {lane}"));
     Ok(())

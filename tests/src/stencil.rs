@@ -114,8 +114,10 @@ fn more_than_32_bits_of_cells(device: &Device) -> Outcome {
     let cells = (0..n * n).into_par_iter().map(|index| (index % 1_000_003) as f32 / 7.0).collect();
     let source = Matrix::from_vec(n, n, cells)?;
     let mut on_device = device.upload(&source)?;
+    let beside = device.stencil(&on_device)?;
     device.stencil_in_place(&mut on_device)?;
     let found = on_device.into_host()?;
+    assert!(beside.into_host()? == found);
     // In bands, so that the transposed reads stay in the cache.
     let band_is_right =
         |top: usize| (0..n).all(|y| (top..n.min(top + 16)).all(|x| found[x][y] == cell(&source, x, y)));

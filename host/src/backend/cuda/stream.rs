@@ -120,12 +120,11 @@ impl Stream {
     /// The bytes are device memory that the caller may write.
     pub unsafe fn zero(&self, address: usize, bytes: usize) -> Result<()> {
         let _current = self.context.enter()?;
-        // SAFETY: passed on to the caller.
         if bytes == 0 {
-            Ok(())
-        } else {
-            unsafe { call!(cuMemsetD8Async(address as u64, 0, bytes, self.raw)) }
+            return Ok(());
         }
+        // SAFETY: passed on to the caller.
+        unsafe { call!(cuMemsetD8Async(address as u64, 0, bytes, self.raw)) }
     }
 
     /// # Safety

@@ -8,9 +8,11 @@ use warpline_device::{Kernel, Matrix, MatrixMut, Slice, SliceMut};
 use crate::backend::{Device, Launch, MatrixView, MatrixViewMut};
 use crate::error::Result;
 
+type StencilParams<T> = (MatrixMut<T>, Slice<T>, usize, MatrixMut<T>);
+
 /// The kernels for one type of cell.
 pub struct Kernels<T: Pod> {
-    stencil: Kernel<(MatrixMut<T>, Slice<T>, usize, MatrixMut<T>)>,
+    stencil: Kernel<StencilParams<T>>,
     diagonal: Kernel<(Matrix<T>, SliceMut<T>)>,
     tile: usize,
 }

@@ -39,11 +39,8 @@ pub fn levels(device: &Device, input: View<u8>, mut tree: ViewMut<u8>, levels: &
         }
         let launch = Launch::blocks(source.len().div_ceil(LEVEL_TILE), LEVEL_THREADS);
         // SAFETY: the block size is the kernel's own, and the levels were checked above.
-        device.launch(
-            unsafe { xor_sum_levels() },
-            launch,
-            (source, u32::from(below.is_none()), rest, targets),
-        )?;
+        let kernel = unsafe { xor_sum_levels() };
+        device.launch(kernel, launch, (source, u32::from(below.is_none()), rest, targets))?;
         below = group.last().copied();
     }
     Ok(())
