@@ -12,7 +12,7 @@ pub const COPY: &str = include_str!("../ptx/copy.ptx");
 /// Holds `xor_sum_root(input: slice of u8, tally: slice of one u64, root: slice of one u8)`, which
 /// writes the [root of the XOR/sum tree](crate::Device::xor_sum). The tally must be 0, and is left so.
 ///
-/// Launch it along x, in blocks of exactly 512 threads. Four blocks for each multiprocessor are fastest.
+/// Launch it along x, in blocks of exactly 512 threads. Use up to 2^24 blocks; a few thousand are fastest.
 pub const XOR_SUM: &str = include_str!("../ptx/xor_sum.ptx");
 
 const _: () = {

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use warpline::Device;
-use warpline_device::tuning::xor_sum::{LEVEL_TILE, ROOT_TILE};
+use warpline_device::tuning::xor_sum::{LEVEL_TILE, ROOT_TILE, ROOT_WAVES};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;
@@ -36,7 +36,8 @@ fn assert_levels(found: &[Vec<u8>], expected: &[Vec<u8>], case: &str) {
 }
 
 fn root_and_levels_at_every_edge(device: &Device) -> Outcome {
-    let most = scaled(device, 7 * ROOT_TILE, 600 * ROOT_TILE);
+    // Enough tiles for some of the emulator's blocks to take a second one.
+    let most = (3 * ROOT_WAVES + 2) * ROOT_TILE;
     let bytes = random::values::<u8>(1, most + 32);
     let on_device = device.upload(&bytes)?;
     let mut tree = device.xor_sum_levels(on_device.slice(..0)?)?;

@@ -41,7 +41,7 @@ kernel! {
                 // SAFETY: the tile is aligned and lies in the input.
                 *vector = unsafe { input.read_packed(tile + (step * ROOT_THREADS as usize + rank) * VECTOR) };
             }
-            for vector in vectors {
+            for &vector in &vectors {
                 sum = add_pairs(sum, vector);
             }
             tile += thread::grid_dim_x() as usize * ROOT_TILE;
@@ -85,7 +85,7 @@ kernel! {
                 for (step, vector) in vectors.iter_mut().enumerate() {
                     *vector = input.read_packed(in_input(step) * VECTOR);
                 }
-                for (step, vector) in vectors.into_iter().enumerate() {
+                for (step, &vector) in vectors.iter().enumerate() {
                     climb(step, vector);
                 }
             } else {

@@ -6,6 +6,8 @@ pub const ROOT_THREADS: u32 = 512;
 pub const ROOT_VECTORS: usize = 4;
 /// Bytes that a block of the root kernel reads in one step.
 pub const ROOT_TILE: usize = ROOT_THREADS as usize * ROOT_VECTORS * 16;
+/// The root kernel's grid is this many times what runs at once. Fresh blocks even out the last step.
+pub const ROOT_WAVES: usize = 16;
 
 /// Threads in a block of the level kernels.
 pub const LEVEL_THREADS: u32 = 256;

@@ -1,7 +1,7 @@
 //! The plans of the XOR/sum tree.
 
 use warpline_device::kernels::xor_sum::{LEVELS_PER_LAUNCH, Level, xor_sum_levels, xor_sum_root};
-use warpline_device::tuning::xor_sum::{LEVEL_THREADS, LEVEL_TILE, ROOT_THREADS, ROOT_TILE};
+use warpline_device::tuning::xor_sum::{LEVEL_THREADS, LEVEL_TILE, ROOT_THREADS, ROOT_TILE, ROOT_WAVES};
 
 use crate::backend::{Device, Launch, View, ViewMut};
 use crate::error::Result;
@@ -11,7 +11,7 @@ pub fn root(device: &Device, input: View<u8>, root: ViewMut<u8>) -> Result<()> {
     unsafe {
         let blocks = match input.len().div_ceil(ROOT_TILE) {
             0 | 1 => 1,
-            tiles => tiles.min(device.resident_blocks(xor_sum_root(), ROOT_THREADS)?),
+            tiles => tiles.min(ROOT_WAVES * device.resident_blocks(xor_sum_root(), ROOT_THREADS)?),
         };
         device.launch_params(
             xor_sum_root(),
