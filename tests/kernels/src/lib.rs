@@ -4,6 +4,7 @@
 
 pub mod basics;
 pub mod copy;
+pub mod genetic;
 pub mod reduce;
 pub mod tree;
 
