@@ -1,1 +1,21 @@
 //! Tuning of the genetic kernels.
+
+/// Threads in a block of the crossover kernels.
+pub const THREADS: u32 = 256;
+/// Words of 16 bytes that a thread takes from each parent.
+pub const WORDS_OF_16: usize = 2;
+/// Words of 4 bytes that a thread takes from each parent.
+pub const WORDS_OF_4: usize = 4;
+/// Single bytes that a thread takes from each parent.
+pub const WORDS_OF_1: usize = 4;
+
+/// Vectors that a thread has in flight when a block crosses packed rows in shared memory.
+pub const PACKED_VECTORS: usize = 4;
+/// Such blocks on a multiprocessor. More would leave too few registers for the vectors.
+pub const PACKED_BLOCKS: u32 = 5;
+/// The bytes of that block's tile.
+pub const PACKED_TILE: usize = THREADS as usize * PACKED_VECTORS * 16;
+/// The most pairs in that tile.
+pub const PACKED_PAIRS: usize = 1024;
+/// Warps write the tile in whole cache lines of this size.
+pub const LINE: usize = 128;

@@ -1,5 +1,141 @@
 //! `warpline crossover`
 
-pub fn tests() -> Vec<crate::harness::Trial> {
-    Vec::new()
+use std::io::Cursor;
+
+use serde_json::json;
+use warpline::io::{ElementType, Input, read_npy_bits, write_npy_bits};
+use warpline::{Cuts, Device, Matrix, Pod};
+
+use super::Sandbox;
+use crate::harness::{Outcome, Trial};
+
+pub fn tests() -> Vec<Trial> {
+    tests![
+        every_device: points_cut_lines, a_seed_gives_the_library_s_children;
+        once:
+            characters_stay_whole_in_any_encoding, rows_of_numbers_are_cut_between_numbers, an_array_keeps_its_type,
+            a_run_without_a_seed_names_the_one_it_took, bad_input_is_named_and_leaves_the_output_as_it_was,
+            wrong_calls_end_with_status_2;
+    ]
+}
+
+fn npy<T: Pod>(rows: &[[T; 2]], element: ElementType) -> Vec<u8> {
+    let mut file = Vec::new();
+    write_npy_bits(&mut file, &Matrix::from_rows(rows).unwrap(), element).unwrap();
+    file
+}
+
+fn points_cut_lines(device: &Device) -> Outcome {
+    let sandbox = Sandbox::with([("p", "abcd\r\nAB D\r\n\r\n0000\r1111\nwxyz")]);
+    let run = |flags| sandbox.run(&format!("crossover p --device {device} {flags}"));
+    assert_eq!(run("--points 1,4").stdout(), "aB D\nAbcd\n0000\n1111\nwxyz\n");
+    assert_eq!(run("--points 0,3 --format json").json(), json!(["AB D", "abcd", "0001", "1110", "wxyz"]));
+    Ok(())
+}
+
+fn a_seed_gives_the_library_s_children(device: &Device) -> Outcome {
+    let mut random = fastrand::Rng::with_seed(1);
+    let parents = Matrix::from_vec(41, 30, (0..41 * 30).map(|_| random.u8(b'a'..=b'z')).collect())?;
+    let text =
+        |matrix: &Matrix<u8>| matrix.iter_rows().flat_map(|row| [row, b"\n"].concat()).collect::<Vec<_>>();
+    let cpu = Device::cpu();
+    let children = cpu.crossover(&cpu.upload(&parents)?, Cuts::random(0.8, 5))?.download()?;
+    assert_ne!(children, parents);
+    let run = Sandbox::new()
+        .run_with(&format!("crossover - --rate 0.8 --seed 5 --device {device}"), text(&parents));
+    assert_eq!(run.stdout().as_bytes(), text(&children));
+    Ok(())
+}
+
+fn characters_stay_whole_in_any_encoding() -> Outcome {
+    let utf16: Vec<u8> = "\u{FEFF}éßa\nx€ü\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for file in ["éßa\nx€ü\n".as_bytes(), "\u{FEFF}éßa\nx€ü".as_bytes(), &utf16, b"\xE9\xDFa\nx\x80\xFC\n"]
+    {
+        assert_eq!(Sandbox::with([("p", file)]).run("crossover p --points 1").stdout(), "é€ü\nxßa\n");
+    }
+    let sandbox = Sandbox::with([("p", "🧬a\nb語\n")]);
+    assert_eq!(sandbox.run("crossover p --points 1").stdout(), "🧬語\nba\n");
+    sandbox.run("crossover p --points 1 -o out.npy").stdout();
+    assert_eq!(
+        read_npy_bits::<u32>(sandbox.path("out.npy"))?.values(),
+        ['🧬', '語', 'b', 'a'].map(u32::from)
+    );
+    Ok(())
+}
+
+fn rows_of_numbers_are_cut_between_numbers() -> Outcome {
+    let sandbox = Sandbox::with([("blanks", "10 20 30\n11 22 33\n"), ("sheet", "x;y\n1,5;200\n-3;4\n")]);
+    assert_eq!(sandbox.run("crossover blanks --points 1").stdout(), "10 22 33\n11 20 30\n");
+    assert_eq!(
+        sandbox.run("crossover blanks --points 1 --genes characters").stdout(),
+        "11 22 33\n10 20 30\n"
+    );
+    assert_eq!(sandbox.run("crossover sheet --points 1 --format csv").stdout(), "1.5,4\n-3,200\n");
+    Ok(())
+}
+
+fn an_array_keeps_its_type() -> Outcome {
+    let arrays = [
+        (ElementType::Bool, npy(&[[1u8, 1], [0, 0]], ElementType::Bool), "1 0\n0 1\n"),
+        (ElementType::I16, npy(&[[-1i16, 2], [3, -400]], ElementType::I16), "-1 -400\n3 2\n"),
+        (ElementType::F32, npy(&[[0.1f32, 2.0], [3.0, f32::NAN]], ElementType::F32), "0.1 nan\n3 2\n"),
+        (ElementType::U64, npy(&[[u64::MAX, 2], [3, 4]], ElementType::U64), "18446744073709551615 4\n3 2\n"),
+    ];
+    for (element, file, expected) in arrays {
+        let sandbox = Sandbox::with([("p.npy", &file)]);
+        assert_eq!(sandbox.run("crossover p.npy --points 1").stdout(), expected);
+        sandbox.run("crossover p.npy --points 1 -o once.npy").stdout();
+        assert_eq!(
+            Input::stream("once", Cursor::new(sandbox.read("once.npy"))).element_type()?,
+            Some(element)
+        );
+        assert_eq!(sandbox.run("crossover once.npy --points 2").stdout(), expected);
+    }
+    let sandbox = Sandbox::with([("p.npy", npy(&[[-1i64, 2], [3, 4]], ElementType::I64))]);
+    assert_eq!(sandbox.run("crossover p.npy --points 1 --format json").json(), json!([[-1, 4], [3, 2]]));
+    Ok(())
+}
+
+fn a_run_without_a_seed_names_the_one_it_took() -> Outcome {
+    let sandbox = Sandbox::with([("p", "aaaaaaaa\nbbbbbbbb\n".repeat(20))]);
+    let first = sandbox.run("crossover p --rate 1");
+    let seed =
+        first.stderr.split(' ').skip_while(|&word| word != "--seed").nth(1).ok_or("no seed is named")?;
+    assert_eq!(sandbox.run(&format!("crossover p --rate 1 --seed {seed}")).stdout(), first.stdout());
+    Ok(())
+}
+
+fn bad_input_is_named_and_leaves_the_output_as_it_was() -> Outcome {
+    let whole = npy(&[[1u8, 2], [3, 4]], ElementType::U8);
+    let cases: [(&[u8], _, &[_]); 7] = [
+        (b"abc\n\nab\n", "1", &["p:3:3", "found 2 characters", "expected 3"]),
+        (b"abc\nabc \n", "1", &["p:2:4", "blanks count"]),
+        (b"a\0c\nabc\n", "1", &["p:1:2", "U+0000"]),
+        (b"1 2 3\n4 5\n", "1", &["p:2"]),
+        (b"abc\ndef\n", "4", &["cut 4", "0 to 3"]),
+        (b"abc\ndef\n", "1,2", &["found 2 in --points", "expected 1"]),
+        (&whole[..whole.len() - 1], "1", &["cut short"]),
+    ];
+    for (file, points, words) in cases {
+        let sandbox = Sandbox::with([("p", file), ("out", b"kept")]);
+        sandbox.run(&format!("crossover p --points {points} -o out")).assert_refused(words);
+        assert_eq!(sandbox.read("out"), b"kept");
+    }
+    Ok(())
+}
+
+fn wrong_calls_end_with_status_2() -> Outcome {
+    let sandbox = Sandbox::with([("p", "ab\ncd\n")]);
+    for flags in [
+        "",
+        "--rate 1.5",
+        "--rate nan",
+        "--rate 1 --points 1",
+        "--points 1 --seed 1",
+        "--points -1",
+        "--rate 1 -o x.png",
+    ] {
+        assert_eq!(sandbox.run(&format!("crossover p {flags}")).status, Some(2), "{flags}");
+    }
+    Ok(())
 }

@@ -1,5 +1,14 @@
-//! The genetic tests.
+//! Selection, crossover and mutation.
+
+mod crossover;
+mod generation;
+mod mutation;
+mod reference;
+mod selection;
 
 pub fn tests() -> Vec<crate::harness::Trial> {
-    Vec::new()
+    [crossover::tests(), generation::tests(), mutation::tests(), reference::tests(), selection::tests()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

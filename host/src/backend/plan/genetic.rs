@@ -1,1 +1,75 @@
-//! The plans of the genetic operations.
+//! The plan of crossover. Selection and mutation are one plain launch each, and need none.
+
+use bytemuck::{Pod, Zeroable};
+use warpline_device::Slice;
+use warpline_device::kernels::genetic::pairing::{Pairing, Source};
+use warpline_device::kernels::genetic::{packed, strided};
+use warpline_device::tuning::genetic::{THREADS, WORDS_OF_1, WORDS_OF_4, WORDS_OF_16};
+
+use crate::backend::{Device, Launch, MatrixView, MatrixViewMut, View};
+use crate::error::Result;
+use crate::ops::CutSource;
+
+/// Crosses rows of genes of `gene_bytes` bytes.
+pub fn crossover(
+    device: &Device,
+    parents: MatrixView<u8>,
+    picks: Option<View<u64>>,
+    cuts: CutSource,
+    gene_bytes: usize,
+    children: MatrixViewMut<u8>,
+) -> Result<()> {
+    let (rows, width) = (children.rows(), children.columns());
+    assert!(
+        parents.rows() > 0 && parents.columns() == width && picks.map_or(parents.rows(), View::len) == rows
+    );
+    let (source, entries, rate, seed) = match cuts {
+        CutSource::Given(cuts) => (Source::Cuts, Some(cuts.cast()?), 0.0, Zeroable::zeroed()),
+        CutSource::Draws(rate, draws) => (Source::Draws, Some(draws.cast()?), rate, Zeroable::zeroed()),
+        CutSource::Seed(rate, seed) => (Source::Seed, None, rate, seed),
+    };
+    let pairing = Pairing {
+        picks: param(picks),
+        entries: param(entries),
+        bad_pick: device.faults(CutSource::BAD_PICK),
+        bad_cut: device.faults(cuts.fault()),
+        children: rows,
+        genes: width / gene_bytes,
+        gene_bytes,
+        source,
+        rate,
+        seed,
+    };
+
+    let (from, to, pairs) = (parents.param(), children.param(), rows.div_ceil(2));
+    let (from_address, to_address) = (from.cells().address(), to.cells().address());
+    let alignment = 1 << (from_address | from.pitch() | to_address | to.pitch() | 16).trailing_zeros();
+    let is_packed =
+        picks.is_none() && [from.pitch(), to.pitch()] == [width; 2] && from_address % 16 == to_address % 16;
+    if alignment < 16
+        && is_packed
+        && let Some((tiling, blocks)) = packed::Tiling::new(pairs, width)
+    {
+        let params = (from.cells(), pairing, tiling, to.cells());
+        // SAFETY: the memory is that of the borrowed views, and `is_packed` states the kernel's terms.
+        return unsafe {
+            device.launch_params(packed::cross_packed(), Launch::blocks(blocks, THREADS), params)
+        };
+    }
+    // SAFETY: the memory is that of the borrowed views. The shapes were checked, the word suits the
+    // alignment, and the tiling is the kernel's own.
+    unsafe {
+        let (kernel, word, count) = match alignment {
+            16 => (strided::cross_by_16(), 16, WORDS_OF_16),
+            4 | 8 => (strided::cross_by_4(), 4, WORDS_OF_4),
+            _ => (strided::cross_by_1(), 1, WORDS_OF_1),
+        };
+        let (tiling, blocks) = strided::Tiling::new(pairs, width / word, count);
+        device.launch_params(kernel, Launch::blocks(blocks, THREADS), (from, pairing, tiling, to))
+    }
+}
+
+fn param<T: Pod>(view: Option<View<T>>) -> Slice<T> {
+    // SAFETY: an empty span reaches no memory.
+    view.map_or(unsafe { Slice::from_raw_parts(align_of::<T>(), 0) }, View::param)
+}

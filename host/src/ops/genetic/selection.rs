@@ -1,0 +1,105 @@
+//! Tournament selection.
+
+use bytemuck::Pod;
+use warpline_device::kernels::genetic::tournament::{self, Rules};
+use warpline_device::{Kernel, Slice, SliceMut};
+
+use super::Seed;
+use crate::backend::{Buffer, Device, Sealed, View, ViewMut, cpu};
+use crate::error::{Result, ensure};
+
+/// A type that fitness can have: `u32`, `i32`, `f32`, `u64`, `i64` or `f64`.
+pub trait Fitness: Pod + PartialOrd + Send + Sync {
+    #[doc(hidden)]
+    fn kernel(_: Sealed) -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
+}
+
+macro_rules! fitness {
+    ($($type:ty: $kernel:ident),*) => {$(
+        impl Fitness for $type {
+            fn kernel(_: Sealed) -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
+                tournament::$kernel()
+            }
+        }
+    )*};
+}
+fitness!(u32: select_u32, i32: select_i32, f32: select_f32, u64: select_u64, i64: select_i64, f64: select_f64);
+
+/// How [`Device::select`] picks a row: it draws some at random, with replacement, and keeps the best.
+///
+/// NaN loses to any number. Among equals the first drawn wins, so that no row is favoured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tournament {
+    size: u32,
+    lowest: bool,
+}
+
+impl Tournament {
+    /// The highest fitness among `size` rows wins.
+    pub const fn highest_of(size: u32) -> Self {
+        Self { size, lowest: false }
+    }
+
+    /// The lowest among `size` rows wins: for a cost or an error.
+    pub const fn lowest_of(size: u32) -> Self {
+        Self { size, lowest: true }
+    }
+}
+
+impl Device {
+    /// Holds `count` tournaments, and returns each winner's index in `fitness`, for [`Parents::picked`].
+    ///
+    /// ```
+    /// use warpline::{Device, Tournament};
+    ///
+    /// let device = Device::best()?;
+    /// let fitness = device.upload(&[0.5, 9.0, f32::NAN])?;
+    /// let winners = device.select(&fitness, Tournament::highest_of(50), 42, 4)?;
+    /// assert_eq!(winners.download()?, [1, 1, 1, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    ///
+    /// [`Parents::picked`]: crate::Parents::picked
+    pub fn select<'a, T: Fitness>(
+        &self,
+        fitness: impl Into<View<'a, T>>,
+        tournament: Tournament,
+        seed: impl Into<Seed>,
+        count: usize,
+    ) -> Result<Buffer<u64>> {
+        let mut winners = self.uninit(count)?;
+        self.select_into(fitness.into(), tournament, seed, &mut winners).map(|()| winners)
+    }
+
+    /// [`select`](Self::select) with a tournament for each element of `winners`.
+    ///
+    /// ```
+    /// use warpline::{Device, Seed, Tournament};
+    ///
+    /// let device = Device::best()?;
+    /// let (cost, mut winners) = (device.upload(&[7, 8, -3])?, device.zeros(2)?);
+    /// device.select_into(&cost, Tournament::lowest_of(50), Seed::new(42).generation(3), &mut winners)?;
+    /// assert_eq!(winners.download()?, [2, 2]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn select_into<'a, T: Fitness>(
+        &self,
+        fitness: impl Into<View<'a, T>>,
+        tournament: Tournament,
+        seed: impl Into<Seed>,
+        winners: impl Into<ViewMut<'a, u64>>,
+    ) -> Result<()> {
+        let (fitness, winners) = (fitness.into(), winners.into());
+        let count = winners.len();
+        self.check_owns(fitness.device(), "the buffer of fitness values")?;
+        self.check_owns(winners.device(), "the buffer of winners")?;
+        ensure!(tournament.size > 0, "a tournament needs at least 1 entrant, not 0");
+        ensure!(count == 0 || !fitness.is_empty(), "cannot select {count} winners from an empty population");
+        let rules = Rules { seed: seed.into(), size: tournament.size, lowest: tournament.lowest.into() };
+        if self.is_cpu() {
+            cpu::genetic::select(fitness.host(), rules, winners.host());
+            return Ok(());
+        }
+        self.launch(T::kernel(Sealed), count, (fitness, rules, winners))
+    }
+}

@@ -1,0 +1,45 @@
+//! Kernels that draw random numbers, cross one pair, and rate a population.
+
+use warpline_device::genetic::{Random, Seed, crossover, philox};
+use warpline_device::{Matrix, MatrixMut, Slice, SliceMut, kernel, thread};
+
+kernel! {
+    /// Writes one block of Philox.
+    pub fn philox_block(counter: [u32; 4], key: [u32; 2], out: SliceMut<[u32; 4]>) {
+        if thread::index_1d() == 0 {
+            out.write(0, philox(counter, key));
+        }
+    }
+
+    /// Writes each item's first draws, one of each kind.
+    pub fn draws(seed: Seed, out: SliceMut<[u64; 3]>) {
+        let item = thread::index_1d();
+        if item < out.len() {
+            let mut random = Random::new(seed, item);
+            out.write(item, [random.next_u64(), random.below(1000) as u64, random.next_f32().to_bits().into()]);
+        }
+    }
+
+    /// Sums each row.
+    pub fn count_ones(population: Matrix<u8>, fitness: SliceMut<u32>) {
+        let row = thread::index_1d();
+        if row < population.rows() {
+            fitness.write(row, population.row(row).iter().map(u32::from).sum());
+        }
+    }
+}
+
+macro_rules! pairs {
+    ($($name:ident: $team:ident),*) => {$(
+        kernel! {
+            /// Crosses a pair in each block, which is one team.
+            pub fn $name(parents: Matrix<u16>, cuts: Slice<usize>, children: MatrixMut<u16>) {
+                let pair = thread::block_idx_x() as usize;
+                let (a, b) = (2 * pair, 2 * pair + 1);
+                crossover::$team([parents.row(a), parents.row(b)], cuts.read(pair), [children.row(a), children.row(b)]);
+            }
+        }
+    )*};
+}
+
+pairs!(pair_by_thread: thread, pair_by_warp: warp, pair_by_block: block);
