@@ -48,6 +48,7 @@ macro_rules! __kernel {
         $(#[$meta])*
         #[allow(unexpected_cfgs, clippy::type_complexity)]
         $vis $($unsafety)? fn $name() -> $crate::Kernel<($($type,)*)> {
+            #[inline]
             $($unsafety)? fn __run(($($param,)*): ($($type,)*)) $body
             // `warpline_builder::embed` sets this flag and the variable.
             #[cfg(warpline_ptx)]

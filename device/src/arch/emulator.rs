@@ -163,6 +163,11 @@ pub fn dot4(a: u32, b: u32, sum: u32) -> u32 {
     pairs.fold(sum, |sum, (a, b)| sum.wrapping_add(u32::from(a) * u32::from(b)))
 }
 
+#[inline]
+pub fn opaque(value: u32) -> u32 {
+    value
+}
+
 /// One OS thread runs the whole launch, so accesses are in order already.
 pub fn fence() {}
 

@@ -122,6 +122,14 @@ pub fn dot4(a: u32, b: u32, sum: u32) -> u32 {
     idp4a(a, b, sum)
 }
 
+/// Hides a value from the optimiser. A loop whose counter passes through here is not unrolled.
+#[inline(always)]
+pub fn opaque(mut value: u32) -> u32 {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("// {}", inout(reg32) value, options(pure, nomem)) };
+    value
+}
+
 #[inline(always)]
 pub fn fence() {
     // SAFETY: a fence only orders accesses.
