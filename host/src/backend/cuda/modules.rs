@@ -1,5 +1,6 @@
 //! Loading PTX on first use, and finding its entries.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null_mut, without_provenance_mut};
@@ -22,12 +23,24 @@ fn built_in(module: &str) -> Option<&'static str> {
             }
         };
     }
-    families!("batch" "copy" "genetic" "reduce" "rows" "scan" "stencil" "tree" "xor_sum")
+    families!("batch" "columns" "copy" "genetic" "rows" "scan" "stencil" "tree" "xor_sum")
+}
+
+/// What the driver must compile for `entry`. Our own kernels share no code or data, so each is cut
+/// out of its family, which may hold dozens.
+fn source(ptx: &'static str, entry: Entry) -> Cow<'static, str> {
+    const ENTRY: &str = ".visible .entry ";
+    let alone = || {
+        let header = &ptx[..ptx.find(ENTRY)?];
+        let own = &ptx[ptx.find(&format!("{ENTRY}{}(", entry.name))?..];
+        Some(format!("{header}{}\n}}\n", &own[..own.find("\n}")?]))
+    };
+    entry.ptx.is_none().then(alone).flatten().map_or(ptx.into(), Cow::Owned)
 }
 
 #[derive(Default)]
 pub(super) struct Modules {
-    by_text: HashMap<&'static str, sys::CUmodule>,
+    by_text: HashMap<Cow<'static, str>, sys::CUmodule>,
     /// Keyed by the PTX's address, so that a warm launch hashes no more than a name.
     functions: HashMap<(usize, &'static str), sys::CUfunction>,
 }
@@ -44,9 +57,13 @@ impl Context {
         if let Some(&function) = modules.functions.get(&key) {
             return Ok(function);
         }
-        let module = match modules.by_text.get(ptx) {
+        let text = source(ptx, entry);
+        let module = match modules.by_text.get(&text) {
             Some(&module) => module,
-            None => *modules.by_text.entry(ptx).or_insert(load(ptx).map_err(failed)?),
+            None => {
+                let module = load(&text).map_err(failed)?;
+                *modules.by_text.entry(text).or_insert(module)
+            }
         };
         let name = CString::new(entry.name).map_err(|error| failed(error.to_string()))?;
         let mut function = null_mut();
