@@ -4,12 +4,12 @@
 
 #[cfg(any(not(target_os = "cuda"), warpline_family = "batch"))]
 pub mod batch;
+#[cfg(any(not(target_os = "cuda"), warpline_family = "columns"))]
+pub mod columns;
 #[cfg(any(not(target_os = "cuda"), warpline_family = "copy"))]
 pub mod copy;
 #[cfg(any(not(target_os = "cuda"), warpline_family = "genetic"))]
 pub mod genetic;
-#[cfg(any(not(target_os = "cuda"), warpline_family = "reduce"))]
-pub mod reduce;
 #[cfg(any(not(target_os = "cuda"), warpline_family = "rows"))]
 pub mod rows;
 #[cfg(any(not(target_os = "cuda"), warpline_family = "scan"))]

@@ -1,1 +1,31 @@
-//! Tuning of the reduce kernels.
+//! Tuning of reduce and scan.
+
+/// Threads in a block of every kernel.
+pub const THREADS: u32 = 256;
+/// Warps in a block.
+pub const WARPS: usize = THREADS as usize / 32;
+
+/// The largest state, in bytes, whose loops are unrolled.
+pub const SMALL_STATE: usize = 8;
+
+/// Vectors that a lane has in flight when it reduces rows. Odd, so that the lanes' chunks start in
+/// different banks of shared memory.
+pub const ROW_VECTORS: usize = 5;
+/// Blocks on a multiprocessor that reduce rows, if the state is small.
+pub const ROW_BLOCKS: u32 = 4;
+/// The fewest values and row ends that repay another block.
+pub const ROW_BLOCK_WORK: usize = 4096;
+
+/// Blocks on a multiprocessor that scan, if the state has at most 16 bytes.
+pub const SCAN_BLOCKS: u32 = 3;
+/// Vectors that a thread scans if the state is small.
+pub const SCAN_STEPS: usize = 8;
+/// Vectors that a thread scans otherwise.
+pub const SCAN_STEPS_LARGE: usize = 2;
+
+/// Rows of values in a band, which one thread folds for each column.
+pub const BAND_ROWS: usize = 128;
+/// Rows of states in a band of the levels above.
+pub const UPPER_BAND_ROWS: usize = 32;
+/// Loads that a thread has in flight in a band of equal rows, if the state is small.
+pub const BAND_LOADS: usize = 16;

@@ -1,0 +1,12 @@
+//! Reducing and scanning columns with each built-in operator.
+
+use crate::operator::shared_kernels::{ArgLeast, Least, Moment};
+use crate::operator::table::with_kernel_table;
+use crate::operator::{Stats, Sum, Xor};
+
+macro_rules! declare {
+    ($($operator:ty, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {
+        $(crate::__operator_kernel!(columns $columns, $operator, $value);)*
+    };
+}
+with_kernel_table!(declare);

@@ -1,0 +1,203 @@
+//! Reducing and scanning the columns of ragged rows.
+//!
+//! Consecutive rows form bands. Folding a band gives one row of states, as long as its longest row,
+//! so the bands of a level are the rows of the next, until one is left for each group. A thread
+//! folds one column of one band. A scan goes back down, and hands each band what precedes it.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Settings, cast, is_small, operator_from, rolled};
+use crate::operator::Operator;
+use crate::space::Space;
+use crate::tuning::reduce::{BAND_LOADS, THREADS};
+use crate::{Slice, SliceMut, Span, thread};
+
+/// The parameters of [`run`].
+pub type Params = (Settings, Slice<u8>, Slice<u64>, Slice<u64>, Level, Pass, SliceMut<u8>, SliceMut<u8>);
+
+/// One level of bands. The first four fields are where its tables start in the index.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Level {
+    /// The first row of each band, and then the number of rows.
+    pub first_rows: usize,
+    /// The first cell of each band, and then the number of cells. A cell is a column of a band.
+    pub first_cells: usize,
+    /// The first row of values of each band's group.
+    pub origins: usize,
+    /// The band of every `THREADS`th cell, and then the last band.
+    pub hints: usize,
+    /// The number of bands.
+    pub bands: usize,
+    /// The number of cells.
+    pub cells: usize,
+    /// The number of cells in the levels below.
+    pub cells_below: usize,
+}
+
+/// What a launch does with its level.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pass {
+    /// Where the states that are this level's rows start, unless it is the bottom one.
+    pub source: usize,
+    /// A union of the flags below.
+    pub flags: usize,
+}
+
+impl Pass {
+    /// The rows are values, not states.
+    pub const BOTTOM: usize = 1;
+    /// Each band is a whole group.
+    pub const TOP: usize = 2;
+    /// Replace states by what precedes them, or at the bottom write each value's result.
+    pub const SCAN: usize = 4;
+
+    /// Whether `flag` is set.
+    pub fn is(self, flag: usize) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+/// Does one pass, with a thread for each cell. `offsets` cut the level's rows.
+///
+/// # Safety
+/// - `values`, `states` and `out` are aligned for their types.
+/// - The level describes the offsets, which lie within the values or the states.
+pub unsafe fn run<T: Pod, O: Operator<T>>(
+    (settings, values, offsets, index, level, pass, states, out): Params,
+) {
+    match size_of::<O::State>() {
+        ..=16 => thread::launch_bounds::<THREADS, 4>(),
+        _ => thread::launch_bounds::<THREADS, 2>(),
+    }
+    let (operator, cell) = (operator_from::<T, O>(settings), thread::index_1d());
+    if cell >= level.cells {
+        return;
+    }
+    // SAFETY: passed on to the caller.
+    let (values, states, out) =
+        unsafe { (cast::<u8, T, _>(values), cast::<u8, O::State, _>(states), cast::<u8, O::Output, _>(out)) };
+    let (band, column) = Column::of(cell, offsets, index, level);
+    let origin = index.read(level.origins + band);
+    let (own, mut state) = (level.cells_below + cell, operator.identity());
+
+    if pass.is(Pass::SCAN) {
+        if !pass.is(Pass::TOP) {
+            state = states.read(own);
+        }
+        rolled(0, (column.end_row - column.first_row) as u32, |row| {
+            let row = column.first_row + row as usize;
+            let Some(at) = column.place(row) else { return };
+            if pass.is(Pass::BOTTOM) {
+                state = operator.push(state, values.read(at), row as u64);
+                out.write(at, operator.finish(state, origin));
+            } else {
+                let next = operator.combine(state, states.read(pass.source + at));
+                states.write(pass.source + at, state);
+                state = next;
+            }
+        });
+        return;
+    }
+
+    let push = |state, value, row| operator.push(state, value, row as u64);
+    let combine = |state, next, _| operator.combine(state, next);
+    // SAFETY: the caller vouches for the offsets.
+    state = unsafe {
+        match (pass.is(Pass::BOTTOM), const { is_small::<T, O>() }) {
+            (true, true) => column.fold::<_, _, _, BAND_LOADS>(values, state, push),
+            (true, false) => column.fold::<_, _, _, 4>(values, state, push),
+            (false, small) => {
+                let source = states.slice(pass.source, level.cells_below - pass.source);
+                if small {
+                    column.fold::<_, _, _, BAND_LOADS>(source, state, combine)
+                } else {
+                    column.fold::<_, _, _, 0>(source, state, combine)
+                }
+            }
+        }
+    };
+    if pass.is(Pass::TOP) {
+        out.write(cell, operator.finish(state, origin));
+    } else {
+        states.write(own, state);
+    }
+}
+
+/// One column of one band.
+#[derive(Clone, Copy)]
+struct Column {
+    offsets: Slice<u64>,
+    first_row: usize,
+    end_row: usize,
+    column: usize,
+    /// The length of the band's longest row.
+    width: usize,
+}
+
+impl Column {
+    /// The band of `cell`, and its column there.
+    fn of(cell: usize, offsets: Slice<u64>, index: Slice<u64>, level: Level) -> (usize, Self) {
+        let read = |table: usize, at: usize| index.read(table + at) as usize;
+        let block = thread::block_idx_x() as usize;
+        let (mut band, mut last) = (read(level.hints, block), read(level.hints, block + 1));
+        while band < last {
+            let middle = (band + last).div_ceil(2);
+            (band, last) =
+                if read(level.first_cells, middle) <= cell { (middle, last) } else { (band, middle - 1) };
+        }
+        let (first_row, end_row) = (read(level.first_rows, band), read(level.first_rows, band + 1));
+        let (first_cell, end_cell) = (read(level.first_cells, band), read(level.first_cells, band + 1));
+        (band, Self { offsets, first_row, end_row, column: cell - first_cell, width: end_cell - first_cell })
+    }
+
+    /// Where the column's element of `row` is, if the row is long enough.
+    fn place(self, row: usize) -> Option<usize> {
+        let at = self.offsets.read(row) as usize + self.column;
+        (at < self.offsets.read(row + 1) as usize).then_some(at)
+    }
+
+    /// Folds the column's elements. If all rows are equally long, it loads `LOADS` at a time.
+    ///
+    /// # Safety
+    /// The offsets lie within `source`.
+    unsafe fn fold<E: Pod, M: Space, S: Copy, const LOADS: usize>(
+        self,
+        source: Span<E, M>,
+        mut state: S,
+        push: impl Fn(S, E, usize) -> S,
+    ) -> S {
+        let (start, end) =
+            (self.offsets.read(self.first_row) as usize, self.offsets.read(self.end_row) as usize);
+        let mut row = self.first_row;
+        if LOADS > 0 && end - start == (self.end_row - row) * self.width {
+            let mut at = start + self.column;
+            while row + LOADS <= self.end_row {
+                let mut elements = [E::zeroed(); LOADS];
+                for element in &mut elements {
+                    // SAFETY: every row has this column.
+                    *element = unsafe { source.read_unchecked(at) };
+                    at += self.width;
+                }
+                for &element in &elements {
+                    state = push(state, element, row);
+                    row += 1;
+                }
+            }
+        }
+        let mut start = self.offsets.read(row) as usize;
+        rolled(0, (self.end_row - row) as u32, |step| {
+            let row = row + step as usize;
+            // SAFETY: the band's last offset was read above, and the element lies in its row.
+            unsafe {
+                let end = self.offsets.read_unchecked(row + 1) as usize;
+                if start + self.column < end {
+                    state = push(state, source.read_unchecked(start + self.column), row);
+                }
+                start = end;
+            }
+        });
+        state
+    }
+}

@@ -1,0 +1,234 @@
+//! Reducing rows, in one launch whose speed does not depend on their lengths.
+//!
+//! Values and row ends, merged in order, form a path of which each warp takes an equal share. The
+//! warp streams its values through shared memory in tiles, and holds 32 rows at a time, one in each
+//! lane. Every lane first adds up one chunk of the tile. A row is then a few values, some of those
+//! totals, and a few more values.
+
+use core::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::seams::{self, Joiner, NO_ROW};
+use super::tile::Tile;
+use super::{Settings, cast, doublings, is_small, lane, operator_from, unrolled, warp_index};
+use crate::bytes::Vector;
+use crate::operator::Operator;
+use crate::tuning::reduce::{ROW_BLOCKS, ROW_VECTORS, THREADS, WARPS};
+use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
+
+/// The parameters of [`run`].
+pub type Params = (Settings, Slice<u8>, Slice<u64>, u64, SliceMut<u8>, SliceMut<u64>, SliceMut<u8>);
+
+/// Writes a result for each row that `offsets` cut, or for all values if there are no offsets.
+///
+/// # Safety
+/// - `values` is aligned to the size of a `T`, and `out` holds at least one aligned output: one a row.
+/// - The offsets start at 0, never decrease, and end at the number of values.
+/// - The warps' shares, of `share` values and row ends each, cover all of those.
+/// - `scratch` is aligned to 16 bytes, and has 16 bytes and two states for each block.
+/// - `tally[0]` is 0, as it is again afterwards.
+pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, share, scratch, tally, out): Params) {
+    match size_of::<O::State>() {
+        ..=8 => thread::launch_bounds::<THREADS, ROW_BLOCKS>(),
+        9..=48 => thread::launch_bounds::<THREADS, 2>(),
+        _ => thread::launch_bounds::<THREADS, 1>(),
+    }
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let values = cast::<u8, T, _>(values);
+        let joiner =
+            Joiner { operator: operator_from::<T, O>(settings), out: cast(out), marker: PhantomData };
+        let rows = Rows { offsets, count: joiner.out.len() as u64, values: values.len() as u64 };
+        walk(&joiner, values, rows, share);
+        joiner.finish(scratch, tally);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Rows {
+    offsets: Slice<u64>,
+    count: u64,
+    values: u64,
+}
+
+impl Rows {
+    /// Where `row` starts. Rows past the last are empty.
+    fn start(self, row: u64) -> u64 {
+        match self.offsets.get(row as usize) {
+            Some(start) => start,
+            None if row == 0 => 0,
+            None => self.values,
+        }
+    }
+
+    /// The number of row ends among the first `steps` of the path. Each half of the warp searches
+    /// for its own `steps`, probing 16 rows at a time.
+    fn ends_within(self, steps: u64) -> u64 {
+        let (mut low, mut high) = (steps.saturating_sub(self.values), steps.min(self.count));
+        while warp::ballot(low < high) != 0 {
+            let stride = (high - low).div_ceil(16);
+            let row = low + u64::from(lane() % 16 + 1) * stride;
+            let is_within = low < high && row <= high && self.start(row) + row <= steps;
+            let passed = (warp::ballot(is_within) >> (lane() & 16) & 0xFFFF).count_ones();
+            low += u64::from(passed) * stride;
+            high = high.min(low + stride.saturating_sub(1));
+        }
+        low
+    }
+}
+
+/// Writes the rows that end in the warp's share, but for the first, and leaves the warp's seam.
+///
+/// # Safety
+/// As for [`run`].
+unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, rows: Rows, share: u64) {
+    let (operator, seams, own) = (joiner.operator, seams::of_warps(), u64::from(lane()));
+    let index = (thread::block_idx_x() as usize * WARPS + warp_index()) as u64;
+    let steps = ((index + own / 16) * share).min(rows.values + rows.count);
+    let ends = rows.ends_within(steps);
+    let [first_row, start] = warp::shuffle([ends, steps - ends], 0);
+    let [open_row, end] = warp::shuffle([ends, steps - ends], 16);
+
+    let stage = Stage::<T, O>::new(operator);
+    let mut tile = Tile::first(values, start, end);
+    // SAFETY: valid offsets put the share within the values.
+    let mut fetched = unsafe { tile.fetch(values) };
+    let mut row = first_row + own;
+    let (mut row_start, mut row_end) = (rows.start(row), rows.start(row + 1));
+    let mut next_end = rows.start(row + 33);
+    let mut state = operator.identity();
+
+    loop {
+        warp::sync_warp();
+        // SAFETY: the stage has room for a tile, and the next tile is in the share too.
+        unsafe {
+            tile.stage(&fetched, stage.values);
+            fetched = tile.next(end).fetch(values);
+        }
+        warp::sync_warp();
+        let total = stage.add_up_chunks(tile);
+        let tile_end = tile.index(tile.to);
+        loop {
+            state = stage.extend(state, tile, total, tile.clip(row_start), tile.clip(row_end));
+            let (batch_end, is_last) = (warp::shuffle(row_end, 31), row - own + 32 > open_row);
+            if if is_last { tile_end < end } else { batch_end > tile_end } {
+                break;
+            }
+            if row == first_row {
+                seams.write_head(warp_index(), [if row < open_row { row } else { NO_ROW }, row_start], state);
+            } else if row < open_row {
+                joiner.close([row, row_start], state);
+            }
+            if is_last {
+                if row == open_row {
+                    seams.write_tail(warp_index(), state);
+                }
+                return;
+            }
+            let below = warp::shuffle_up(next_end, 1);
+            (row_start, row_end) = (if own == 0 { batch_end } else { below }, next_end);
+            row += 32;
+            // SAFETY: with more than one batch there are offsets. Not choosing between this load and
+            // another value leaves it in flight until the next batch.
+            next_end = unsafe { rows.offsets.read_unchecked((row + 33).min(rows.count) as usize) };
+            state = operator.identity();
+        }
+        tile = tile.next(end);
+    }
+}
+
+/// A warp's shared memory: a tile, and the total of each of its chunks.
+struct Stage<T, O: Operator<T>> {
+    operator: O,
+    values: Shared<T>,
+    totals: Shared<O::State>,
+}
+
+impl<T: Pod, O: Operator<T>> Stage<T, O> {
+    const CHUNK: u32 = Tile::<T>::CHUNK;
+
+    fn new(operator: O) -> Self {
+        const VECTORS: usize = 32 * ROW_VECTORS;
+        let vectors = shared_array![Vector; WARPS * VECTORS].slice(warp_index() * VECTORS, VECTORS);
+        let totals = shared_array![O::State; WARPS * 32].slice(warp_index() * 32, 32);
+        // SAFETY: the vectors are aligned to 16 bytes.
+        Self { operator, values: unsafe { cast(vectors) }, totals }
+    }
+
+    /// Stores and returns the total of this lane's chunk, if all of it holds values.
+    fn add_up_chunks(&self, tile: Tile<T>) -> O::State {
+        let (from, mut total) = (lane() * Self::CHUNK, self.operator.identity());
+        if !is_small::<T, O>() {
+            total = self.push(total, tile, from.max(tile.from), tile.to.min(from + Self::CHUNK));
+        } else if from >= tile.from && from + Self::CHUNK <= tile.to {
+            for step in 0..Tile::<T>::VECTORS as u32 {
+                let place = from + step * Tile::<T>::PER_VECTOR;
+                // SAFETY: a chunk is whole, aligned vectors of the tile.
+                let vector: Vector = unsafe { self.values.read_packed(place as usize) };
+                for item in 0..Tile::<T>::PER_VECTOR {
+                    // SAFETY: the vector holds this many values, and any bytes are a valid one.
+                    let value = unsafe { vector.as_ptr().cast::<T>().add(item as usize).read_unaligned() };
+                    total = self.operator.push(total, value, tile.index(place + item));
+                }
+            }
+        }
+        self.totals.write(lane() as usize, total);
+        warp::sync_warp();
+        total
+    }
+
+    /// Appends the places `from..to` to each lane's `state`.
+    fn extend(&self, state: O::State, tile: Tile<T>, mut total: O::State, from: u32, to: u32) -> O::State {
+        let (operator, has_all) = (self.operator, to - from == Tile::<T>::LEN);
+        if warp::ballot(has_all) != 0 {
+            doublings(is_small::<T, O>(), |distance| {
+                total = operator.combine(total, warp::shuffle_down(total, distance));
+            });
+            let total = warp::shuffle(total, 0);
+            return if has_all { operator.combine(state, total) } else { state };
+        }
+        let (first, last) = (from.div_ceil(Self::CHUNK), to / Self::CHUNK);
+        let mut state = self.push(state, tile, from, if first < last { first * Self::CHUNK } else { to });
+        if first < last {
+            state =
+                Self::fold(self.totals, first, last, state, |state, total, _| operator.combine(state, total));
+            state = self.push(state, tile, last * Self::CHUNK, to);
+        }
+        state
+    }
+
+    fn push(&self, state: O::State, tile: Tile<T>, from: u32, to: u32) -> O::State {
+        Self::fold(self.values, from, to, state, |state, value, place| {
+            self.operator.push(state, value, tile.index(place))
+        })
+    }
+
+    /// Folds the elements `from..to` of the values or the totals, with several loads in flight.
+    fn fold<E: Pod>(
+        source: Shared<E>,
+        from: u32,
+        to: u32,
+        mut state: O::State,
+        push: impl Fn(O::State, E, u32) -> O::State,
+    ) -> O::State {
+        let loads = if is_small::<T, O>() { 4 } else { 1 };
+        let mut start = from;
+        while start < to {
+            let (mut elements, left) = ([E::zeroed(); 4], to - start);
+            unrolled(loads, |at| {
+                if (at as u32) < left {
+                    // SAFETY: every caller's range lies in the tile, which has 32 chunks.
+                    elements[at] = unsafe { source.read_unchecked(start as usize + at) };
+                }
+            });
+            unrolled(loads, |at| {
+                if (at as u32) < left {
+                    state = push(state, elements[at], start + at as u32);
+                }
+            });
+            start = arch::opaque(start + loads as u32);
+        }
+        state
+    }
+}

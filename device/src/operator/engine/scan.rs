@@ -1,0 +1,175 @@
+//! Scanning values in one pass, restarting wherever a bit says that a row starts.
+
+use bytemuck::{Pod, Zeroable};
+
+pub use super::look_back::board_words;
+use super::look_back::{Board, NO_START, Run, Runs, scan_lanes};
+use super::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
+use crate::operator::Operator;
+use crate::tuning::reduce::{SCAN_BLOCKS, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
+use crate::{Slice, SliceMut, shared_array, thread, warp};
+
+/// The parameters of [`run`].
+pub type Params = (Settings, Slice<u8>, Slice<u32>, SliceMut<u64>, SliceMut<u8>);
+
+/// The values that a thread takes in one step: as many as make one access of at most 16 bytes.
+const fn width<T, O: Operator<T>>() -> usize {
+    match if size_of::<T>() > size_of::<O::Output>() { size_of::<T>() } else { size_of::<O::Output>() } {
+        ..=4 => 4,
+        5..=8 => 2,
+        _ => 1,
+    }
+}
+
+const fn steps<T, O: Operator<T>>() -> usize {
+    if is_small::<T, O>() { SCAN_STEPS } else { SCAN_STEPS_LARGE }
+}
+
+/// The values that a block scans.
+pub const fn tile_len<T, O: Operator<T>>() -> usize {
+    THREADS as usize * steps::<T, O>() * width::<T, O>()
+}
+
+/// Writes the result of each value's row up to and including it. `starts` has a bit for each value,
+/// or is empty if all values are one row.
+///
+/// # Safety
+/// - `values` and `out` are aligned for their types, and have the same number of elements.
+/// - There is a block for each tile. `board` is zeros: one word, and then [`board_words`].
+pub unsafe fn run<T: Pod, O: Operator<T>>(params: Params) {
+    match size_of::<O::State>() {
+        ..=16 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
+        _ => thread::launch_bounds::<THREADS, 1>(),
+    }
+    // SAFETY: passed on to the caller.
+    unsafe {
+        match const { width::<T, O>() } {
+            4 => scan_tile::<T, O, 4>(params),
+            2 => scan_tile::<T, O, 2>(params),
+            _ => scan_tile::<T, O, 1>(params),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`run`].
+unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
+    (settings, values, starts, board, out): Params,
+) {
+    let (operator, steps) = (operator_from::<T, O>(settings), const { steps::<T, O>() });
+    // SAFETY: passed on to the caller.
+    let (values, out) = unsafe { (cast::<u8, T, _>(values), cast::<u8, O::Output, _>(out)) };
+    let ticket = shared_array![u32; 1];
+    if thread::thread_idx_x() == 0 {
+        ticket.write(0, board.atomic_add(0, 1) as u32);
+    }
+    thread::sync_threads();
+    let (tile, warp_len) = (ticket.read(0), steps * 32 * WIDTH);
+    let base = (tile as usize * WARPS + warp_index()) * warp_len;
+    let place = |step: usize| (step as u32 * 32 + lane()) * WIDTH as u32;
+    let index = |step: usize| base + place(0) as usize + step * 32 * WIDTH;
+    let left = values.len().saturating_sub(base).min(warp_len) as u32;
+    let is_whole = left as usize == warp_len;
+
+    let starts = Starts::read(starts, base, warp_len);
+    let mut items = [[T::zeroed(); WIDTH]; SCAN_STEPS];
+    if is_whole && values.address().is_multiple_of(size_of::<[T; WIDTH]>()) {
+        // SAFETY: the warp's values are in bounds and aligned.
+        unrolled(steps, |step| items[step] = unsafe { values.read_packed(index(step)) });
+    } else {
+        // SAFETY: a tile has a value. The last one stands in for those past the end.
+        let read = |index: usize| unsafe { values.read_unchecked(index.min(values.len() - 1)) };
+        unrolled(steps, |step| unrolled(WIDTH, |at| items[step][at] = read(index(step) + at)));
+    }
+    let push = |state: O::State, bits: u32, step: usize, at: usize| {
+        let state = if bits >> at & 1 == 1 { operator.identity() } else { state };
+        operator.push(state, items[step][at], (index(step) + at) as u64)
+    };
+
+    // What precedes each of the thread's steps within the warp.
+    let (mut before, mut in_warp) = ([operator.identity(); SCAN_STEPS], operator.identity());
+    unrolled(steps, |step| {
+        let (bits, mut own) = (starts.from(place(step)), operator.identity());
+        unrolled(WIDTH, |at| own = push(own, bits, step, at));
+        let restarts = warp::ballot(bits & ((1 << WIDTH) - 1) != 0);
+        let mut through = scan_lanes(operator, own, restarts, true);
+        if restarts << (31 - lane()) == 0 {
+            through = operator.combine(in_warp, through);
+        }
+        let below = warp::shuffle_up(through, 1);
+        before[step] = if lane() == 0 { in_warp } else { below };
+        in_warp = warp::shuffle(through, 31);
+    });
+
+    let start_before = |place: u32| starts.last_before(place).map(|place| base as u64 + u64::from(place));
+    let own = Run { start: start_before(warp_len as u32).unwrap_or(NO_START), state: in_warp };
+    let prefix = runs_before(operator, own, Board(board.slice(1, board.len() - 1)), tile);
+
+    let is_packed = is_whole && out.address().is_multiple_of(size_of::<[O::Output; WIDTH]>());
+    unrolled(steps, |step| {
+        let (bits, start) = (starts.from(place(step)), start_before(place(step)));
+        let mut origin = start.unwrap_or(if prefix.start == NO_START { 0 } else { prefix.start });
+        let mut state = before[step];
+        if start.is_none() {
+            state = operator.combine(prefix.state, state);
+        }
+        let mut results = [O::Output::zeroed(); WIDTH];
+        unrolled(WIDTH, |at| {
+            state = push(state, bits, step, at);
+            origin = if bits >> at & 1 == 1 { (index(step) + at) as u64 } else { origin };
+            results[at] = operator.finish(state, origin);
+        });
+        if is_packed {
+            // SAFETY: the warp's results are in bounds and aligned.
+            unsafe { out.write_packed(index(step), results) };
+        } else {
+            unrolled(WIDTH, |at| {
+                if place(step) + (at as u32) < left {
+                    // SAFETY: there is a result for each value.
+                    unsafe { out.write_unchecked(index(step) + at, results[at]) };
+                }
+            });
+        }
+    });
+}
+
+/// From each warp's `own` run, the run of all values before that warp's.
+fn runs_before<T, O: Operator<T>>(operator: O, own: Run<O::State>, board: Board, tile: u32) -> Run<O::State> {
+    let warps = Runs(shared_array![u64; WARPS], shared_array![O::State; WARPS]);
+    if lane() == 0 {
+        warps.write(warp_index(), own);
+    }
+    thread::sync_threads();
+    // The first warp, which nothing in the block precedes, adds up the whole tile instead.
+    let (is_first, mut run) = (warp_index() == 0, Run::empty(operator));
+    let count = if is_first { WARPS } else { warp_index() };
+    rolled(0, count as u32, |other| run = run.then(operator, warps.read(other as usize)));
+    let tiles = board.exchange(operator, tile, run);
+    if is_first { tiles } else { tiles.then(operator, run) }
+}
+
+/// The bits of a warp's values that say where rows start: 32 in each lane.
+#[derive(Clone, Copy)]
+struct Starts(u32);
+
+impl Starts {
+    fn read(all: Slice<u32>, base: usize, len: usize) -> Self {
+        let lane = lane() as usize;
+        Self(if lane < len / 32 { all.get(base / 32 + lane).unwrap_or(0) } else { 0 })
+    }
+
+    /// The bits from `place` to the end of its word.
+    fn from(self, place: u32) -> u32 {
+        warp::shuffle(self.0, place / 32) >> (place % 32)
+    }
+
+    /// The last start before `place`, which is at most 1024.
+    fn last_before(self, place: u32) -> Option<u32> {
+        let below = |bits: u32, count: u32| bits & ((1u64 << count) - 1) as u32;
+        let near = below(warp::shuffle(self.0, place / 32 % 32), place % 32);
+        let words = below(warp::ballot(self.0 != 0), place / 32);
+        let far = warp::shuffle(self.0, (words | 1).ilog2());
+        let (word, bits) = if near != 0 { (place / 32, near) } else { ((words | 1).ilog2(), far) };
+        (near | words != 0).then_some(32 * word + (bits | 1).ilog2())
+    }
+}

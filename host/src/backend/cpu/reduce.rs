@@ -1,1 +1,0 @@
-//! The reduce operations on the CPU.
