@@ -58,7 +58,7 @@ pub struct TableArgs {
     /// Read numbers as this type [default: a float array's own; for text, f32 in stencil and f64 elsewhere]
     #[arg(long, value_name = "TYPE", ignore_case = true)]
     dtype: Option<Dtype>,
-    /// What parts the cells: semicolon, tab, comma, bar, blank, or that character [default: found per file]
+    /// What stands between cells: semicolon, tab, comma, bar, blank, or that character [default: found per file]
     #[arg(long, value_name = "NAME", value_parser = separator)]
     separator: Option<Separator>,
     /// The decimal mark: point or comma. Naming it also allows marks between thousands

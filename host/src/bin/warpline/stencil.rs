@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use warpline::io::{Input, Number};
 
 use crate::context::{Context, Phase};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, note};
 use crate::input::{self, Dtype, TableArgs};
 use crate::output::{Cell, MatrixFormat, Output};
 use crate::thresholds;
@@ -44,6 +44,9 @@ where
         let cause =
             format_args!("found a matrix of {rows} x {columns} (rows x columns), expected a square one");
         return Err(Failure::at(&args.file, cause));
+    }
+    if rows == 0 {
+        note(format_args!("{}: the file holds no numbers", args.file.display()));
     }
     let device = context.device(size_of_val(matrix.values()) as u64, thresholds::STENCIL)?;
     let mut matrix = context.time_on(&device, Phase::Upload, || device.upload(matrix))?;

@@ -86,10 +86,10 @@ pub(super) fn content(cell: &[u8]) -> &[u8] {
     }
 }
 
-/// Whether a whole line is a comment.
+/// Whether a whole line is a comment, or the fence that comes along when a table is copied from Markdown.
 pub(super) fn is_comment(line: &[u8]) -> bool {
     let line = trim_start(line);
-    line.starts_with(b"%") || line.starts_with(b"//") || starts_comment(line)
+    line.starts_with(b"%") || line.starts_with(b"//") || line.starts_with(b"```") || starts_comment(line)
 }
 
 /// Whether `text` starts with a `#` that begins a comment. One that begins a failed value does not, such

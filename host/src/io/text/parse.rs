@@ -257,12 +257,11 @@ impl<T: Number> Parser<'_, T> {
         let advice = match (is_number(cell), parts.all(is_number), self.options.decimal) {
             (true, _, Some(Decimal::Point)) => " with a decimal point, as --decimal says",
             (true, _, Some(Decimal::Comma)) => " with a decimal comma, as --decimal says",
-            (_, true, None) => {
-                "; name the decimal mark with --decimal, or what parts the cells with --separator"
-            }
-            (true, _, None) => "; to read grouped digits, name the decimal mark with --decimal",
-            (false, true, _) => "; name what parts the cells with --separator",
-            _ if self.out.rows.is_empty() && self.out.values.is_empty() => {
+            (true, _, None) if !cell.contains(&b' ') => "; give --decimal comma or --decimal point",
+            (_, true, None) => "; name the decimal mark with --decimal, or the separator with --separator",
+            (_, true, _) => "; name the separator with --separator",
+            _ if cell.contains(&b'#') => "; a calculation failed here in the program that wrote the file",
+            _ if self.out.values.is_empty() && cell[0].is_ascii_alphabetic() => {
                 "; if this is a title, give --skip"
             }
             _ => "",
