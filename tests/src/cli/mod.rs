@@ -2,6 +2,7 @@
 
 mod common;
 mod crossover;
+mod jagged;
 #[cfg(target_os = "linux")]
 mod output;
 mod pack;
@@ -22,6 +23,7 @@ pub fn tests() -> Vec<Trial> {
     let mut tests = vec![
         common::tests(),
         crossover::tests(),
+        jagged::tests(),
         pack::tests(),
         stencil::tests(),
         tree::tests(),

@@ -83,11 +83,12 @@ impl Context {
         self.device(0, 0)
     }
 
-    /// Runs `work`, and counts its time for `phase`.
+    /// Runs `work`, and counts its time for `phase`, less what it counts for phases itself.
     pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
+        let counted = || self.times.iter().map(cell::Cell::get).sum::<Duration>();
+        let (start, before) = (Instant::now(), counted());
         let result = work();
-        self.add_time(phase, start.elapsed());
+        self.add_time(phase, start.elapsed().saturating_sub(counted() - before));
         result
     }
 

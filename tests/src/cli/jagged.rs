@@ -1,0 +1,138 @@
+//! `warpline jagged`
+
+use serde_json::json;
+use warpline::Device;
+
+use super::Sandbox;
+use crate::harness::{Outcome, Trial};
+
+pub fn tests() -> Vec<Trial> {
+    tests![
+        every_device:
+            each_grouping_has_its_keys_and_positions,
+            empty_rows_have_no_value_and_nan_stays_in_its_row,
+            input_without_numbers_is_valid;
+        once:
+            a_packed_file_gives_the_results_of_its_text,
+            names_stay_text_in_csv_and_exact_in_json,
+            many_short_rows_keep_their_order_and_files,
+            bad_input_leaves_the_output_as_it_was,
+            the_output_is_never_read_or_put_in_place_of_an_input,
+            notes_about_many_files_are_summed_up;
+    ]
+}
+
+const FILES: [(&str, &str); 3] = [("d/10", "a,b\n8,1,6\n"), ("d/2", "4 7\n0\n"), ("d/3", "")];
+
+fn each_grouping_has_its_keys_and_positions(device: &Device) -> Outcome {
+    let sandbox = Sandbox::with(FILES);
+    let cases = [
+        ("", "file,row,count,sum,mean,min,max\nd/2,0,2,11,5.5,4,7\nd/2,1,1,0,0,0,0\nd/10,0,3,15,5,1,8\n"),
+        ("--per file --stats count,sum,argmin", "file,count,sum,argmin\nd/2,3,11,2\nd/3,0,0,\nd/10,3,15,1\n"),
+        ("--per column --stats argmax,mean", "column,argmax,mean\n0,2,4\n1,0,4\n2,2,6\n"),
+        (
+            "--per file-column --stats var,std,argmin",
+            "file,column,var,std,argmin\nd/2,0,4,2,1\nd/2,1,0,0,0\nd/10,0,0,0,0\nd/10,1,0,0,0\nd/10,2,0,0,0\n",
+        ),
+        ("--per all --stats sum,argmax --dtype f32", "sum,argmax\n26,3\n"),
+    ];
+    for (flags, expected) in cases {
+        assert_eq!(sandbox.run(&format!("jagged d {flags} --device {device}")).stdout(), expected);
+    }
+    Ok(())
+}
+
+fn empty_rows_have_no_value_and_nan_stays_in_its_row(device: &Device) -> Outcome {
+    let call = format!("jagged - --keep-blank --missing nan --stats sum,min --device {device}");
+    let text = "\n1,,2\n0.1,inf\n";
+    let csv = Sandbox::new().run_with(&call, text).stdout();
+    assert_eq!(csv, "file,row,sum,min\n'-,0,0,\n'-,1,nan,nan\n'-,2,inf,0.1\n");
+    let expected = json!([
+        {"file": "-", "row": 0, "sum": 0, "min": null},
+        {"file": "-", "row": 1, "sum": "nan", "min": "nan"},
+        {"file": "-", "row": 2, "sum": "inf", "min": 0.1},
+    ]);
+    assert_eq!(Sandbox::new().run_with(&(call + " --format json"), text).json(), expected);
+    Ok(())
+}
+
+fn input_without_numbers_is_valid(device: &Device) -> Outcome {
+    let sandbox = Sandbox::with([("d/.hidden", "1")]);
+    for (per, results) in [("row", 0), ("file", 0), ("column", 0), ("file-column", 0), ("all", 1)] {
+        let run = sandbox.run(&format!("jagged d --per {per} --stats count --format json --device {device}"));
+        assert_eq!(run.json(), json!(vec![json!({"count": 0}); results]));
+        assert!(run.stderr.contains("holds no files"));
+    }
+    Ok(())
+}
+
+fn a_packed_file_gives_the_results_of_its_text() -> Outcome {
+    let sandbox = Sandbox::with(FILES);
+    sandbox.run("pack d -o d.npz").stdout();
+    for per in ["row", "file", "file-column"] {
+        let expected = sandbox.run(&format!("jagged d --per {per}")).stdout();
+        assert_eq!(sandbox.run(&format!("jagged d.npz --per {per}")).stdout(), expected);
+        assert_eq!(
+            sandbox.run_with(&format!("jagged - --per {per}"), sandbox.read("d.npz")).stdout(),
+            expected
+        );
+    }
+    assert!(sandbox.run("jagged d d.npz").stderr.contains("d/2: counted more than once"));
+    Ok(())
+}
+
+fn names_stay_text_in_csv_and_exact_in_json() -> Outcome {
+    let sandbox = Sandbox::with([("@a,b", "1"), ("+ü", "2")]);
+    let call = "jagged @a,b +ü --per file --stats sum";
+    assert_eq!(sandbox.run(call).stdout(), "file,sum\n\"'@a,b\",1\n'+ü,2\n");
+    sandbox.run(&format!("{call} -o out.json")).stdout();
+    let written: serde_json::Value = serde_json::from_slice(&sandbox.read("out.json"))?;
+    assert_eq!(written, json!([{"file": "@a,b", "sum": 1}, {"file": "+ü", "sum": 2}]));
+    Ok(())
+}
+
+fn many_short_rows_keep_their_order_and_files() -> Outcome {
+    const ROWS: usize = 300_000;
+    let text: String = (0..ROWS).map(|row| format!("{row} 1\n")).collect();
+    let csv =
+        Sandbox::with([("a", &text[..]), ("b", ""), ("c", &text)]).run("jagged a b c --stats sum").stdout();
+    let expected =
+        ["a", "c"].into_iter().flat_map(|file| (0..ROWS).map(move |row| format!("{file},{row},{}", row + 1)));
+    assert!(csv.lines().skip(1).eq(expected));
+    Ok(())
+}
+
+fn bad_input_leaves_the_output_as_it_was() -> Outcome {
+    let sandbox = Sandbox::with([("good", "1"), ("bad", "1 2\n3 x\n"), ("cut.npz", "PK"), ("out", "old")]);
+    for (name, words) in
+        [("bad", "bad:2:3"), ("cut.npz", "cut.npz: the archive is damaged"), ("absent", "absent: ")]
+    {
+        sandbox.run(&format!("jagged good {name} -o out")).assert_refused(&[words]);
+        assert_eq!(sandbox.read("out"), b"old");
+    }
+    Ok(())
+}
+
+fn the_output_is_never_read_or_put_in_place_of_an_input() -> Outcome {
+    let sandbox = Sandbox::with(FILES);
+    for _ in 0..2 {
+        sandbox.run("jagged d --per all --stats count -o d/out.csv").stdout();
+        assert_eq!(sandbox.read("d/out.csv"), b"count\n6\n");
+    }
+    assert_eq!(sandbox.run("jagged d/2 -o d/../d/2").status, Some(2));
+    assert_eq!(sandbox.read("d/2"), b"4 7\n0\n");
+    Ok(())
+}
+
+fn notes_about_many_files_are_summed_up() -> Outcome {
+    let names: Vec<_> = (0..25).map(|file| format!("d/{file}")).collect();
+    let run = Sandbox::with(names.iter().map(|name| (&name[..], "title\nx\n1\n")))
+        .run("jagged d --per all --stats sum");
+    assert_eq!((run.stdout().as_str(), run.stderr.lines().count()), ("sum\n25\n", 11));
+    assert!(
+        run.stderr.ends_with("skipped 30 more title or header lines in 15 more files\n"),
+        "{}",
+        run.stderr
+    );
+    Ok(())
+}
