@@ -62,28 +62,28 @@ impl Layout {
 
     /// The number of nodes.
     #[inline(always)]
-    pub const fn len(self) -> usize {
+    pub const fn nodes(self) -> usize {
         self.len as usize
     }
 
     /// The words from the start of one section to the next.
     #[inline(always)]
     pub const fn stride(self) -> usize {
-        (self.len() + 1).next_multiple_of(8)
+        (self.nodes() + 1).next_multiple_of(8)
     }
 
     /// The words of a section.
     #[inline(always)]
     pub const fn section(self, section: Section) -> Range<usize> {
         let start = HEADER_WORDS + section as usize * self.stride();
-        start..start + self.len() + matches!(section, Section::ChildStarts | Section::NameStarts) as usize
+        start..start + self.nodes() + matches!(section, Section::ChildStarts | Section::NameStarts) as usize
     }
 
     /// The bytes of the values.
     #[inline(always)]
     pub const fn values(self) -> Range<usize> {
         let start = 4 * (HEADER_WORDS + SECTIONS * self.stride());
-        start..start + self.len() * self.value_bytes as usize
+        start..start + self.nodes() * self.value_bytes as usize
     }
 
     /// The bytes of the pool of names.

@@ -48,7 +48,7 @@ impl<T: Pod> Tree<T> {
     /// `block` is aligned to 16 bytes and has this layout, whose values are of type `T`.
     #[doc(hidden)]
     pub unsafe fn from_block(block: Slice<u8>, layout: Layout) -> Self {
-        let (len, name_bytes) = (layout.len() as u32, layout.names().len() as u32);
+        let (len, name_bytes) = (layout.nodes() as u32, layout.names().len() as u32);
         Self { block, len, name_bytes, values: core::marker::PhantomData }
     }
 

@@ -24,9 +24,10 @@ pub fn tests() -> Vec<Trial> {
 fn a_parent_array_in_any_order_becomes_its_preorder() -> Outcome {
     let mut random = Rng::with_seed(1);
     for (shape, len) in
-        Shape::ALL.into_iter().flat_map(|shape| [0, 1, 2, 7, 8, 9, 700].map(|len| (shape, len)))
+        Shape::ALL.into_iter().flat_map(|shape| [0, 1, 2, 7, 8, 9, 600, 700].map(|len| (shape, len)))
     {
-        let parents = shuffled(&shape.parents(len, &mut random), &mut random);
+        let ordered = shape.parents(len, &mut random);
+        let parents = if len == 8 || len == 600 { ordered } else { shuffled(&ordered, &mut random) };
         let names: Vec<_> = (0..len).map(|node| "é".repeat(node % 3) + &node.to_string()).collect();
         let values: Vec<_> = (0..len).map(|_| random.f64()).collect();
         let tree = Tree::from_named_parents(&parents, &names, &values)?;

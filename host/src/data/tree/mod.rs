@@ -15,7 +15,7 @@ pub use warpline_device::tree::NO_NODE;
 use warpline_device::tree::layout::{Layout, Section};
 
 pub use builder::TreeBuilder;
-pub(crate) use flatten::{check_size, preorder};
+pub(crate) use flatten::{Cycle, check_size, flatten};
 pub use nodes::NodeHandle;
 
 use crate::error::{Result, ensure};
@@ -83,7 +83,7 @@ impl<T: Pod> Tree<T> {
 
     /// The number of nodes.
     pub fn len(&self) -> usize {
-        self.layout.len()
+        self.layout.nodes()
     }
 
     /// Whether there are no nodes.

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, quote};
 use super::header::{Header, cell, rows, without_runs_of_blanks};
 use super::values::{self, is_null};
 use super::{Decimal, Number};
-use crate::data::preorder;
+use crate::data::{Cycle, check_size, flatten};
 use crate::{Error, NO_NODE, Result, Tree};
 
 pub(super) fn parse<T: Number>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
@@ -17,12 +17,10 @@ pub(super) fn parse<T: Number>(cursor: Cursor, header: &Header, decimal: Option<
     let mut values = values::parse_column(table.values.iter(), decimal)
         .map_err(|(row, message)| table.error(row, message))?;
     values.resize(parents.len(), T::zeroed());
-    let order = preorder(&parents)
-        .map_err(|cycle| table.error(cycle.first(), cycle.describe(|row| quote(table.ids.get(row)))))?;
     let names = if header.name.is_some() { &table.names } else { &table.ids };
-    order
-        .into_tree(&parents, &values, |row| names.get(row))
-        .map_err(|error| Error::format(cursor.path, error))
+    check_size(0, names.text.len()).map_err(|error| Error::format(cursor.path, error))?;
+    let cycle = |cycle: Cycle| table.error(cycle.first(), cycle.describe(|row| quote(table.ids.get(row))));
+    flatten(&parents, &values, |row| names.get(row), cycle)
 }
 
 /// The cells of one column, without an allocation each.
@@ -104,7 +102,7 @@ impl<'a> Table<'a> {
                 }
             }
         }
-        crate::data::check_size(table.offsets.len(), 0).map_err(|error| Error::format(cursor.path, error))?;
+        check_size(table.offsets.len(), 0).map_err(|error| Error::format(cursor.path, error))?;
         Ok(table)
     }
 

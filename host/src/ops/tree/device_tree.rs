@@ -58,7 +58,7 @@ const IN_BLOCK: &str = "a block holds its parts, aligned";
 impl<T: Pod> DeviceTree<T> {
     /// The number of nodes.
     pub fn len(&self) -> usize {
-        self.layout.len()
+        self.layout.nodes()
     }
 
     /// Whether there are no nodes.
@@ -137,7 +137,7 @@ pub struct Structure<'a> {
 
 impl<'a> Structure<'a> {
     pub(crate) fn len(self) -> usize {
-        self.layout.len()
+        self.layout.nodes()
     }
 
     pub(crate) fn device(self) -> &'a Device {
