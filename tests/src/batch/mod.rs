@@ -1,11 +1,13 @@
 //! The copy family beyond the element-wise copy.
 
 mod in_kernel;
+mod ranges;
+mod rows;
 
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    in_kernel::tests()
+    [in_kernel::tests(), ranges::tests(), rows::tests()].into_iter().flatten().collect()
 }
 
 /// A `[from, to, len]` for every pair of offsets up to 16 and every length up to 65, with guard

@@ -1,0 +1,186 @@
+//! A warp's copy of 32 ranges, one from each lane, at a speed that depends little on their sizes.
+//!
+//! A range is a head, a body of vectors that are aligned in the destination, and a tail. One pass
+//! spreads all bodies over the lanes, and another all heads and tails, so both are coalesced.
+
+use bytemuck::Pod;
+
+use super::spread::{Offset, Run, SLOTS, Spread};
+use crate::bytes::{self, VECTOR, Vector};
+use crate::tuning::batch::{ENDS, FEW_ENDS, FEW_VECTORS, LIGHT, LINE, PIECE, ROW_PIECE, SHORT, VECTORS};
+use crate::{Slice, SliceMut, warp};
+
+/// The most bytes that the bodies of a group may have.
+const CAPACITY: usize = SLOTS * VECTOR;
+const _: () = assert!(LIGHT < CAPACITY && PIECE + LINE <= CAPACITY && ROW_PIECE + LINE <= CAPACITY);
+// A head is at most 31 bytes and a tail 30, so a group's ends fit in one pass.
+const _: () = assert!(SHORT <= 62 && 32 * 61 < SLOTS);
+
+/// The two buffers of a launch.
+#[derive(Clone, Copy)]
+pub struct Buffers {
+    pub source: Slice<u8>,
+    pub destination: SliceMut<u8>,
+    /// Whether every range starts and ends at addresses that are multiples of 4.
+    pub words: bool,
+}
+
+/// A range of bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub from: usize,
+    pub to: usize,
+    pub len: usize,
+}
+
+impl Extent {
+    /// The part from `start` to `end`, with each cut inside the range moved back to a cache line.
+    #[inline(always)]
+    pub fn part(self, buffers: Buffers, start: usize, end: usize) -> Self {
+        let cut = |at: usize| {
+            let past_line = (buffers.destination.address() + self.to + at) % LINE;
+            if at < self.len { at.saturating_sub(past_line) } else { self.len }
+        };
+        Self { from: self.from + cut(start), to: self.to + cut(start), len: cut(end) - cut(start) }
+    }
+}
+
+/// A number of slots in each pass, packed so that one scan adds both.
+#[derive(Clone, Copy)]
+struct Counts(u32);
+
+impl Counts {
+    #[inline(always)]
+    fn new(vectors: u32, end_bytes: u32) -> Self {
+        Self(vectors * SLOTS as u32 + end_bytes)
+    }
+
+    #[inline(always)]
+    fn vectors(self) -> u32 {
+        self.0 / SLOTS as u32
+    }
+
+    #[inline(always)]
+    fn end_bytes(self) -> u32 {
+        self.0 % SLOTS as u32
+    }
+}
+
+/// One lane's range, divided, and its place among the warp's.
+pub struct Group {
+    buffers: Buffers,
+    extent: Extent,
+    head: u32,
+    own: Counts,
+    before: Counts,
+    all: Counts,
+}
+
+impl Group {
+    /// Divides each lane's `extent`, which lies in the buffers.
+    #[inline(always)]
+    pub fn new(buffers: Buffers, extent: Extent) -> Self {
+        let Buffers { source, destination, .. } = buffers;
+        // A longer range makes the group too heavy to copy whatever its length.
+        let len = extent.len.min(2 * CAPACITY) as u32;
+        let target = (destination.address() + extent.to) as u32;
+        let shift = ((source.address() + extent.from) as u32).wrapping_sub(target) % 16;
+
+        // The aligned vectors that hold a body's source may reach past the range, but not past the buffer.
+        let mut head = target.wrapping_neg() % 16;
+        if extent.from + (head as usize) < shift as usize {
+            head += 16;
+        }
+        let room_after = (source.len() - extent.from - extent.len).min(VECTOR) as u32;
+        let overhang = (shift.wrapping_neg() % 16).saturating_sub(room_after);
+        let mut vectors = len.saturating_sub(head + overhang) / 16;
+        if vectors == 0 || (len < SHORT && len != 16 * vectors) {
+            (head, vectors) = (len, 0);
+        }
+
+        let own = Counts::new(vectors, len - 16 * vectors);
+        let through = warp::inclusive_scan(own.0, u32::wrapping_add);
+        let all = Counts(warp::shuffle(through, warp::SIZE - 1));
+        Self { buffers, extent, head, own, before: Counts(through - own.0), all }
+    }
+
+    /// Whether the group is small enough for one warp.
+    #[inline(always)]
+    pub fn is_light(&self) -> bool {
+        self.all.vectors() as usize <= LIGHT / VECTOR
+    }
+
+    /// Copies the ranges.
+    ///
+    /// # Safety
+    /// Blocks have `THREADS` threads, and `O` can hold any offset into the buffers. The ranges lie in
+    /// the buffers, and are light or have at most `CAPACITY` bytes together.
+    #[inline(always)]
+    pub unsafe fn copy<O: Offset>(self) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            if self.all.vectors() > 0 {
+                self.copy_bodies::<O>();
+            }
+            if self.all.end_bytes() > 0 {
+                if self.buffers.words {
+                    self.copy_ends::<O, u32>(|word| word)
+                } else {
+                    self.copy_ends::<O, u8>(|word| word as u8)
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run(&self, start: u32, slots: u32) -> Run {
+        Run { from: self.extent.from + start as usize, to: self.extent.to + start as usize, slots }
+    }
+
+    /// # Safety
+    /// As for [`copy`](Self::copy).
+    #[inline(always)]
+    unsafe fn copy_bodies<O: Offset>(&self) {
+        let Buffers { source, destination, .. } = self.buffers;
+        // SAFETY: the counts come from the scan. `new` aligned each body in the destination, and kept
+        // the aligned vectors around its source in the buffer.
+        unsafe {
+            let load = |from: usize| -> [Vector; 3] {
+                let shift = (source.address() + from) as u32 % 16;
+                let low = source.read_packed(from - shift as usize);
+                let high =
+                    if shift == 0 { [0; 4] } else { source.read_packed(from - shift as usize + VECTOR) };
+                [low, high, [shift; 4]]
+            };
+            let store = |to, [low, high, [shift, ..]]: [Vector; 3]| {
+                destination.write_packed(to, bytes::realign(low, high, shift));
+            };
+            Spread::<O>::new(
+                [self.run(self.head, self.own.vectors())],
+                self.before.vectors(),
+                self.all.vectors(),
+                16,
+            )
+            .for_each::<_, VECTORS, FEW_VECTORS>(load, store);
+        }
+    }
+
+    /// # Safety
+    /// As for [`copy`](Self::copy), and every range starts and ends at addresses that suit a `U`.
+    #[inline(always)]
+    unsafe fn copy_ends<O: Offset, U: Pod + Into<u32>>(&self, narrow: impl Fn(u32) -> U) {
+        let Buffers { source, destination, .. } = self.buffers;
+        let unit = size_of::<U>() as u32;
+        let head = self.run(0, self.head / unit);
+        let tail = self.run(self.head + 16 * self.own.vectors(), (self.own.end_bytes() - self.head) / unit);
+        // SAFETY: the counts come from the scan, and the slots lie in the ranges.
+        unsafe {
+            Spread::<O>::new([head, tail], self.before.end_bytes() / unit, self.all.end_bytes() / unit, unit)
+                .for_each::<u32, ENDS, FEW_ENDS>(
+                    // Bytes wait in whole words: the compiler would pack them, and so wait for each load in turn.
+                    |from| source.read_packed::<U>(from).into(),
+                    |to, piece| destination.write_packed(to, narrow(piece)),
+                );
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The batched copy, in two launches.
+//!
+//! The first reads each range once, 32 to a warp, and copies the light groups on the spot. It lists
+//! the heavy ones in a queue, which numbers their pieces. The second gives each piece to a warp.
+//!
+//! ```text
+//! queue   │ pieces in all, entries │ pieces before, group │ pieces before, group │ ..
+//! ```
+
+use super::group::{Buffers, Extent, Group};
+use super::spread::{Offset, lane};
+use crate::faults::Faults;
+use crate::tuning::batch::PIECE;
+use crate::{Pod, Slice, SliceMut, Zeroable, thread, warp};
+
+/// The low bits of a word of the queue, which hold a group or the number of entries.
+const LOW_BITS: u32 = 21;
+const LOW: u64 = (1 << LOW_BITS) - 1;
+
+/// The most ranges in one pair of launches.
+pub const MAX_RANGES: usize = 32 << (LOW_BITS - 1);
+
+/// A start in the source, a start in the destination and a length, in elements.
+pub type Range = [usize; 3];
+
+/// What the ranges of one pair of launches refer to.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Elements {
+    /// The bytes in an element.
+    pub size: usize,
+    /// The elements in the source.
+    pub source: usize,
+    /// The elements in the destination.
+    pub destination: usize,
+    /// The position of the first range in the caller's list.
+    pub first_range: usize,
+}
+
+impl Elements {
+    /// The range in bytes, if it lies in both buffers.
+    #[inline(always)]
+    fn extent(self, [from, to, len]: Range) -> Option<Extent> {
+        let fits = |start: usize, room: usize| (start <= room) & (len <= room.wrapping_sub(start));
+        (fits(from, self.source) & fits(to, self.destination)).then(|| Extent {
+            from: from * self.size,
+            to: to * self.size,
+            len: len * self.size,
+        })
+    }
+}
+
+/// Copies the light groups, and queues the others.
+///
+/// # Safety
+/// As for the kernel that calls it.
+#[inline(always)]
+pub(super) unsafe fn light<O: Offset>(
+    buffers: Buffers,
+    elements: Elements,
+    ranges: Slice<Range>,
+    queue: SliceMut<u64>,
+    faults: Faults,
+) {
+    let index = thread::index_1d();
+    let extent = elements.extent(ranges.get(index).unwrap_or([0; 3])).unwrap_or_else(|| {
+        faults.report(elements.first_range + index);
+        Extent::default()
+    });
+    let group = Group::new(buffers, extent);
+    if group.is_light() {
+        // SAFETY: the ranges were checked, and are light.
+        return unsafe { group.copy::<O>() };
+    }
+    let pieces = warp::reduce(extent.len, usize::wrapping_add).div_ceil(PIECE) as u64;
+    if lane() == 0 {
+        // One addition takes both an entry and its pieces, so the entries are in order.
+        let before = queue.atomic_add(0, pieces << LOW_BITS | 1);
+        queue.write(1 + (before & LOW) as usize, before & !LOW | (index / 32) as u64);
+    }
+}
+
+/// Copies the pieces of the queued groups.
+///
+/// # Safety
+/// As for the kernel that calls it.
+#[inline(always)]
+pub(super) unsafe fn heavy<O: Offset>(
+    buffers: Buffers,
+    elements: Elements,
+    ranges: Slice<Range>,
+    queue: Slice<u64>,
+) {
+    let totals = queue.read(0);
+    let mut piece = thread::index_1d() / 32;
+    while piece < (totals >> LOW_BITS) as usize {
+        let entry = find(queue, (totals & LOW) as u32, piece);
+        let range = ranges.get((entry & LOW) as usize * 32 + lane() as usize).unwrap_or([0; 3]);
+        let extent = elements.extent(range).unwrap_or_default();
+        let before = warp::inclusive_scan(extent.len, usize::wrapping_add) - extent.len;
+        let start = (piece - (entry >> LOW_BITS) as usize) * PIECE;
+        let part = extent.part(buffers, start.saturating_sub(before), (start + PIECE).saturating_sub(before));
+        // SAFETY: the ranges were checked, and their parts have less than `PIECE + LINE` bytes together.
+        unsafe { Group::new(buffers, part).copy::<O>() };
+        piece += thread::count_1d() / 32;
+    }
+}
+
+/// The last of the queue's `count` entries that starts at or before `piece`. Each lane probes one in a step.
+#[inline(always)]
+fn find(queue: Slice<u64>, mut count: u32, piece: usize) -> u64 {
+    let mut first = 1;
+    loop {
+        let step = count.div_ceil(warp::SIZE);
+        let entry =
+            if lane() * step < count { queue.read((first + lane() * step) as usize) } else { u64::MAX };
+        let found = warp::ballot(entry >> LOW_BITS <= piece as u64).count_ones() - 1;
+        if step == 1 {
+            return warp::shuffle(entry, found);
+        }
+        first += found * step;
+        count = step.min(count - found * step);
+    }
+}
