@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use warpline::{CopyRange, Device, Pod};
-use warpline_device::tuning::batch::{LIGHT, LINE, PIECE, SHORT};
+use warpline_device::tuning::batch::{LIGHT, LINE, PIECE, SHORT, TINY};
 
 use super::{apart, every_alignment, room};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
@@ -33,15 +33,19 @@ fn reference<T: Copy>(source: &[T], jobs: &[[usize; 3]], destination: &mut [T]) 
 
 /// Copies `jobs` from the host's list and from the device's, and compares all, so that guard bytes count.
 fn check<T: Pod + PartialEq + Debug>(device: &Device, jobs: &[[usize; 3]]) -> Outcome {
-    let [source, before] = room(jobs).map(|len| random::values::<T>(len as u64 + 1, len));
-    let (before, ranges) = (before.into_iter().rev().collect::<Vec<_>>(), listed(jobs));
+    let ([from_len, to_len], mut ranges) = (room(jobs), listed(jobs));
+    let (source, before) = (random::values::<T>(1, from_len), random::values::<T>(2, to_len));
     let mut expected = before.clone();
     reference(&source, jobs, &mut expected);
     let source = device.upload(source)?;
     let (mut first, mut second) = (device.upload(&before)?, device.upload(before)?);
     device.copy_ranges_into(&source, &ranges, &mut first)?;
-    device.copy_device_ranges_into(&source, &device.upload(ranges)?, &mut second)?;
     assert_same(&first.download()?, &expected, "ranges on the host");
+
+    // Empty ranges at the end steer the same jobs to the kernel for tiny ranges.
+    let padding = (to_len * size_of::<T>() / TINY + 1).min(1 << 20);
+    ranges.resize(ranges.len().max(padding), CopyRange::default());
+    device.copy_device_ranges_into(&source, &device.upload(ranges)?, &mut second)?;
     assert_same(&second.download()?, &expected, "ranges on the device");
     Ok(())
 }

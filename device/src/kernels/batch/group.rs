@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::spread::{Offset, Run, SLOTS, Spread};
 use crate::bytes::{self, VECTOR, Vector};
-use crate::tuning::batch::{ENDS, FEW_ENDS, FEW_VECTORS, LIGHT, LINE, PIECE, ROW_PIECE, SHORT, VECTORS};
+use crate::tuning::batch::{ENDS, LIGHT, LINE, PIECE, ROW_PIECE, SHORT, TINY_VECTORS, VECTORS};
 use crate::{Slice, SliceMut, warp};
 
 /// The most bytes that the bodies of a group may have.
@@ -19,10 +19,19 @@ const _: () = assert!(SHORT <= 62 && 32 * 61 < SLOTS);
 /// The two buffers of a launch.
 #[derive(Clone, Copy)]
 pub struct Buffers {
-    pub source: Slice<u8>,
-    pub destination: SliceMut<u8>,
+    source: Slice<u8>,
+    destination: SliceMut<u8>,
     /// Whether every range starts and ends at addresses that are multiples of 4.
-    pub words: bool,
+    words: bool,
+}
+
+impl Buffers {
+    /// `strides` is the bitwise OR of the sizes whose multiples make up the ranges' offsets and lengths.
+    #[inline(always)]
+    pub fn new(source: Slice<u8>, destination: SliceMut<u8>, strides: usize) -> Self {
+        let words = (source.address() | destination.address() | strides).is_multiple_of(4);
+        Self { source, destination, words }
+    }
 }
 
 /// A range of bytes.
@@ -113,14 +122,32 @@ impl Group {
     /// Copies the ranges.
     ///
     /// # Safety
-    /// Blocks have `THREADS` threads, and `O` can hold any offset into the buffers. The ranges lie in
-    /// the buffers, and are light or have at most `CAPACITY` bytes together.
+    /// Blocks have `THREADS` threads. The ranges lie in the buffers, and are light or have at most
+    /// `CAPACITY` bytes together.
     #[inline(always)]
-    pub unsafe fn copy<O: Offset>(self) {
+    pub unsafe fn copy(self) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.passes::<u64, VECTORS, { VECTORS / 2 }>() }
+    }
+
+    /// [`copy`](Self::copy) in fewer registers.
+    ///
+    /// # Safety
+    /// As for [`copy`](Self::copy), and neither buffer has more than 2^32 bytes.
+    #[inline(always)]
+    pub unsafe fn copy_tiny(self) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.passes::<u32, TINY_VECTORS, { TINY_VECTORS / 2 }>() }
+    }
+
+    /// # Safety
+    /// As for [`copy`](Self::copy), and `O` can hold any offset into the buffers.
+    #[inline(always)]
+    unsafe fn passes<O: Offset, const MOST: usize, const FEW: usize>(self) {
         // SAFETY: passed on to the caller.
         unsafe {
             if self.all.vectors() > 0 {
-                self.copy_bodies::<O>();
+                self.copy_bodies::<O, MOST, FEW>();
             }
             if self.all.end_bytes() > 0 {
                 if self.buffers.words {
@@ -138,9 +165,9 @@ impl Group {
     }
 
     /// # Safety
-    /// As for [`copy`](Self::copy).
+    /// As for [`passes`](Self::passes).
     #[inline(always)]
-    unsafe fn copy_bodies<O: Offset>(&self) {
+    unsafe fn copy_bodies<O: Offset, const MOST: usize, const FEW: usize>(&self) {
         let Buffers { source, destination, .. } = self.buffers;
         // SAFETY: the counts come from the scan. `new` aligned each body in the destination, and kept
         // the aligned vectors around its source in the buffer.
@@ -161,12 +188,12 @@ impl Group {
                 self.all.vectors(),
                 16,
             )
-            .for_each::<_, VECTORS, FEW_VECTORS>(load, store);
+            .for_each::<_, MOST, FEW>(load, store);
         }
     }
 
     /// # Safety
-    /// As for [`copy`](Self::copy), and every range starts and ends at addresses that suit a `U`.
+    /// As for [`passes`](Self::passes), and every range starts and ends at addresses that suit a `U`.
     #[inline(always)]
     unsafe fn copy_ends<O: Offset, U: Pod + Into<u32>>(&self, narrow: impl Fn(u32) -> U) {
         let Buffers { source, destination, .. } = self.buffers;
@@ -176,7 +203,7 @@ impl Group {
         // SAFETY: the counts come from the scan, and the slots lie in the ranges.
         unsafe {
             Spread::<O>::new([head, tail], self.before.end_bytes() / unit, self.all.end_bytes() / unit, unit)
-                .for_each::<u32, ENDS, FEW_ENDS>(
+                .for_each::<u32, ENDS, { ENDS / 2 }>(
                     // Bytes wait in whole words: the compiler would pack them, and so wait for each load in turn.
                     |from| source.read_packed::<U>(from).into(),
                     |to, piece| destination.write_packed(to, narrow(piece)),

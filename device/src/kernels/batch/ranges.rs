@@ -8,7 +8,7 @@
 //! ```
 
 use super::group::{Buffers, Extent, Group};
-use super::spread::{Offset, lane};
+use super::spread::lane;
 use crate::faults::Faults;
 use crate::tuning::batch::PIECE;
 use crate::{Pod, Slice, SliceMut, Zeroable, thread, warp};
@@ -50,18 +50,15 @@ impl Elements {
     }
 }
 
-/// Copies the light groups, and queues the others.
-///
-/// # Safety
-/// As for the kernel that calls it.
+/// This warp's group, less any ranges out of bounds, if it is light. Otherwise it goes into the queue.
 #[inline(always)]
-pub(super) unsafe fn light<O: Offset>(
+pub(super) fn light_group(
     buffers: Buffers,
     elements: Elements,
     ranges: Slice<Range>,
     queue: SliceMut<u64>,
     faults: Faults,
-) {
+) -> Option<Group> {
     let index = thread::index_1d();
     let extent = elements.extent(ranges.get(index).unwrap_or([0; 3])).unwrap_or_else(|| {
         faults.report(elements.first_range + index);
@@ -69,8 +66,7 @@ pub(super) unsafe fn light<O: Offset>(
     });
     let group = Group::new(buffers, extent);
     if group.is_light() {
-        // SAFETY: the ranges were checked, and are light.
-        return unsafe { group.copy::<O>() };
+        return Some(group);
     }
     let pieces = warp::reduce(extent.len, usize::wrapping_add).div_ceil(PIECE) as u64;
     if lane() == 0 {
@@ -78,6 +74,7 @@ pub(super) unsafe fn light<O: Offset>(
         let before = queue.atomic_add(0, pieces << LOW_BITS | 1);
         queue.write(1 + (before & LOW) as usize, before & !LOW | (index / 32) as u64);
     }
+    None
 }
 
 /// Copies the pieces of the queued groups.
@@ -85,12 +82,7 @@ pub(super) unsafe fn light<O: Offset>(
 /// # Safety
 /// As for the kernel that calls it.
 #[inline(always)]
-pub(super) unsafe fn heavy<O: Offset>(
-    buffers: Buffers,
-    elements: Elements,
-    ranges: Slice<Range>,
-    queue: Slice<u64>,
-) {
+pub(super) unsafe fn heavy(buffers: Buffers, elements: Elements, ranges: Slice<Range>, queue: Slice<u64>) {
     let totals = queue.read(0);
     let mut piece = thread::index_1d() / 32;
     while piece < (totals >> LOW_BITS) as usize {
@@ -101,7 +93,7 @@ pub(super) unsafe fn heavy<O: Offset>(
         let start = (piece - (entry >> LOW_BITS) as usize) * PIECE;
         let part = extent.part(buffers, start.saturating_sub(before), (start + PIECE).saturating_sub(before));
         // SAFETY: the ranges were checked, and their parts have less than `PIECE + LINE` bytes together.
-        unsafe { Group::new(buffers, part).copy::<O>() };
+        unsafe { Group::new(buffers, part).copy() };
         piece += thread::count_1d() / 32;
     }
 }

@@ -1,7 +1,7 @@
 //! The pitched copy and row gather: a warp takes several short rows, or a part of a long one.
 
 use super::group::{Buffers, Extent, Group};
-use super::spread::{Offset, lane};
+use super::spread::lane;
 use crate::faults::Faults;
 use crate::tuning::batch::ROW_PIECE;
 use crate::{Pod, Slice, Zeroable, thread};
@@ -52,7 +52,7 @@ impl Rows {
 /// # Safety
 /// As for the kernel that calls it.
 #[inline(always)]
-pub(super) unsafe fn copy<O: Offset>(buffers: Buffers, rows: Rows, indices: Slice<u32>, faults: Faults) {
+pub(super) unsafe fn copy(buffers: Buffers, rows: Rows, indices: Slice<u32>, faults: Faults) {
     let warp = thread::index_1d() / 32;
     // Parts of rows have kilobytes each, so no memory holds 2^32 of them.
     let band = if rows.warps_per_row > 1 { (warp as u32 / rows.warps_per_row as u32) as usize } else { warp };
@@ -74,5 +74,5 @@ pub(super) unsafe fn copy<O: Offset>(buffers: Buffers, rows: Rows, indices: Slic
         }
     }
     // SAFETY: the rows lie in the buffers, and the warp has less than `ROW_PIECE + LINE` bytes of them.
-    unsafe { Group::new(buffers, extent).copy::<O>() };
+    unsafe { Group::new(buffers, extent).copy() };
 }
