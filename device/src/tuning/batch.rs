@@ -16,7 +16,7 @@ pub const SHORT: u32 = 32;
 /// A batch with fewer bytes of destination than this for each range is one of tiny ranges.
 pub const TINY: usize = 40;
 /// [`BLOCKS`] for tiny ranges.
-pub const TINY_BLOCKS: u32 = 10;
+pub const TINY_BLOCKS: u32 = 12;
 /// [`VECTORS`] for tiny ranges.
 pub const TINY_VECTORS: usize = 2;
 
@@ -24,6 +24,8 @@ pub const TINY_VECTORS: usize = 2;
 pub const LIGHT: usize = 16 << 10;
 /// Bytes that a warp takes from a heavier group.
 pub const PIECE: usize = 8 << 10;
+/// [`BLOCKS`] for the pieces, whose loop needs more registers.
+pub const HEAVY_BLOCKS: u32 = 5;
 /// The grid of the heavy groups fills the device at most this many times, because it may find no work.
 pub const HEAVY_WAVES: usize = 8;
 /// Bytes that a warp takes from a matrix, at most.
