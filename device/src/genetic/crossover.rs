@@ -33,7 +33,11 @@ macro_rules! teams {
         $(#[$doc])*
         #[inline(always)]
         #[track_caller]
-        pub fn $team<T: Pod>(parents: [Span<T, impl Space>; 2], cut: usize, children: [Span<T, impl Writable>; 2]) {
+        pub fn $team<T: Pod>(
+            parents: [Span<T, impl Space>; 2],
+            cut: usize,
+            children: [Span<T, impl Writable>; 2],
+        ) {
             let ([a, b], [first, second]) = (parents, children);
             copy::$team(a.slice(0, cut), first.slice(0, cut));
             copy::$team(b.slice(0, cut), second.slice(0, cut));

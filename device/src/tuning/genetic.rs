@@ -3,11 +3,11 @@
 /// Threads in a block of the crossover kernels.
 pub const THREADS: u32 = 256;
 /// Words of 16 bytes that a thread takes from each parent.
-pub const WORDS_OF_16: usize = 2;
+pub const WORDS_OF_16: usize = 1;
 /// Words of 4 bytes that a thread takes from each parent.
 pub const WORDS_OF_4: usize = 4;
-/// Single bytes that a thread takes from each parent.
-pub const WORDS_OF_1: usize = 4;
+/// Vectors that a thread takes from each parent, one after the other, if the rows are not aligned.
+pub const UNALIGNED_VECTORS: usize = 2;
 
 /// Vectors that a thread has in flight when a block crosses packed rows in shared memory.
 pub const PACKED_VECTORS: usize = 4;

@@ -37,7 +37,12 @@ kernel! {
 
     /// Copies the fittest chromosome over the first child, so that the best is never lost, and writes
     /// its fitness to `best`. It runs in one block.
-    pub fn keep_best(population: Matrix<u8>, fitness: Slice<u32>, children: MatrixMut<u8>, best: SliceMut<u32>) {
+    pub fn keep_best(
+        population: Matrix<u8>,
+        fitness: Slice<u32>,
+        children: MatrixMut<u8>,
+        best: SliceMut<u32>,
+    ) {
         let mut own = [0, 0];
         let mut row = thread::block_rank();
         while let Some(value) = fitness.get(row as usize) {

@@ -36,7 +36,8 @@ macro_rules! pairs {
             pub fn $name(parents: Matrix<u16>, cuts: Slice<usize>, children: MatrixMut<u16>) {
                 let pair = thread::block_idx_x() as usize;
                 let (a, b) = (2 * pair, 2 * pair + 1);
-                crossover::$team([parents.row(a), parents.row(b)], cuts.read(pair), [children.row(a), children.row(b)]);
+                let (from, to) = ([parents.row(a), parents.row(b)], [children.row(a), children.row(b)]);
+                crossover::$team(from, cuts.read(pair), to);
             }
         }
     )*};

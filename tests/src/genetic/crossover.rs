@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use warpline::{Cuts, Device, DeviceMatrix, Matrix, MatrixView, MatrixViewMut, Parents, Pod};
 use warpline_device::tuning::genetic::{
-    LINE, PACKED_PAIRS, PACKED_TILE, THREADS, WORDS_OF_1, WORDS_OF_4, WORDS_OF_16,
+    LINE, PACKED_PAIRS, PACKED_TILE, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
 };
 
 use super::reference::{self, CROSSOVER, SEED};
@@ -96,9 +96,13 @@ fn every_cut_of_short_rows(device: &Device) -> Outcome {
 }
 
 fn widths_around_tiles(device: &Device) -> Outcome {
-    let pieces = [WORDS_OF_1, 4 * WORDS_OF_4, 16 * WORDS_OF_16].map(|bytes| bytes * THREADS as usize);
-    let edges = [&pieces[..], &[300, pieces[2] / 2, pieces[2] + 16, 2 * pieces[2], (PACKED_TILE - LINE) / 2]]
-        .concat();
+    let pieces =
+        [4 * WORDS_OF_4, 16 * WORDS_OF_16, 16 * UNALIGNED_VECTORS].map(|bytes| bytes * THREADS as usize);
+    let edges = [
+        &pieces[..],
+        &[300, pieces[1] / 2, pieces[1] + 16, pieces[2] + 16, 2 * pieces[2], (PACKED_TILE - LINE) / 2],
+    ]
+    .concat();
     random::around(&edges).into_iter().try_for_each(|genes| check_everywhere::<u8>(device, 3, genes))?;
     check_everywhere::<u8>(device, 9, scaled(device, 9001, 1_100_001))
 }

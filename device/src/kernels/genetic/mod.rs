@@ -4,7 +4,9 @@ mod divisor;
 pub mod mutation;
 pub mod packed;
 pub mod pairing;
+pub mod part;
 pub mod strided;
 pub mod tournament;
+pub mod unaligned;
 
 pub use divisor::Divisor;

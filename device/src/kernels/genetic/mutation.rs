@@ -159,7 +159,8 @@ macro_rules! kernels {
             /// Mutates a segment in each thread.
             pub fn $name(mutator: Mutator, population: MatrixMut<$gene>) {
                 let cells = population.cells();
-                mutator.walk::<{ size_of::<$gene>() }>(thread::index_1d(), population.pitch(), |cell, flip, bits| {
+                let (segment, pitch) = (thread::index_1d(), population.pitch());
+                mutator.walk::<{ size_of::<$gene>() }>(segment, pitch, |cell, flip, bits| {
                     cells.write(cell, if flip { cells.read(cell) ^ bits as $gene } else { bits as $gene });
                 });
             }

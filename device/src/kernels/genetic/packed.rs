@@ -74,7 +74,9 @@ kernel! {
             }
         }
         let byte = edge.map_or(0, |place| parents.read(global(place)));
-        let entry = |pair: u32| if pair < rows / 2 { pairing.entry(first_pair + pair as usize) } else { [0; 2] };
+        let entry = |pair: u32| {
+            if pair < rows / 2 { pairing.entry(first_pair + pair as usize) } else { [0; 2] }
+        };
         let (mut pair, mut next) = (rank, entry(rank));
         for (step, &value) in vectors.iter().enumerate() {
             if let Some(place) = vector(step) {

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use warpline_device::Slice;
 use warpline_device::kernels::genetic::pairing::{Pairing, Source};
-use warpline_device::kernels::genetic::{packed, strided};
-use warpline_device::tuning::genetic::{THREADS, WORDS_OF_1, WORDS_OF_4, WORDS_OF_16};
+use warpline_device::kernels::genetic::{packed, part, strided, unaligned};
+use warpline_device::tuning::genetic::{THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16};
 
 use crate::backend::{Device, Launch, MatrixView, MatrixViewMut, View};
 use crate::error::Result;
@@ -59,12 +59,12 @@ pub fn crossover(
     // SAFETY: the memory is that of the borrowed views. The shapes were checked, the word suits the
     // alignment, and the tiling is the kernel's own.
     unsafe {
-        let (kernel, word, count) = match alignment {
-            16 => (strided::cross_by_16(), 16, WORDS_OF_16),
-            4 | 8 => (strided::cross_by_4(), 4, WORDS_OF_4),
-            _ => (strided::cross_by_1(), 1, WORDS_OF_1),
+        let (kernel, words, count) = match alignment {
+            16 => (strided::cross_by_16(), width / 16, WORDS_OF_16),
+            4 | 8 => (strided::cross_by_4(), width / 4, WORDS_OF_4),
+            _ => (unaligned::cross_unaligned(), width.div_ceil(16), UNALIGNED_VECTORS),
         };
-        let (tiling, blocks) = strided::Tiling::new(pairs, width / word, count);
+        let (tiling, blocks) = part::Tiling::new(pairs, words, count);
         device.launch_params(kernel, Launch::blocks(blocks, THREADS), (from, pairing, tiling, to))
     }
 }

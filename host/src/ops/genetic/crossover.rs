@@ -107,7 +107,8 @@ impl Device {
     /// let population = device.upload(&Matrix::from_rows(&[[1u32; 4], [2; 4], [3; 4]])?)?;
     /// let (picks, draws) = (device.upload(&[2, 0])?, device.upload(&[[0.5, 0.25]])?);
     /// let mut children = device.zero_matrix(2, 4)?;
-    /// device.crossover_into(Parents::picked(&population, &picks), Cuts::from_draws(0.7, &draws), &mut children)?;
+    /// let parents = Parents::picked(&population, &picks);
+    /// device.crossover_into(parents, Cuts::from_draws(0.7, &draws), &mut children)?;
     /// assert_eq!(children.download()?.to_rows(), [[3, 1, 1, 1], [1, 3, 3, 3]]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
