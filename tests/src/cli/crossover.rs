@@ -26,10 +26,11 @@ fn npy<T: Pod>(rows: &[[T; 2]], element: ElementType) -> Vec<u8> {
 }
 
 fn points_cut_lines(device: &Device) -> Outcome {
-    let sandbox = Sandbox::with([("p", "abcd\r\nAB D\r\n\r\n0000\r1111\nwxyz")]);
+    let sandbox = Sandbox::with([("p", "abcd\r\nAB D\r\n\r\n0000\r1111\n  \nwxyz")]);
     let run = |flags| sandbox.run(&format!("crossover p --device {device} {flags}"));
     assert_eq!(run("--points 1,4").stdout(), "aB D\nAbcd\n0000\n1111\nwxyz\n");
     assert_eq!(run("--points 0,3 --format json").json(), json!(["AB D", "abcd", "0001", "1110", "wxyz"]));
+    assert_eq!(sandbox.run_with("crossover - --points 1", "a b\n   \n").stdout(), "a  \n  b\n");
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Text with a chromosome on each line.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use warpline::Matrix;
@@ -47,7 +48,15 @@ fn matrix<T: Copy + Into<u32>>(
 ) -> Result<Matrix<T>> {
     let is_control = |gene: &T| matches!((*gene).into(), 0..=8 | 10..=31 | 127..=159 | 0xFEFF);
     let (mut genes, mut rows, mut first) = (Vec::with_capacity(text.chars().count()), 0, None);
+    // A line of blanks is a chromosome only if it is as long as one that has blanks among its genes.
+    let length_with_blanks = LazyCell::new(|| {
+        let line = lines(text).find(|(_, line)| line.trim().contains(char::is_whitespace));
+        line.map(|(_, line)| line.chars().count())
+    });
     for (number, line) in lines(text) {
+        if line.trim().is_empty() && *length_with_blanks != Some(line.chars().count()) {
+            continue;
+        }
         let start = genes.len();
         append(line, &mut genes);
         let row = &genes[start..];
