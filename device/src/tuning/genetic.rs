@@ -8,6 +8,8 @@ pub const WORDS_OF_16: usize = 1;
 pub const WORDS_OF_4: usize = 4;
 /// Vectors that a thread takes from each parent, one after the other, if the rows are not aligned.
 pub const UNALIGNED_VECTORS: usize = 2;
+/// Unaligned rows of fewer bytes than this are mostly ends, and go faster at one vector for a thread.
+pub const SHORT_ROW: usize = 768;
 
 /// Vectors that a thread has in flight when a block crosses packed rows in shared memory.
 pub const PACKED_VECTORS: usize = 4;

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use warpline::{Cuts, Device, DeviceMatrix, Matrix, MatrixView, MatrixViewMut, Parents, Pod};
 use warpline_device::tuning::genetic::{
-    LINE, PACKED_PAIRS, PACKED_TILE, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
+    LINE, PACKED_PAIRS, PACKED_TILE, SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
 };
 
 use super::reference::{self, CROSSOVER, SEED};
@@ -100,7 +100,15 @@ fn widths_around_tiles(device: &Device) -> Outcome {
         [4 * WORDS_OF_4, 16 * WORDS_OF_16, 16 * UNALIGNED_VECTORS].map(|bytes| bytes * THREADS as usize);
     let edges = [
         &pieces[..],
-        &[300, pieces[1] / 2, pieces[1] + 16, pieces[2] + 16, 2 * pieces[2], (PACKED_TILE - LINE) / 2],
+        &[
+            300,
+            SHORT_ROW,
+            pieces[1] / 2,
+            pieces[1] + 16,
+            pieces[2] + 16,
+            2 * pieces[2],
+            (PACKED_TILE - LINE) / 2,
+        ],
     ]
     .concat();
     random::around(&edges).into_iter().try_for_each(|genes| check_everywhere::<u8>(device, 3, genes))?;

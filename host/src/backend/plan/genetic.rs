@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use warpline_device::Slice;
 use warpline_device::kernels::genetic::pairing::{Pairing, Source};
 use warpline_device::kernels::genetic::{packed, part, strided, unaligned};
-use warpline_device::tuning::genetic::{THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16};
+use warpline_device::tuning::genetic::{SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16};
 
 use crate::backend::{Device, Launch, MatrixView, MatrixViewMut, View};
 use crate::error::Result;
@@ -62,6 +62,7 @@ pub fn crossover(
         let (kernel, words, count) = match alignment {
             16 => (strided::cross_by_16(), width / 16, WORDS_OF_16),
             4 | 8 => (strided::cross_by_4(), width / 4, WORDS_OF_4),
+            _ if width < SHORT_ROW => (unaligned::cross_unaligned(), width.div_ceil(16), 1),
             _ => (unaligned::cross_unaligned(), width.div_ceil(16), UNALIGNED_VECTORS),
         };
         let (tiling, blocks) = part::Tiling::new(pairs, words, count);

@@ -28,9 +28,8 @@ macro_rules! genes {
     )*};
 }
 genes!(u8, i8, u16, i16, u32, i32, u64, i64; |low, high| Some(Change::Integer(low as u64, high as u64)));
-genes!(f32, f64; |low, high| {
-    (low.is_finite() && high.is_finite()).then(|| Change::Float(low.into(), high.into()))
-});
+genes!(f32; |low, high| f64::reset(low.into(), high.into(), Sealed));
+genes!(f64; |low, high| (low.is_finite() && high.is_finite()).then_some(Change::Float(low, high)));
 
 /// What [`Device::mutate`] does to genes of the type `T`, and how often.
 #[derive(Clone, Copy, Debug, PartialEq)]
