@@ -5,7 +5,7 @@ pub const THREADS: u32 = 128;
 /// Warps in a block.
 pub const WARPS: usize = THREADS as usize / 32;
 /// Blocks that a multiprocessor should hold. More of them are slower, except for tiny ranges.
-pub const BLOCKS: u32 = 6;
+pub const BLOCKS: u32 = 5;
 /// Vectors that each thread has in flight.
 pub const VECTORS: usize = 4;
 /// Bytes or words of the ranges' ends that each thread has in flight.
@@ -24,11 +24,11 @@ pub const TINY_VECTORS: usize = 2;
 pub const LIGHT: usize = 16 << 10;
 /// Bytes that a warp takes from a heavier group.
 pub const PIECE: usize = 8 << 10;
-/// [`BLOCKS`] for the pieces, whose loop needs more registers.
-pub const HEAVY_BLOCKS: u32 = 5;
 /// The grid of the heavy groups fills the device at most this many times, because it may find no work.
 pub const HEAVY_WAVES: usize = 8;
 /// Bytes that a warp takes from a matrix, at most.
-pub const ROW_PIECE: usize = 2 << 10;
+pub const ROW_PIECE: usize = 4 << 10;
+/// [`BLOCKS`] for matrices.
+pub const ROW_BLOCKS: u32 = 6;
 /// Ranges are cut at multiples of this in the destination, so that warps write whole cache lines.
 pub const LINE: usize = 128;

@@ -25,9 +25,7 @@ fn listed(jobs: &[[usize; 3]]) -> Vec<CopyRange> {
 
 fn reference<T: Copy>(source: &[T], jobs: &[[usize; 3]], destination: &mut [T]) {
     for &[from, to, len] in jobs {
-        for i in 0..len {
-            destination[to + i] = source[from + i];
-        }
+        destination[to..to + len].copy_from_slice(&source[from..from + len]);
     }
 }
 

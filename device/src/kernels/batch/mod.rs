@@ -9,7 +9,7 @@ pub use ranges::{Elements, MAX_RANGES, Range};
 pub use rows::Rows;
 
 use crate::faults::Faults;
-use crate::tuning::batch::{BLOCKS, HEAVY_BLOCKS, THREADS, TINY_BLOCKS};
+use crate::tuning::batch::{BLOCKS, ROW_BLOCKS, THREADS, TINY_BLOCKS};
 use crate::{Slice, SliceMut, kernel, thread};
 use group::Buffers;
 
@@ -66,7 +66,7 @@ kernel! {
         ranges: Slice<Range>,
         queue: Slice<u64>,
     ) {
-        thread::launch_bounds::<THREADS, HEAVY_BLOCKS>();
+        thread::launch_bounds::<THREADS, BLOCKS>();
         // SAFETY: passed on to the caller.
         unsafe { ranges::heavy(Buffers::new(source, destination, elements.size), elements, ranges, queue) }
     }
@@ -82,7 +82,7 @@ kernel! {
         indices: Slice<u32>,
         faults: Faults,
     ) {
-        thread::launch_bounds::<THREADS, BLOCKS>();
+        thread::launch_bounds::<THREADS, ROW_BLOCKS>();
         // SAFETY: passed on to the caller.
         unsafe { rows::copy(Buffers::new(source, destination, rows.strides()), rows, indices, faults) }
     }
