@@ -164,8 +164,14 @@ pub fn dot4(a: u32, b: u32, sum: u32) -> u32 {
 }
 
 #[inline]
-pub fn opaque(value: u32) -> u32 {
-    value
+pub fn keep_rolled(counter: u32) -> u32 {
+    counter
+}
+
+/// # Safety
+/// As for [`load`].
+pub unsafe fn prefetch(address: usize) {
+    machine().memory(Kind::ReadOnly, Access::Load, address, 1, 1);
 }
 
 /// One OS thread runs the whole launch, so accesses are in order already.

@@ -122,12 +122,22 @@ pub fn dot4(a: u32, b: u32, sum: u32) -> u32 {
     idp4a(a, b, sum)
 }
 
-/// Hides a value from the optimiser. A loop whose counter passes through here is not unrolled.
+/// Keeps both compilers from unrolling the loop whose body starts by passing its counter through here.
 #[inline(always)]
-pub fn opaque(mut value: u32) -> u32 {
+pub fn keep_rolled(mut counter: u32) -> u32 {
     // SAFETY: there is no instruction.
-    unsafe { asm!("// {}", inout(reg32) value, options(pure, nomem)) };
-    value
+    unsafe { asm!(".pragma \"nounroll\"; // {}", inout(reg32) counter, options(nomem)) };
+    counter
+}
+
+/// Starts to bring the line at a global address into the second-level cache.
+///
+/// # Safety
+/// The memory is readable.
+#[inline(always)]
+pub unsafe fn prefetch(address: usize) {
+    // SAFETY: the caller vouches for the address, and nothing is written.
+    unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address) }
 }
 
 #[inline(always)]
