@@ -24,7 +24,7 @@ pub use stats::{Count, Mean, Stats, Summary, Variance};
 /// into the output. [`combine`](Self::combine) must be associative, but need not commute.
 /// [`operator_kernels!`](crate::operator_kernels) makes an operator usable on every device.
 ///
-/// The operator itself may hold up to 32 bytes of settings, and its state up to 96 bytes. A `T`
+/// The operator itself may hold up to 32 bytes of settings, and its state up to 80 bytes. A `T`
 /// has 1, 2, 4, 8 or 16 bytes.
 pub trait Operator<T>: Pod + Send + Sync {
     /// What is known about a run of values.

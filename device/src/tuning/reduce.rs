@@ -12,11 +12,13 @@ pub const SMALL_STATE: usize = 8;
 /// different banks of shared memory.
 pub const ROW_VECTORS: usize = 5;
 /// Blocks on a multiprocessor that reduce rows, if the state is small.
-pub const ROW_BLOCKS: u32 = 4;
+pub const ROW_BLOCKS: u32 = 3;
 /// The fewest values and row ends that repay another block.
 pub const ROW_BLOCK_WORK: usize = 4096;
 
-/// Blocks on a multiprocessor that scan, if the state has at most 16 bytes.
+/// How many bytes ahead of its own tile a block of a scan fills the cache.
+pub const SCAN_PREFETCH: usize = 4 << 20;
+/// Blocks on a multiprocessor that scan, if values and states have 4 bytes.
 pub const SCAN_BLOCKS: u32 = 3;
 /// Vectors that a thread scans if the state is small.
 pub const SCAN_STEPS: usize = 8;

@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Settings, cast, is_small, operator_from, rolled};
+use super::{Settings, cast, is_small, operator_from, rolled, unrolled};
 use crate::operator::Operator;
 use crate::space::Space;
 use crate::tuning::reduce::{BAND_LOADS, THREADS};
@@ -186,17 +186,28 @@ impl Column {
                 }
             }
         }
+        let loads = LOADS.clamp(1, 4);
         let mut start = self.offsets.read(row) as usize;
-        rolled(0, (self.end_row - row) as u32, |step| {
-            let row = row + step as usize;
-            // SAFETY: the band's last offset was read above, and the element lies in its row.
-            unsafe {
-                let end = self.offsets.read_unchecked(row + 1) as usize;
-                if start + self.column < end {
-                    state = push(state, source.read_unchecked(start + self.column), row);
+        rolled(0, (self.end_row - row).div_ceil(loads) as u32, |step| {
+            let row = row + step as usize * loads;
+            // Rows past the band's end count as empty.
+            let (mut ends, mut elements) = ([0; 4], [(false, E::zeroed()); 4]);
+            // SAFETY: the band's last offset was read above.
+            unrolled(loads, |at| {
+                ends[at] = unsafe { self.offsets.read_unchecked(self.end_row.min(row + at + 1)) } as usize
+            });
+            unrolled(loads, |at| {
+                if start + self.column < ends[at] {
+                    // SAFETY: the element lies in its row.
+                    elements[at] = (true, unsafe { source.read_unchecked(start + self.column) });
                 }
-                start = end;
-            }
+                start = ends[at];
+            });
+            unrolled(loads, |at| {
+                if elements[at].0 {
+                    state = push(state, elements[at].1, row + at);
+                }
+            });
         });
         state
     }

@@ -28,7 +28,7 @@ pub type Settings = [u64; 4];
 fn operator_from<T, O: Operator<T>>(settings: Settings) -> O {
     const {
         assert!(size_of::<O>() <= size_of::<Settings>(), "an operator may have 32 bytes");
-        assert!(matches!(size_of::<O::State>(), 1..=96), "an operator's state must have 1 to 96 bytes");
+        assert!(matches!(size_of::<O::State>(), 1..=80), "an operator's state must have 1 to 80 bytes");
         assert!(matches!(size_of::<T>(), 1 | 2 | 4 | 8 | 16), "a value must have 1, 2, 4, 8 or 16 bytes");
     }
     // SAFETY: the settings are large enough, and any bytes are a valid operator.
@@ -63,20 +63,24 @@ fn warp_index() -> usize {
 fn doublings(unroll: bool, mut step: impl FnMut(u32)) {
     let mut distance = 1;
     while distance < 32 {
+        if !unroll {
+            distance = arch::keep_rolled(distance);
+        }
         step(distance);
-        distance = if unroll { 2 * distance } else { arch::opaque(2 * distance) };
+        distance *= 2;
     }
 }
 
 /// Calls `step` with each of `from..to`, in a loop that is never unrolled.
 fn rolled(mut from: u32, to: u32, mut step: impl FnMut(u32)) {
     while from < to {
+        from = arch::keep_rolled(from);
         step(from);
-        from = arch::opaque(from + 1);
+        from += 1;
     }
 }
 
-/// Calls `step` with each of `0..count`, which is a constant up to 8, without a loop.
+/// Calls `step` with each of `0..count`, which is a constant up to 8. The GPU gets no loop.
 fn unrolled(count: usize, mut step: impl FnMut(usize)) {
     macro_rules! steps {
         ($($index:literal)*) => {$(

@@ -96,47 +96,61 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
     let mut fetched = unsafe { tile.fetch(values) };
     let mut row = first_row + own;
     let (mut row_start, mut row_end) = (rows.start(row), rows.start(row + 1));
-    let mut next_end = rows.start(row + 33);
-    let mut state = operator.identity();
+    if own == 0 {
+        seams.write_row(warp_index(), [if first_row < open_row { first_row } else { NO_ROW }, row_start]);
+    }
+    let (mut head, mut total, mut is_staged) = (operator.identity(), operator.identity(), false);
 
-    loop {
-        warp::sync_warp();
-        // SAFETY: the stage has room for a tile, and the next tile is in the share too.
-        unsafe {
-            tile.stage(&fetched, stage.values);
-            fetched = tile.next(end).fetch(values);
+    let tail = loop {
+        // With a next batch there are offsets. Their load stays in flight while this batch is folded.
+        let is_last = row - own + 32 > open_row;
+        let mut next_end = 0;
+        if !is_last {
+            // SAFETY: there is an offset for each row, and one more.
+            next_end = unsafe { rows.offsets.read_unchecked((row + 33).min(rows.count) as usize) };
         }
-        warp::sync_warp();
-        let total = stage.add_up_chunks(tile);
-        let tile_end = tile.index(tile.to);
+        let batch_end = warp::shuffle(row_end, 31);
+        let mut state = operator.identity();
         loop {
+            if !is_staged {
+                warp::sync_warp();
+                // SAFETY: the stage has room for a tile, and the next tile is in the share too.
+                unsafe {
+                    tile.stage(&fetched, stage.values);
+                    fetched = tile.next(end).fetch(values);
+                }
+                warp::sync_warp();
+                total = stage.add_up_chunks(tile);
+            }
             state = stage.extend(state, tile, total, tile.clip(row_start), tile.clip(row_end));
-            let (batch_end, is_last) = (warp::shuffle(row_end, 31), row - own + 32 > open_row);
-            if if is_last { tile_end < end } else { batch_end > tile_end } {
+            is_staged = tile.index(tile.to) >= if is_last { end } else { batch_end };
+            if is_staged {
                 break;
             }
-            if row == first_row {
-                seams.write_head(warp_index(), [if row < open_row { row } else { NO_ROW }, row_start], state);
-            } else if row < open_row {
-                joiner.close([row, row_start], state);
-            }
-            if is_last {
-                if row == open_row {
-                    seams.write_tail(warp_index(), state);
-                }
-                return;
-            }
-            let below = warp::shuffle_up(next_end, 1);
-            (row_start, row_end) = (if own == 0 { batch_end } else { below }, next_end);
-            row += 32;
-            // SAFETY: with more than one batch there are offsets. Not choosing between this load and
-            // another value leaves it in flight until the next batch.
-            next_end = unsafe { rows.offsets.read_unchecked((row + 33).min(rows.count) as usize) };
-            state = operator.identity();
+            tile = tile.next(end);
         }
-        tile = tile.next(end);
+        if row == first_row {
+            head = state;
+        } else if row < open_row {
+            joiner.close([row, row_start], state);
+        }
+        if is_last {
+            break state;
+        }
+        let below = warp::shuffle_up(next_end, 1);
+        (row_start, row_end) = (if own == 0 { batch_end } else { below }, next_end);
+        row += 32;
+    };
+    if own == 0 {
+        seams.write_head(warp_index(), head);
+    }
+    if row == open_row {
+        seams.write_tail(warp_index(), tail);
     }
 }
+
+/// The loads from shared memory that a lane has in flight, if the state is small.
+const LOADS: usize = 4;
 
 /// A warp's shared memory: a tile, and the total of each of its chunks.
 struct Stage<T, O: Operator<T>> {
@@ -149,9 +163,11 @@ impl<T: Pod, O: Operator<T>> Stage<T, O> {
     const CHUNK: u32 = Tile::<T>::CHUNK;
 
     fn new(operator: O) -> Self {
-        const VECTORS: usize = 32 * ROW_VECTORS;
+        // Both have room for loads that run past their end.
+        const VECTORS: usize = 32 * ROW_VECTORS + 2 * LOADS;
+        const TOTALS: usize = 32 + LOADS;
         let vectors = shared_array![Vector; WARPS * VECTORS].slice(warp_index() * VECTORS, VECTORS);
-        let totals = shared_array![O::State; WARPS * 32].slice(warp_index() * 32, 32);
+        let totals = shared_array![O::State; WARPS * TOTALS].slice(warp_index() * TOTALS, TOTALS);
         // SAFETY: the vectors are aligned to 16 bytes.
         Self { operator, values: unsafe { cast(vectors) }, totals }
     }
@@ -189,8 +205,9 @@ impl<T: Pod, O: Operator<T>> Stage<T, O> {
             return if has_all { operator.combine(state, total) } else { state };
         }
         let (first, last) = (from.div_ceil(Self::CHUNK), to / Self::CHUNK);
-        let mut state = self.push(state, tile, from, if first < last { first * Self::CHUNK } else { to });
-        if first < last {
+        let is_long = to - from > Self::CHUNK;
+        let mut state = self.push(state, tile, from, if is_long { first * Self::CHUNK } else { to });
+        if is_long {
             state =
                 Self::fold(self.totals, first, last, state, |state, total, _| operator.combine(state, total));
             state = self.push(state, tile, last * Self::CHUNK, to);
@@ -212,22 +229,19 @@ impl<T: Pod, O: Operator<T>> Stage<T, O> {
         mut state: O::State,
         push: impl Fn(O::State, E, u32) -> O::State,
     ) -> O::State {
-        let loads = if is_small::<T, O>() { 4 } else { 1 };
+        let loads = if is_small::<T, O>() { LOADS } else { 1 };
         let mut start = from;
         while start < to {
-            let (mut elements, left) = ([E::zeroed(); 4], to - start);
+            start = arch::keep_rolled(start);
+            let (mut elements, left) = ([E::zeroed(); LOADS], to - start);
+            // SAFETY: every caller's range lies in the tile or its 32 chunks, and there is room behind those.
+            unrolled(loads, |at| elements[at] = unsafe { source.read_unchecked(start as usize + at) });
             unrolled(loads, |at| {
-                if (at as u32) < left {
-                    // SAFETY: every caller's range lies in the tile, which has 32 chunks.
-                    elements[at] = unsafe { source.read_unchecked(start as usize + at) };
-                }
-            });
-            unrolled(loads, |at| {
-                if (at as u32) < left {
+                if at == 0 || (at as u32) < left {
                     state = push(state, elements[at], start + at as u32);
                 }
             });
-            start = arch::opaque(start + loads as u32);
+            start += loads as u32;
         }
         state
     }

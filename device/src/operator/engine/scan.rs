@@ -6,17 +6,17 @@ pub use super::look_back::board_words;
 use super::look_back::{Board, NO_START, Run, Runs, scan_lanes};
 use super::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
 use crate::operator::Operator;
-use crate::tuning::reduce::{SCAN_BLOCKS, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
-use crate::{Slice, SliceMut, shared_array, thread, warp};
+use crate::tuning::reduce::{SCAN_BLOCKS, SCAN_PREFETCH, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
+use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
 
 /// The parameters of [`run`].
 pub type Params = (Settings, Slice<u8>, Slice<u32>, SliceMut<u64>, SliceMut<u8>);
 
-/// The values that a thread takes in one step: as many as make one access of at most 16 bytes.
+/// The values that a thread takes in one step: at most one vector, with at most two of results.
 const fn width<T, O: Operator<T>>() -> usize {
-    match if size_of::<T>() > size_of::<O::Output>() { size_of::<T>() } else { size_of::<O::Output>() } {
-        ..=4 => 4,
-        5..=8 => 2,
+    match (size_of::<T>(), size_of::<O::Output>()) {
+        (..=4, ..=8) if is_small::<T, O>() => 4,
+        (..=8, ..=8) => 2,
         _ => 1,
     }
 }
@@ -37,8 +37,9 @@ pub const fn tile_len<T, O: Operator<T>>() -> usize {
 /// - `values` and `out` are aligned for their types, and have the same number of elements.
 /// - There is a block for each tile. `board` is zeros: one word, and then [`board_words`].
 pub unsafe fn run<T: Pod, O: Operator<T>>(params: Params) {
-    match size_of::<O::State>() {
-        ..=16 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
+    match (size_of::<T>(), size_of::<O::State>()) {
+        (4, 4) => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
+        (_, ..=16) => thread::launch_bounds::<THREADS, 2>(),
         _ => thread::launch_bounds::<THREADS, 1>(),
     }
     // SAFETY: passed on to the caller.
@@ -77,9 +78,18 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
         // SAFETY: the warp's values are in bounds and aligned.
         unrolled(steps, |step| items[step] = unsafe { values.read_packed(index(step)) });
     } else {
-        // SAFETY: a tile has a value. The last one stands in for those past the end.
-        let read = |index: usize| unsafe { values.read_unchecked(index.min(values.len() - 1)) };
-        unrolled(steps, |step| unrolled(WIDTH, |at| items[step][at] = read(index(step) + at)));
+        // The last value stands in for those past the end.
+        let (first, last) = (base.min(values.len() - 1), left.max(1) - 1);
+        // SAFETY: a tile has a value, and `left` of them follow `base`.
+        let read = |place: u32| unsafe { values.read_unchecked(first + place.min(last) as usize) };
+        unrolled(steps, |step| unrolled(WIDTH, |at| items[step][at] = read(place(step) + at as u32)));
+    }
+    // A tile waits for the loads of all earlier ones. Finding those in the cache keeps that short.
+    let (line, bytes) = (lane() as usize * 128, values.as_bytes());
+    let ahead = base * size_of::<T>() + line + SCAN_PREFETCH;
+    if line < warp_len * size_of::<T>() && ahead < bytes.len() {
+        // SAFETY: the byte is one of the values'.
+        unsafe { arch::prefetch(bytes.address() + ahead) };
     }
     let push = |state: O::State, bits: u32, step: usize, at: usize| {
         let state = if bits >> at & 1 == 1 { operator.identity() } else { state };

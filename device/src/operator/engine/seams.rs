@@ -30,8 +30,11 @@ pub struct Seams<S, M> {
 }
 
 impl<S: Pod, M: Space + Writable> Seams<S, M> {
-    pub fn write_head(self, index: usize, row: [u64; 2], head: S) {
+    pub fn write_row(self, index: usize, row: [u64; 2]) {
         self.rows.write(index, row);
+    }
+
+    pub fn write_head(self, index: usize, head: S) {
         self.states.write(2 * index, head);
     }
 
@@ -40,7 +43,8 @@ impl<S: Pod, M: Space + Writable> Seams<S, M> {
     }
 
     fn write(self, index: usize, seam: Seam<S>) {
-        self.write_head(index, seam.row, seam.head);
+        self.write_row(index, seam.row);
+        self.write_head(index, seam.head);
         self.write_tail(index, seam.tail);
     }
 
