@@ -1,1 +1,89 @@
-//! Kernels that use the reduce building blocks.
+//! Operators of a user's own, and kernels that index jagged data.
+
+use warpline_device::jagged::{Jagged, Jagged3, Jagged3Mut};
+use warpline_device::operator::Operator;
+use warpline_device::{Pod, Slice, SliceMut, Zeroable, kernel, operator_kernels, thread};
+
+use crate::basics::compose;
+
+/// The digits' value in the base that it holds, wrapping. Any change of order shows.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Horner(pub u32);
+
+impl Operator<u16> for Horner {
+    type State = [u32; 2];
+    type Output = u32;
+
+    fn identity(self) -> [u32; 2] {
+        [1, 0]
+    }
+    fn lift(self, digit: u16, _: u64) -> [u32; 2] {
+        [self.0, digit.into()]
+    }
+    fn combine(self, left: [u32; 2], right: [u32; 2]) -> [u32; 2] {
+        compose(left, right)
+    }
+    fn finish(self, map: [u32; 2], _: u64) -> u32 {
+        map[1]
+    }
+}
+
+operator_kernels!(Horner, u16 => horner_rows, horner_columns, horner_scan);
+
+/// The sum of 3D points, none of which may be marked by its fourth number.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Points;
+
+impl Operator<[u32; 4]> for Points {
+    type State = [u32; 3];
+    type Output = [u32; 3];
+
+    fn identity(self) -> [u32; 3] {
+        [0; 3]
+    }
+    fn lift(self, [x, y, z, mark]: [u32; 4], _: u64) -> [u32; 3] {
+        assert!(mark == 0, "a marked point");
+        [x, y, z]
+    }
+    fn combine(self, left: [u32; 3], right: [u32; 3]) -> [u32; 3] {
+        [0, 1, 2].map(|axis| left[axis].wrapping_add(right[axis]))
+    }
+    fn finish(self, sum: [u32; 3], _: u64) -> [u32; 3] {
+        sum
+    }
+}
+
+operator_kernels!(Points, [u32; 4] => points_rows, points_columns, points_scan);
+
+kernel! {
+    /// Looks up each (group, row, column), and writes -1 where there is no value.
+    pub fn look_up(groups: Jagged3<i32>, places: Slice<[u32; 3]>, out: SliceMut<i32>) {
+        let i = thread::index_1d();
+        if let Some([group, row, column]) = places.get(i) {
+            out.write(i, groups.get(group as usize, row as usize, column as usize).unwrap_or(-1));
+        }
+    }
+
+    /// Writes each row's length.
+    pub fn lengths(rows: Jagged<i32>, out: SliceMut<u64>) {
+        let row = thread::index_1d();
+        if row < rows.rows() {
+            out.write(row, rows.row(row).len() as u64);
+        }
+    }
+
+    /// Sets each value to its group, row and column as decimal digits. A thread takes a group.
+    pub fn label(groups: Jagged3Mut<i32>) {
+        let group = thread::index_1d();
+        if group < groups.groups() {
+            let rows = groups.group(group);
+            for row in 0..rows.rows() {
+                for column in 0..rows.row(row).len() {
+                    rows.row(row).write(column, (100 * group + 10 * row + column) as i32);
+                }
+            }
+        }
+    }
+}

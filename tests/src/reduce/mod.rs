@@ -1,5 +1,15 @@
-//! The reduce tests.
+//! Jagged data on a device, and reduce and scan over it.
+
+mod jagged;
+mod numbers;
+mod own_operators;
+mod reference;
+mod shapes;
+mod table;
 
 pub fn tests() -> Vec<crate::harness::Trial> {
-    Vec::new()
+    [jagged::tests(), numbers::tests(), own_operators::tests(), shapes::tests()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -1,0 +1,133 @@
+//! Each operator with each type, and the rules for awkward numbers.
+
+use warpline::{ArgMax, ArgMin, Count, Device, DeviceKind, Max, Mean, Min, Stats, Sum, Variance, Xor};
+
+use super::reference::check;
+use super::table::{EVERY_WAY, Per, Shape, Table, lengths};
+use crate::harness::{Outcome, Trial, scaled};
+use crate::random;
+
+pub fn tests() -> Vec<Trial> {
+    tests![
+        every_device: integers, floats, a_huge_row_spoils_no_other, variance_far_from_zero, integer_means_do_not_wrap, float_sums_repeat;
+    ]
+}
+
+fn mixed_shape(device: &Device) -> Shape {
+    vec![
+        lengths(1, scaled(device, 140, 700), 9),
+        vec![],
+        vec![0, scaled(device, 700, 20_000), 3],
+        lengths(2, 4, 120),
+    ]
+}
+
+macro_rules! check_each {
+    ($table:expr, $($operator:ident),*) => {{
+        let table = $table;
+        for per in [Per::Row, Per::GroupColumn] {
+            $(check(&table, per, $operator)?;)*
+        }
+    }};
+}
+
+fn integers(device: &Device) -> Outcome {
+    macro_rules! types {
+        ($($type:ty),*) => {$({
+            // A third of the values are the extremes, for ties and for sums that wrap.
+            let spice = |value: $type| [<$type>::MIN, <$type>::MAX].get(value as usize % 6).map_or(value, |&edge| edge);
+            let values = |len| random::values(3, len).into_iter().map(spice).collect();
+            let table = Table::<$type>::new(device, mixed_shape(device), values)?;
+            check_each!(table, Sum, Xor, Min, Max, ArgMin, ArgMax, Count, Mean, Variance, Stats);
+        })*};
+    }
+    types!(u8, i32, u32, i64, u64);
+    Ok(())
+}
+
+fn floats(device: &Device) -> Outcome {
+    let values = |len| {
+        let (mut values, mut random) = (random::floats(4, len), fastrand::Rng::with_seed(5));
+        // The first rows get every kind of number, and the next ones only zeros of both signs.
+        for _ in 0..40 {
+            values[random.usize(..200)] =
+                [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 7.0][random.usize(..4)];
+        }
+        values[200..260].fill_with(|| if random.bool() { 0.0 } else { -0.0 });
+        values
+    };
+    let singles = |len| values(len).into_iter().map(|value| value as f32).collect();
+    let shape = mixed_shape(device);
+    check_each!(
+        Table::<f32>::new(device, shape.clone(), singles)?,
+        Sum,
+        Min,
+        Max,
+        ArgMin,
+        ArgMax,
+        Count,
+        Mean,
+        Variance,
+        Stats
+    );
+    check_each!(
+        Table::new(device, shape, values)?,
+        Sum,
+        Min,
+        Max,
+        ArgMin,
+        ArgMax,
+        Count,
+        Mean,
+        Variance,
+        Stats
+    );
+    Ok(())
+}
+
+fn a_huge_row_spoils_no_other(device: &Device) -> Outcome {
+    let table = Table::new(device, vec![vec![1, 2]], |_| vec![1e30f32, 1.0, 2.0])?;
+    assert_eq!(table.reduce(Per::Row, Sum)?, [1e30, 3.0]);
+    assert_eq!(table.scan(Per::Row, Sum)?, [1e30, 1.0, 3.0]);
+    Ok(())
+}
+
+fn variance_far_from_zero(device: &Device) -> Outcome {
+    let shape = vec![vec![scaled(device, 5000, 300_000)], vec![3; 500]];
+    let small = |len| random::values::<u8>(6, len).into_iter().map(|byte| f64::from(byte) / 64.0);
+    let near = Table::new(device, shape.clone(), |len| small(len).collect())?;
+    let far = Table::new(device, shape, |len| small(len).map(|value| value + 1e12).collect())?;
+    for per in EVERY_WAY {
+        check(&near, per, Variance)?;
+        for (far, near) in far.reduce(per, Variance)?.into_iter().zip(near.reduce(per, Variance)?) {
+            approx::assert_relative_eq!(far, near, max_relative = 1e-12);
+        }
+    }
+    assert_eq!(device.reduce(&device.upload(vec![0.1f64; 5000])?, Variance)?, 0.0);
+    Ok(())
+}
+
+fn integer_means_do_not_wrap(device: &Device) -> Outcome {
+    let summary = device.reduce(&device.upload(&[i64::MIN; 4])?, Stats)?;
+    assert_eq!((summary.sum(), summary.mean()), (0, Some(i64::MIN as f64)));
+    assert_eq!(device.reduce(&device.upload(&[i64::MAX, 3, -i64::MAX])?, Mean)?, 1.0);
+    Ok(())
+}
+
+/// On the emulator, each run has another order of blocks and threads.
+fn float_sums_repeat(device: &Device) -> Outcome {
+    let shape = vec![lengths(7, scaled(device, 200, 20_000), 40), vec![scaled(device, 20_000, 3_000_000)]];
+    let run = |seed| -> warpline::Result<Vec<u32>> {
+        let is_emulator = device.kind() == DeviceKind::Emulator;
+        let device = if is_emulator { Device::emulator_with_seed(seed) } else { device.clone() };
+        let values = |len| random::floats(8, len).into_iter().map(|value| value as f32).collect();
+        let (table, mut sums) = (Table::<f32>::new(&device, shape.clone(), values)?, Vec::new());
+        for per in [Per::All, Per::Row, Per::Column] {
+            sums.extend([table.reduce(per, Sum)?, table.scan(per, Sum)?].concat());
+        }
+        Ok(sums.into_iter().map(f32::to_bits).collect())
+    };
+    let first = run(1)?;
+    assert!(run(2)? == first && run(3)? == first);
+    Ok(())
+}
