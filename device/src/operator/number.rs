@@ -73,7 +73,7 @@ numbers!(u8 => u64, i32 => i64, u32 => u64, i64 => i64, u64 => u64: {
     }
     #[inline(always)]
     fn to_word(self) -> u64 {
-        self as u64
+        self as _
     }
     #[inline(always)]
     fn from_word(word: u64) -> Self {

@@ -192,8 +192,8 @@ impl Column {
             let row = row + step as usize * loads;
             // Rows past the band's end count as empty.
             let (mut ends, mut elements) = ([0; 4], [(false, E::zeroed()); 4]);
-            // SAFETY: the band's last offset was read above.
             unrolled(loads, |at| {
+                // SAFETY: the band's last offset was read above.
                 ends[at] = unsafe { self.offsets.read_unchecked(self.end_row.min(row + at + 1)) } as usize
             });
             unrolled(loads, |at| {
