@@ -65,8 +65,8 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
         ticket.write(0, board.atomic_add(0, 1) as u32);
     }
     thread::sync_threads();
-    let (tile, warp_len) = (ticket.read(0), steps * 32 * WIDTH);
-    let base = (tile as usize * WARPS + warp_index()) * warp_len;
+    let warp_len = steps * 32 * WIDTH;
+    let base = (ticket.read(0) as usize * WARPS + warp_index()) * warp_len;
     let place = |step: usize| (step as u32 * 32 + lane()) * WIDTH as u32;
     let index = |step: usize| base + place(0) as usize + step * 32 * WIDTH;
     let left = values.len().saturating_sub(base).min(warp_len) as u32;
@@ -113,7 +113,7 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
 
     let start_before = |place: u32| starts.last_before(place).map(|place| base as u64 + u64::from(place));
     let own = Run { start: start_before(warp_len as u32).unwrap_or(NO_START), state: in_warp };
-    let prefix = runs_before(operator, own, Board(board.slice(1, board.len() - 1)), tile);
+    let prefix = runs_before(operator, own, Board(board.slice(1, board.len() - 1)), ticket.read(0));
 
     let is_packed = is_whole && out.address().is_multiple_of(size_of::<[O::Output; WIDTH]>());
     unrolled(steps, |step| {

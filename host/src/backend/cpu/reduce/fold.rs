@@ -35,6 +35,7 @@ pub fn fold_leaf<T: Copy, O: Operator<T>>(operator: O, values: &[T], first: u64)
     if O::COMMUTATIVE && values.len() >= 8 {
         let (vectors, mut lanes) = (values.as_chunks::<8>().0, [state; 8]);
         for vector in vectors {
+            prefetch_after(vector);
             for (at, (lane, &value)) in lanes.iter_mut().zip(vector).enumerate() {
                 *lane = operator.push(*lane, value, first + (done + at) as u64);
             }
@@ -59,4 +60,16 @@ pub fn fold_leaf<T: Copy, O: Operator<T>>(operator: O, values: &[T], first: u64)
         state = operator.push(state, value, index);
     }
     state
+}
+
+/// Asks for the memory a page after `place`, as the processor's own prefetching stops at a page's end.
+#[inline(always)]
+fn prefetch_after<T>(place: &T) {
+    let ahead = std::ptr::from_ref(place).cast::<i8>().wrapping_add(4096);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, which faults on no address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(ahead);
+    }
+    let _ = ahead;
 }
