@@ -19,8 +19,8 @@ impl Device {
     /// use warpline::{ArgMin, Device, Stats, Sum};
     ///
     /// let device = Device::best()?;
-    /// let values = device.upload(&[3, 1, 4, 1])?;
-    /// assert_eq!(device.reduce(&values, Sum)?, 9i64);
+    /// let values = device.upload(&[3i32, 1, 4, 1])?;
+    /// assert_eq!(device.reduce(&values, Sum)?, 9);
     /// assert_eq!(device.reduce(&values, ArgMin)?, 1);
     /// let summary = device.reduce(&values, Stats)?;
     /// assert_eq!((summary.mean(), summary.max()), (Some(2.25), Some(4)));
@@ -41,7 +41,7 @@ impl Device {
     /// use warpline::{Device, Sum};
     ///
     /// let device = Device::best()?;
-    /// let values = device.upload(&[3, 1, 4, 1])?;
+    /// let values = device.upload(&[3i32, 1, 4, 1])?;
     /// let mut out = device.zeros(1)?;
     /// device.reduce_into(&values, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [9]);
@@ -62,7 +62,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Sum};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// assert_eq!(device.reduce_rows(&rows, Sum)?.download()?, [3, 0, 12]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -80,7 +80,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Sum};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// let mut out = device.zeros(rows.rows())?;
     /// device.reduce_rows_into(&rows, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [3, 0, 12]);
@@ -101,7 +101,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Max};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// assert_eq!(device.reduce_groups(&files, Max)?.download()?, [3, 5]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -119,7 +119,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Max};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// let mut out = device.zeros(files.groups())?;
     /// device.reduce_groups_into(&files, Max, &mut out)?;
     /// assert_eq!(out.download()?, [3, 5]);
@@ -141,7 +141,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Mean};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// assert_eq!(device.reduce_columns(&rows, Mean)?.download()?, [2.5, 2.5, 5.0]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -159,7 +159,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Mean};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// let mut out = device.zeros(rows.columns())?;
     /// device.reduce_columns_into(&rows, Mean, &mut out)?;
     /// assert_eq!(out.download()?, [2.5, 2.5, 5.0]);
@@ -181,7 +181,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Sum};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// let sums = device.reduce_group_columns(&files, Sum)?.download()?;
     /// let sums = warpline::Jagged::from_parts(sums, files.column_offsets().to_vec())?;
     /// assert_eq!(sums.to_rows(), [[4, 2], [5, 4]]);
@@ -201,7 +201,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Sum};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// let mut out = device.zeros(files.column_offsets()[files.groups()] as usize)?;
     /// device.reduce_group_columns_into(&files, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [4, 2, 5, 4]);

@@ -14,7 +14,7 @@ impl Device {
     /// use warpline::{Device, Sum};
     ///
     /// let device = Device::best()?;
-    /// let values = device.upload(&[3, 1, 4, 1])?;
+    /// let values = device.upload(&[3i32, 1, 4, 1])?;
     /// assert_eq!(device.scan(&values, Sum)?.download()?, [3, 4, 8, 9]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -32,7 +32,7 @@ impl Device {
     /// use warpline::{Device, Sum};
     ///
     /// let device = Device::best()?;
-    /// let values = device.upload(&[3, 1, 4, 1])?;
+    /// let values = device.upload(&[3i32, 1, 4, 1])?;
     /// let mut out = device.zeros(values.len())?;
     /// device.scan_into(&values, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [3, 4, 8, 9]);
@@ -53,7 +53,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Sum};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// assert_eq!(device.scan_rows(&rows, Sum)?.download()?, [1, 3, 4, 7, 12]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -71,7 +71,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Sum};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// let mut out = device.zeros(rows.values().len())?;
     /// device.scan_rows_into(&rows, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [1, 3, 4, 7, 12]);
@@ -92,7 +92,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Min};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// assert_eq!(device.scan_groups(&files, Min)?.download()?, [1, 1, 1, 5, 4]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -110,7 +110,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Min};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// let mut out = device.zeros(files.values().len())?;
     /// device.scan_groups_into(&files, Min, &mut out)?;
     /// assert_eq!(out.download()?, [1, 1, 1, 5, 4]);
@@ -131,7 +131,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Sum};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// assert_eq!(device.scan_columns(&rows, Sum)?.download()?, [1, 2, 5, 5, 5]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -149,7 +149,7 @@ impl Device {
     /// use warpline::{Device, Jagged, Sum};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1, 2], vec![], vec![4, 3, 5]]))?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1i32, 2], vec![], vec![4, 3, 5]]))?;
     /// let mut out = device.zeros(rows.values().len())?;
     /// device.scan_columns_into(&rows, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [1, 2, 5, 5, 5]);
@@ -170,7 +170,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Sum};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// assert_eq!(device.scan_group_columns(&files, Sum)?.download()?, [1, 2, 4, 5, 4]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -188,7 +188,7 @@ impl Device {
     /// use warpline::{Device, Jagged3, Sum};
     ///
     /// let device = Device::best()?;
-    /// let files = device.upload(Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![vec![5, 4]]]))?;
+    /// let files = device.upload(Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![vec![5, 4]]]))?;
     /// let mut out = device.zeros(files.values().len())?;
     /// device.scan_group_columns_into(&files, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [1, 2, 4, 5, 4]);
