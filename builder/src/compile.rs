@@ -90,6 +90,7 @@ fn cargo(builder: &Builder, subcommand: &str) -> Result<Command, Error> {
         .args(["-Zbuild-std=core", "-Zpanic-immediate-abort"])
         .args(PROFILE.iter().flat_map(|setting| ["--config", setting]))
         .args(builder.features.iter().flat_map(|feature| ["--features", feature]))
+        .args((!builder.default_features).then_some("--no-default-features"))
         .arg("--manifest-path")
         .arg(manifest)
         .arg("--target-dir")

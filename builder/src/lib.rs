@@ -38,6 +38,7 @@ pub struct Builder {
     target_dir: Option<PathBuf>,
     copy_to: Option<PathBuf>,
     features: Vec<String>,
+    default_features: bool,
     cfgs: Vec<String>,
 }
 
@@ -45,7 +46,14 @@ impl Builder {
     /// Prepares to compile the library of the package in `folder`.
     pub fn new(folder: impl AsRef<Path>) -> Self {
         let folder = folder.as_ref().into();
-        Self { folder, target_dir: None, copy_to: None, features: Vec::new(), cfgs: Vec::new() }
+        Self {
+            folder,
+            target_dir: None,
+            copy_to: None,
+            features: Vec::new(),
+            default_features: true,
+            cfgs: Vec::new(),
+        }
     }
 
     /// Writes the PTX to this file, instead of one in the build folder.
@@ -102,7 +110,8 @@ pub fn embed() {
 }
 
 /// [`embed`], but the caller decides what a failure means. Without PTX, the crate's kernels still
-/// run on the emulator, so a build script can carry on after [`Error::Toolchain`].
+/// run on the emulator, so a build script can carry on after [`Error::Toolchain`]. It runs again when
+/// `WARPLINE_TOOLCHAIN` changes, or after `cargo clean`.
 pub fn try_embed() -> Result<(), Error> {
     println!("cargo::rustc-check-cfg=cfg(warpline_ptx)");
     println!("cargo::rerun-if-changed=build.rs");
@@ -110,7 +119,8 @@ pub fn try_embed() -> Result<(), Error> {
     if env::var("TARGET").is_ok_and(|target| target == compile::TARGET) {
         return Ok(());
     }
-    let ptx = Builder { features: compile::own_features(), ..Builder::new(".") }.build()?;
+    let ptx = Builder { features: compile::own_features(), default_features: false, ..Builder::new(".") }
+        .build()?;
     println!("cargo::rustc-env=WARPLINE_PTX={}", ptx.display());
     println!("cargo::rustc-cfg=warpline_ptx");
     Ok(())

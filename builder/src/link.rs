@@ -2,10 +2,10 @@
 //!
 //! `warpline-device` leaves a mark for each, in `arch/nvptx.rs`.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 const SHARED: &str = "warpline_shared_";
+const SITE: &str = "warpline_site";
 const BOUNDS: &str = "// warpline_bounds ";
 
 /// Returns loadable PTX, or says why there is none.
@@ -13,8 +13,10 @@ pub fn finish(raw: &str) -> Result<String, String> {
     if !raw.contains(".entry ") {
         return Err("it declares no kernel; declare one with `warpline_device::kernel!`".into());
     }
-    let noise = |line: &&str| matches!(line.trim(), "" | "// begin inline asm" | "// end inline asm");
-    let lines: Vec<&str> = raw.lines().filter(|line| !noise(line)).collect();
+    let arrays = shared_arrays(raw);
+    let renamed =
+        arrays.iter().fold(raw.to_owned(), |ptx, array| ptx.replace(array.mark, &format!("{};", array.name)));
+    let lines = without_noise(&renamed);
     let mut ptx = String::with_capacity(raw.len());
     let mut in_signature = false;
     for (number, &line) in lines.iter().enumerate() {
@@ -34,7 +36,7 @@ pub fn finish(raw: &str) -> Result<String, String> {
         }
         ptx.extend([line, "\n"]);
         if line.starts_with(".address_size") {
-            for (name, bytes) in shared_arrays(raw) {
+            for SharedArray { name, bytes, .. } in &arrays {
                 let _ = writeln!(ptx, ".shared .align 16 .b8 {name}[{bytes}];");
             }
         }
@@ -42,10 +44,39 @@ pub fn finish(raw: &str) -> Result<String, String> {
     Ok(ptx)
 }
 
-/// The name and size of each shared array in use. A name ends in its size.
-fn shared_arrays(raw: &str) -> BTreeSet<(&str, &str)> {
-    let names = raw.match_indices(SHARED).filter_map(|(start, _)| raw[start..].split(';').next());
-    names.filter_map(|name| Some((name, name.rsplit_once('_')?.1))).collect()
+struct SharedArray<'a> {
+    /// As the compiler wrote it, up to the semicolon: a symbol that depends on the build, then the size.
+    mark: &'a str,
+    name: String,
+    bytes: &'a str,
+}
+
+/// The shared arrays, numbered in the order of their first use.
+fn shared_arrays(raw: &str) -> Vec<SharedArray<'_>> {
+    let mut arrays: Vec<SharedArray> = Vec::new();
+    for mark in raw.match_indices(SHARED).filter_map(|(start, _)| raw[start..].split_inclusive(';').next()) {
+        if let Some((_, bytes)) = mark.trim_end_matches(';').rsplit_once('_')
+            && arrays.iter().all(|array| array.mark != mark)
+        {
+            arrays.push(SharedArray { mark, name: format!("{SHARED}{}", arrays.len()), bytes });
+        }
+    }
+    arrays
+}
+
+/// The lines, less empty ones, comments on inline assembly, and the functions that only name shared arrays.
+fn without_noise(ptx: &str) -> Vec<&str> {
+    let mut in_site = false;
+    let keep = |line: &&str| {
+        let is_site = in_site || line.contains(SITE);
+        // A declaration ends at its semicolon, and a definition at its brace.
+        in_site = (in_site || is_site && line.contains(".func"))
+            && !matches!(*line, ";" | "}")
+            && !line.ends_with(");");
+        !is_site
+            && !matches!(line.trim(), "" | "// begin inline asm" | "// end inline asm" | "// -- End function")
+    };
+    ptx.lines().filter(keep).collect()
 }
 
 #[cfg(test)]
@@ -54,10 +85,16 @@ mod tests {
 
     #[test]
     fn marks_become_declarations_of_their_own_entry() {
-        let raw = ".address_size 64\n.visible .entry a()\n{\n\tmov.u32 %r1, warpline_shared_7_64;\n}\n\
-                   .visible .entry b()\n{\n\t// warpline_bounds 256 4\n\tmov.u32 %r1, warpline_shared_7_64;\n}\n";
+        let raw = ".address_size 64\n.func warpline_site7\n()\n;\n.func warpline_site7()\n{\n\tret;\n}\n\
+                   .visible .entry a()\n{\n\tmov.u32 %r1, warpline_shared_warpline_site7_64;\n}\n\
+                   .visible .entry b()\n{\n\t// warpline_bounds 256 4\n\
+                   \tmov.u32 %r1, warpline_shared_warpline_site7_64;\n\
+                   \tmov.u32 %r2, warpline_shared_warpline_site8_64;\n}\n";
         let ptx = finish(raw).unwrap();
-        assert_eq!(ptx.matches(".shared .align 16 .b8 warpline_shared_7_64[64];").count(), 1);
+        let arrays =
+            ".shared .align 16 .b8 warpline_shared_0[64];\n.shared .align 16 .b8 warpline_shared_1[64];\n";
+        assert!(ptx.starts_with(&format!(".address_size 64\n{arrays}.visible .entry a()")), "{ptx}");
+        assert!(ptx.contains("%r1, warpline_shared_0;\n\tmov.u32 %r2, warpline_shared_1;"));
         assert!(ptx.contains(".entry a()\n{"));
         assert!(ptx.contains(".entry b()\n.maxntid 256, 1, 1\n.minnctapersm 4\n{"));
     }

@@ -36,7 +36,10 @@ macro_rules! __kernel {
         $(#[$meta])*
         #[unsafe(no_mangle)]
         #[allow(improper_ctypes_definitions, clippy::too_many_arguments)]
-        $vis $($unsafety)? extern "ptx-kernel" fn $name($($param: $type),*) $body
+        $vis $($unsafety)? extern "ptx-kernel" fn $name($($param: $type),*) {
+            $crate::internal::mark_signature::<{ $crate::__signature!($name $($type)*) }>();
+            $body
+        }
     };
 }
 
@@ -55,11 +58,38 @@ macro_rules! __kernel {
             let ptx = Some(include_str!(env!("WARPLINE_PTX")));
             #[cfg(not(warpline_ptx))]
             let ptx = None;
-            let entry = $crate::internal::Entry { name: stringify!($name), module: module_path!(), ptx };
+            let signature = const { $crate::__signature!($name $($type)*) };
+            let entry = $crate::internal::Entry { name: stringify!($name), module: module_path!(), signature, ptx };
             // SAFETY: the entry and `__run` come from this one declaration.
             unsafe { $crate::Kernel::new(entry, __run) }
         }
     };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __signature {
+    ($name:ident $($type:ty)*) => {
+        $crate::internal::signature(concat!(module_path!(), ";", stringify!($name) $(, ";", stringify!($type))*))
+    };
+}
+
+/// Hashes a declaration (FNV-1a), without the blanks, which compilers place differently.
+pub const fn signature(declaration: &str) -> u64 {
+    let (mut hash, mut bytes) = (0xCBF2_9CE4_8422_2325_u64, declaration.as_bytes());
+    while let [byte, rest @ ..] = bytes {
+        if !byte.is_ascii_whitespace() {
+            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
+        }
+        bytes = rest;
+    }
+    hash
+}
+
+/// Writes a [`signature`] into the PTX entry that calls this.
+#[inline(always)]
+pub fn mark_signature<const HASH: u64>() {
+    crate::arch::signature::<HASH>();
 }
 
 /// Where a kernel's PTX entry is.
@@ -69,6 +99,8 @@ pub struct Entry {
     pub name: &'static str,
     /// The Rust module that declares it.
     pub module: &'static str,
+    /// Tells the declaration from another of the same name, such as one in the package's binary.
+    pub signature: u64,
     /// The PTX of the declaring crate, if it embeds any.
     pub ptx: Option<&'static str>,
 }

@@ -63,7 +63,7 @@ pub mod internal {
     #[cfg(not(target_os = "cuda"))]
     pub use crate::arch::emulator::{Access, Machine, Position, Site, with_machine};
     pub use crate::faults::Faults;
-    pub use crate::kernel::{Entry, Region};
-    pub use crate::shared::{array as shared_array, site as shared_site};
+    pub use crate::kernel::{Entry, Region, mark_signature, signature};
+    pub use crate::shared::array as shared_array;
     pub use crate::slice::Kind;
 }

@@ -1,9 +1,7 @@
 //! Arrays in shared memory.
 //!
-//! rustc cannot declare shared memory. Each array is therefore a symbol named after its place in
-//! the source and its size, and `warpline-builder` adds the declarations to the PTX.
-
-use core::marker::PhantomData;
+//! rustc cannot declare shared memory. Each array is therefore a symbol named after a type of its
+//! own and its size, and `warpline-builder` adds the declarations to the PTX.
 
 use bytemuck::Pod;
 
@@ -32,45 +30,17 @@ use crate::slice::Shared;
 /// ```
 #[macro_export]
 macro_rules! shared_array {
-    ($element:ty; $len:expr) => {
-        $crate::internal::shared_array::<
-            $element,
-            { $len },
-            { $crate::internal::shared_site(module_path!(), line!(), column!(), stringify!($element; $len)) },
-        >()
-    };
+    ($element:ty; $len:expr) => {{
+        // A type, because line numbers do not tell apart the uses inside another macro.
+        enum WarplineSite {}
+        $crate::internal::shared_array::<WarplineSite, $element, { $len }>()
+    }};
 }
 
-/// The identity and size of one array.
-pub trait Site {
-    const ID: u64;
-    const BYTES: usize;
-}
-
-struct Array<T, const LEN: usize, const ID: u64>(PhantomData<T>);
-
-impl<T, const LEN: usize, const ID: u64> Site for Array<T, LEN, ID> {
-    const ID: u64 = ID;
-    const BYTES: usize = size_of::<[T; LEN]>();
-}
-
-/// The array behind one use of [`shared_array!`].
+/// The array behind the use of [`shared_array!`] that declared `Site`.
 #[inline(always)]
-pub fn array<T: Pod, const LEN: usize, const ID: u64>() -> Shared<T> {
+pub fn array<Site: 'static, T: Pod, const LEN: usize>() -> Shared<T> {
     const { assert!(align_of::<T>() <= 16 && size_of::<[T; LEN]>() > 0) };
     // SAFETY: the address is that of a 16-byte-aligned shared array of this size.
-    unsafe { Shared::from_raw_parts(arch::shared_address::<Array<T, LEN, ID>>(), LEN) }
-}
-
-/// Hashes a place in the source (FNV-1a).
-pub const fn site(module: &str, line: u32, column: u32, text: &str) -> u64 {
-    const fn mix(mut hash: u64, mut bytes: &[u8]) -> u64 {
-        while let [byte, rest @ ..] = bytes {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
-            bytes = rest;
-        }
-        hash
-    }
-    let hash = mix(mix(0xCBF2_9CE4_8422_2325, module.as_bytes()), text.as_bytes());
-    mix(mix(hash, &line.to_le_bytes()), &column.to_le_bytes())
+    unsafe { Shared::from_raw_parts(arch::shared_address::<Site, [T; LEN]>(), LEN) }
 }

@@ -73,8 +73,9 @@ pub mod space {
 /// does. If two threads touch an element with no barrier between them and one of them writes, the
 /// value is unspecified.
 ///
-/// An index out of bounds fails the launch. The emulator names the block, thread and line, and
-/// checks the `unsafe` methods too.
+/// An index out of bounds fails the launch. On a GPU that is a trap, after which the process cannot
+/// use that GPU again. The emulator names the block, thread and line, and checks the `unsafe`
+/// methods too.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Span<T, S> {

@@ -26,6 +26,24 @@ kernel! {
         tile.write(i, 0);
     }
 
+    fn histogram_without_barrier(out: SliceMut<u32>) {
+        let counts = shared_array![u32; 1];
+        counts.atomic_add(0, 1);
+        out.write(thread::index_1d(), counts.read(0));
+    }
+
+    fn barrier_in_a_destructor(out: SliceMut<u32>) {
+        struct SyncOnDrop;
+        impl Drop for SyncOnDrop {
+            fn drop(&mut self) {
+                thread::sync_threads();
+            }
+        }
+        let _sync = SyncOnDrop;
+        thread::sync_threads();
+        out.write(thread::index_1d() + 1, 1);
+    }
+
     fn barrier_for_some(_out: SliceMut<u32>) {
         if thread::index_1d() != 64 + 7 {
             thread::sync_threads();
@@ -106,6 +124,7 @@ fn run(kernel: Kernel<(SliceMut<u32>,)>) -> warpline::Result<Vec<u32>> {
 }
 
 fn races_in_shared_memory() -> Outcome {
+    assert_refused(run(histogram_without_barrier()), &["race", "no barrier"]);
     for seed in 0..5 {
         let device = Device::emulator_with_seed(seed);
         let mut out = device.zeros(64)?;
@@ -132,7 +151,7 @@ fn divergence() -> Outcome {
 }
 
 fn bad_accesses() -> Outcome {
-    for kernel in [one_too_far(), unchecked_too_far()] {
+    for kernel in [one_too_far(), unchecked_too_far(), barrier_in_a_destructor()] {
         assert_refused(
             run(kernel),
             &["block 1, thread 63", "index 128 is out of bounds for length 128", "emulator.rs:"],

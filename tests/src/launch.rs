@@ -8,7 +8,8 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        own_kernels: block_collectives_in_any_shape, warp_exchanges, atomics, parameters_of_odd_sizes, matrices, bad_launches_are_refused;
+        own_kernels: each_use_of_the_macro_is_an_array, block_collectives_in_any_shape, warp_exchanges, atomics, parameters_of_odd_sizes, matrices, bad_launches_are_refused;
+        gpu: a_kernel_without_ptx_is_refused;
         once: the_cpu_runs_kernels_too;
     ]
 }
@@ -28,6 +29,19 @@ fn block_collectives_in_any_shape(device: &Device) -> Outcome {
             (0..threads).map(|rank| [first(threads), first(rank + 1), first(rank), first(threads)]).collect();
         assert_same(&out.download()?, &expected, format_args!("{block:?}"));
     }
+    Ok(())
+}
+
+fn each_use_of_the_macro_is_an_array(device: &Device) -> Outcome {
+    let mut out = device.zeros(1)?;
+    device.launch(basics::twins(), Launch::blocks(1, 1), (&mut out,))?;
+    assert_eq!(out.download()?, [[1, 2]]);
+    Ok(())
+}
+
+fn a_kernel_without_ptx_is_refused(device: &Device) -> Outcome {
+    warpline_device::kernel! { fn echo() {} }
+    assert_refused(device.launch(echo(), 1, ()), &["echo", "no PTX", "build.rs"]);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! The host's half: hooks into the emulator, which lives in the `warpline` crate.
 
+use core::any::TypeId;
 use core::cell::Cell;
 use core::fmt::Arguments;
 use core::panic::Location;
@@ -51,7 +52,7 @@ pub unsafe trait Machine {
     /// Lets other threads and blocks run.
     fn yield_now(&self);
     /// The address of the shared array with this identity and size.
-    fn shared_array(&self, id: u64, bytes: usize) -> usize;
+    fn shared_array(&self, id: TypeId, bytes: usize) -> usize;
     /// Checks an access, and returns where its bytes are.
     fn memory(&self, kind: Kind, access: Access, address: usize, bytes: usize, align: usize) -> *mut u8;
     /// Fails the launch.
@@ -112,8 +113,10 @@ pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
     }
 }
 
-pub fn shared_address<S: crate::shared::Site>() -> usize {
-    machine().shared_array(S::ID, S::BYTES)
+pub fn signature<const HASH: u64>() {}
+
+pub fn shared_address<Site: 'static, Array>() -> usize {
+    machine().shared_array(TypeId::of::<Site>(), size_of::<Array>())
 }
 
 #[track_caller]

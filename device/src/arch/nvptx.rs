@@ -70,13 +70,27 @@ pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
     unsafe { asm!("// warpline_bounds {} {}", const THREADS, const BLOCKS, options(nomem)) }
 }
 
+/// Leaves a mark by which the host knows the entry's declaration.
+#[inline(always)]
+pub fn signature<const HASH: u64>() {
+    // SAFETY: the text is a comment.
+    unsafe { asm!("// warpline_signature {};", const HASH, options(nomem)) }
+}
+
 /// The address of a shared array, which `warpline-builder` declares on seeing its name.
 #[inline(always)]
-pub fn shared_address<S: crate::shared::Site>() -> usize {
+pub fn shared_address<Site, Array>() -> usize {
+    /// Exists for its symbol, which differs for each `Site`. The builder removes it.
+    #[allow(clippy::extra_unused_type_parameters)]
+    fn warpline_site<Site>() {}
     let address: u32;
     // SAFETY: this only takes an address.
     unsafe {
-        asm!("mov.u32 {}, warpline_shared_{}_{};", out(reg32) address, const S::ID, const S::BYTES, options(pure, nomem));
+        asm!(
+            "mov.u32 {}, warpline_shared_{}_{};",
+            out(reg32) address, sym warpline_site::<Site>, const size_of::<Array>(),
+            options(pure, nomem)
+        );
     }
     address as usize
 }

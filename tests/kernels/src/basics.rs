@@ -7,7 +7,22 @@ pub fn compose(first: [u32; 2], then: [u32; 2]) -> [u32; 2] {
     [first[0].wrapping_mul(then[0]), first[1].wrapping_mul(then[0]).wrapping_add(then[1])]
 }
 
+/// Two arrays whose declarations have the same text, line and column.
+macro_rules! twin_arrays {
+    () => {
+        [shared_array![u32; 1], shared_array![u32; 1]]
+    };
+}
+
 kernel! {
+    /// One thread passes 1 and 2 through two shared arrays.
+    pub fn twins(out: SliceMut<[u32; 2]>) {
+        let [first, second] = twin_arrays!();
+        first.write(0, 1);
+        second.write(0, 2);
+        out.write(0, [first.read(0), second.read(0)]);
+    }
+
     /// Each thread of one block writes its reduce, inclusive scan, exclusive scan and total.
     pub fn block_collectives(maps: Slice<[u32; 2]>, out: SliceMut<[[u32; 2]; 4]>) {
         let rank = thread::block_rank() as usize;

@@ -41,8 +41,8 @@ fn source(ptx: &'static str, entry: Entry) -> Cow<'static, str> {
 #[derive(Default)]
 pub(super) struct Modules {
     by_text: HashMap<Cow<'static, str>, sys::CUmodule>,
-    /// Keyed by the PTX's address, so that a warm launch hashes no more than a name.
-    functions: HashMap<(usize, &'static str), sys::CUfunction>,
+    /// Keyed by the PTX's address and the entry's signature, so that a warm launch hashes no text.
+    functions: HashMap<(usize, u64), sys::CUfunction>,
 }
 
 impl Context {
@@ -50,14 +50,19 @@ impl Context {
     pub(super) fn function(&self, entry: Entry) -> Result<sys::CUfunction> {
         let failed = |message: String| Error::Kernel { kernel: entry.name, message };
         let ptx = entry.ptx.or_else(|| built_in(entry.module)).ok_or_else(|| {
-            failed("its crate holds no PTX; call `warpline_builder::embed()` in that crate's build.rs".into())
+            failed("its crate holds no PTX; call `warpline_builder::embed()` in its build.rs, with a toolchain that can make PTX".into())
         })?;
-        let key = (ptx.as_ptr().addr(), entry.name);
+        let key = (ptx.as_ptr().addr(), entry.signature);
         let mut modules = lock(&self.modules);
         if let Some(&function) = modules.functions.get(&key) {
             return Ok(function);
         }
         let text = source(ptx, entry);
+        if !text.contains(&format!("// warpline_signature {};", entry.signature)) {
+            return Err(failed(
+                "the PTX lacks it; declare it in the package's library, for the GPU too".into(),
+            ));
+        }
         let module = match modules.by_text.get(&text) {
             Some(&module) => module,
             None => {
@@ -68,8 +73,7 @@ impl Context {
         let name = CString::new(entry.name).map_err(|error| failed(error.to_string()))?;
         let mut function = null_mut();
         // SAFETY: the module is never unloaded, and the name is a C string.
-        unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }
-            .map_err(|error| failed(format!("it is not in the PTX of its package's library: {error}")))?;
+        unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }?;
         modules.functions.insert(key, function);
         Ok(function)
     }

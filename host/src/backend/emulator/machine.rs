@@ -1,5 +1,6 @@
 //! What a running thread's calls into `warpline-device` do.
 
+use std::any::TypeId;
 use std::cell::{Cell, RefCell, RefMut};
 use std::fmt::Arguments;
 
@@ -33,6 +34,7 @@ pub(super) struct Emulation {
     /// The running thread's slot and rank.
     running: Cell<(usize, usize)>,
     yielder: Cell<*const Yielder<(), Pause>>,
+    started_while_panicking: bool,
 }
 
 impl Emulation {
@@ -48,6 +50,7 @@ impl Emulation {
             position,
             running,
             yielder: Cell::new(std::ptr::null()),
+            started_while_panicking: std::thread::panicking(),
         }
     }
 
@@ -74,10 +77,20 @@ impl Emulation {
     }
 
     fn pause(&self, pause: Pause) {
-        let yielder = self.yielder.get();
+        /// Other threads set the yielder meanwhile, and this one may be resumed by being unwound.
+        struct Restore<'a>(&'a Emulation, *const Yielder<(), Pause>);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.yielder.set(self.1);
+            }
+        }
+        // The launch has failed, and a destructor in the kernel has no one left to wait for.
+        if std::thread::panicking() && !self.started_while_panicking {
+            return;
+        }
+        let own = Restore(self, self.yielder.get());
         // SAFETY: only a running thread gets here, and it set the pointer when it started or last resumed.
-        unsafe { &*yielder }.suspend(pause);
-        self.yielder.set(yielder);
+        unsafe { &*own.1 }.suspend(pause);
     }
 
     fn global(&self, access: Access, address: usize, bytes: usize) -> Result<*mut u8, String> {
@@ -116,7 +129,7 @@ unsafe impl Machine for Emulation {
         self.pause(Pause::Spin);
     }
 
-    fn shared_array(&self, id: u64, bytes: usize) -> usize {
+    fn shared_array(&self, id: TypeId, bytes: usize) -> usize {
         let address = self.slot(self.running.get().0).shared.array(id, bytes);
         address.unwrap_or_else(|message| self.fail(format_args!("{message}")))
     }

@@ -21,8 +21,8 @@ use stacks::Stacks;
 pub(super) const POISON: u8 = 0xFB;
 /// The size of a persistent grid: small and odd, so that small inputs take several uneven steps.
 pub(super) const PERSISTENT_GRID: usize = 3;
-/// Turns in a row that end with a thread waiting in a loop, after which the launch counts as hung.
-const PATIENCE: u32 = 20_000;
+/// Turns that end with a thread waiting in a loop. After this many with no block finishing, the launch counts as hung.
+const PATIENCE: u32 = 1_000_000;
 
 pub(super) struct Emulator {
     random: fastrand::Rng,
@@ -31,6 +31,11 @@ pub(super) struct Emulator {
 impl Emulator {
     pub fn new(seed: u64) -> Self {
         Self { random: fastrand::Rng::with_seed(seed) }
+    }
+
+    /// A seed for another emulator, which follows from this one's.
+    pub fn next_seed(&mut self) -> u64 {
+        self.random.u64(..)
     }
 
     /// Runs `thread` once for each thread of `shape`, or says which one broke which rule.

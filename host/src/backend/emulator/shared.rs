@@ -1,5 +1,7 @@
 //! A block's shared memory, with a record of each byte's last accesses that finds races.
 
+use std::any::TypeId;
+
 use warpline_device::internal::Access;
 
 use super::{POISON, label};
@@ -14,15 +16,16 @@ struct Stamp {
     time: u32,
 }
 
-/// A byte's last write, its last read, and an earlier read that the last one does not come after.
+/// A byte's last write, and its reads and atomic accesses, of which many may be under way at once.
 #[derive(Clone, Copy, Default)]
 struct History {
     write: Stamp,
     reads: [Stamp; 2],
+    atomics: [Stamp; 2],
 }
 
 struct Array {
-    id: u64,
+    id: TypeId,
     start: usize,
     bytes: usize,
 }
@@ -42,6 +45,16 @@ impl Clock {
         earlier.time < self.block
             || earlier.rank == rank
             || (earlier.rank / 32 == rank / 32 && earlier.time < self.warps[rank as usize / 32])
+    }
+
+    /// Keeps `own`, and of the earlier accesses the one that the fewest barriers would order: one
+    /// from another warp, if there is any.
+    fn record(&self, [last, earlier]: &mut [Stamp; 2], own: Stamp) {
+        let keeps_other_warp = earlier.rank / 32 != own.rank / 32 && !self.orders(*earlier, own.rank);
+        if !self.orders(*last, own.rank) && !keeps_other_warp {
+            *earlier = *last;
+        }
+        *last = own;
     }
 }
 
@@ -76,7 +89,7 @@ impl SharedMemory {
     }
 
     /// The address of an array, which its first use places.
-    pub fn array(&mut self, id: u64, bytes: usize) -> Result<usize, String> {
+    pub fn array(&mut self, id: TypeId, bytes: usize) -> Result<usize, String> {
         if let Some(array) = self.arrays.iter().find(|array| (array.id, array.bytes) == (id, bytes)) {
             return Ok(array.start);
         }
@@ -121,24 +134,18 @@ impl SharedMemory {
                 "a race in shared memory: it {does} what thread {other} {did}, with no barrier in between"
             ))
         };
-        for History { write, reads } in &mut self.history[range.clone()] {
+        for History { write, reads, atomics } in &mut self.history[range.clone()] {
             check(*write, "wrote")?;
+            if access != Access::Load {
+                reads.iter().try_for_each(|read| check(*read, "read"))?;
+            }
+            if access != Access::Atomic {
+                atomics.iter().try_for_each(|atomic| check(*atomic, "used atomically"))?;
+            }
             match access {
-                Access::Load => {
-                    // Keep the read that the fewest barriers would order: one from another warp, if any.
-                    let keeps_other_warp =
-                        reads[1].rank / 32 != own.rank / 32 && !clock.orders(reads[1], own.rank);
-                    if !clock.orders(reads[0], own.rank) && !keeps_other_warp {
-                        reads[1] = reads[0];
-                    }
-                    reads[0] = own;
-                }
-                Access::Store => {
-                    reads.iter().try_for_each(|read| check(*read, "read"))?;
-                    *write = own;
-                }
-                // Atomics do not race with each other, so they leave no record.
-                Access::Atomic => {}
+                Access::Load => clock.record(reads, own),
+                Access::Store => *write = own,
+                Access::Atomic => clock.record(atomics, own),
             }
         }
         Ok(self.bytes[range].as_mut_ptr())
