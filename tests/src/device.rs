@@ -67,15 +67,24 @@ fn too_much_memory_leaves_the_device_usable(device: &Device) -> Outcome {
     assert_refused(device.zeros::<u8>(600), &["out of memory"]);
     drop(held);
     assert_eq!(device.xor_sum(&device.upload(&[1; 601])?)?, 1);
+    // Idle scratch memory counts as available, so it must give way.
+    assert_eq!(device.xor_sum_reader(&b"abcd"[..])?, 10);
+    assert_eq!(device.zeros::<u8>(device.available_memory()?)?.len(), 1000);
     Ok(())
 }
 
 fn buffers_move_between_devices(device: &Device) -> Outcome {
     let values = random::values::<u64>(1, 50_000);
     for other in [device.new_stream()?, Device::cpu()] {
-        let moved = device.copy(&device.upload(&values)?)?.move_to(&other)?;
-        assert_refused(device.copy(&moved), &["another device"]);
-        assert!(other.copy(&moved)?.move_to(device)?.download()? == values);
+        let mut buffer = device.copy(&device.upload(&values)?)?;
+        other.set_memory_limit(100);
+        assert_refused(buffer.move_to(&other), &["out of memory"]);
+        other.set_memory_limit(usize::MAX);
+        buffer.move_to(&other)?;
+        assert_refused(device.copy(&buffer), &["another device"]);
+        let mut copy = other.copy(&buffer)?;
+        copy.move_to(device)?;
+        assert!(copy.download()? == values);
     }
     Ok(())
 }

@@ -17,7 +17,8 @@ use crate::error::{Error, Result, ensure};
 /// Operations are queued in the order of the calls, and their results stay on the device. A
 /// download or [`wait`](Self::wait) waits for them, and reports what went wrong on the way.
 ///
-/// Clones are the same device, and any thread may use one. Each constructor call makes a new
+/// Clones are the same device, and any thread may use one. A fault in queued work goes to the thread
+/// that waits first, so give independent work a [stream](Self::new_stream) of its own. Each constructor call makes a new
 /// device with a stream of its own, which accepts only its own buffers: see [`Buffer::move_to`].
 ///
 /// [`Buffer::move_to`]: crate::Buffer::move_to
@@ -144,7 +145,7 @@ impl Device {
     pub fn new_stream(&self) -> Result<Self> {
         match &self.0.engine {
             Engine::Cpu => Ok(Self::cpu()),
-            Engine::Emulator => Ok(Self::emulator()),
+            Engine::Emulator => Ok(Self::emulator_with_seed(lock(&self.0.emulator).next_seed())),
             Engine::Cuda(stream) => Self::on_stream(cuda::Stream::new(stream.context())?),
         }
     }
@@ -208,6 +209,12 @@ impl Device {
     pub fn available_memory(&self) -> Result<usize> {
         let free = self.cuda().map_or(Ok(usize::MAX), |stream| stream.context().free_memory())?;
         Ok(free.min(self.0.budget.left()).saturating_add(self.0.scratch.bytes()))
+    }
+
+    /// Waits for queued work, and gives back the scratch memory and freed buffers that are kept for reuse.
+    pub fn release_unused_memory(&self) -> Result<()> {
+        self.0.scratch.clear();
+        self.cuda().map_or(Ok(()), |stream| stream.synchronize().and_then(|()| stream.context().trim_pool()))
     }
 
     /// Whether operations run as native code, not as launch plans.

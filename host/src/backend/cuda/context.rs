@@ -125,6 +125,13 @@ impl Context {
         unsafe { Current::enter(self.raw) }
     }
 
+    /// Gives the driver back what our pool holds idle.
+    pub fn trim_pool(&self) -> Result<()> {
+        let _current = self.enter()?;
+        // SAFETY: the pool is never destroyed.
+        self.pool.map_or(Ok(()), |pool| unsafe { call!(cuMemPoolTrimTo(pool, 0)) })
+    }
+
     /// The GPU's free memory, and what our pool holds idle.
     pub fn free_memory(&self) -> Result<usize> {
         use sys::CUmemPool_attribute::{

@@ -45,8 +45,8 @@ impl Context {
         let _current = self.enter()?;
         let reusable = {
             let mut idle = lock(&self.staging.0);
-            let is_full = idle.len() >= SLOTS;
-            idle.pop_front_if(|slot| is_full || !slot.copied.is_pending())
+            let free = idle.iter().position(|slot| !slot.copied.is_pending());
+            free.or((idle.len() >= SLOTS).then_some(0)).and_then(|index| idle.remove(index))
         };
         let mut slot = reusable.map_or_else(|| Slot::new(self), Ok)?;
         let result = slot.copied.synchronize().and_then(|()| work(&mut slot));

@@ -40,10 +40,13 @@ impl Claim {
     pub fn new(device: &Device, bytes: usize) -> Result<Self> {
         let budget = &device.0.budget;
         let grow = |used: usize| used.checked_add(bytes).filter(|&used| used <= budget.limit.load(Relaxed));
-        budget
-            .used
-            .fetch_update(Relaxed, Relaxed, grow)
-            .map_err(|_| Error::out_of_memory::<u8>(bytes, device))?;
+        let take = || budget.used.fetch_update(Relaxed, Relaxed, grow).is_ok();
+        if !take() {
+            device.0.scratch.clear();
+            if !take() {
+                return Err(Error::out_of_memory::<u8>(bytes, device));
+            }
+        }
         Ok(Self { budget: Arc::clone(budget), bytes })
     }
 }
@@ -79,7 +82,7 @@ impl Allocation {
     pub fn new(device: &Device, bytes: usize) -> Result<Self> {
         device.count(Count::Allocation);
         Self::attempt(device, bytes).or_else(|_| {
-            device.0.scratch.clear();
+            device.release_unused_memory()?;
             Self::attempt(device, bytes)
         })
     }

@@ -145,20 +145,19 @@ impl<T: Pod> Buffer<T> {
 
     /// Hands the buffer to another device, after the work queued on it so far.
     ///
-    /// Between streams of one GPU this copies nothing and does not wait. Otherwise the elements go
-    /// through the host.
-    pub fn move_to(mut self, device: &Device) -> Result<Self> {
-        let context = |device: &Device| device.cuda().map(|stream| stream.context().index);
+    /// Between streams of one GPU this copies nothing and does not wait, so a fault in that work
+    /// stays with the old device. Otherwise the elements go through the host. After an error the
+    /// buffer is where it was.
+    pub fn move_to(&mut self, device: &Device) -> Result<()> {
+        let gpu = |device: &Device| device.cuda().map(|stream| stream.context().index);
         match &mut self.storage {
-            Storage::Allocated(allocation)
-                if context(device).is_some() && context(device) == context(&self.device) =>
-            {
+            Storage::Allocated(allocation) if gpu(device).is_some() && gpu(device) == gpu(&self.device) => {
                 allocation.rehome(device)?;
                 self.device = device.clone();
-                Ok(self)
             }
-            _ => device.adopt(self.into_host()?),
+            _ => *self = device.adopt(self.download()?)?,
         }
+        Ok(())
     }
 }
 

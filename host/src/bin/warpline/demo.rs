@@ -60,6 +60,7 @@ fn copy(device: &Device, bytes: usize) -> warpline::Result<Report> {
     let input = inputs::values::<u8>(1, bytes + 1);
     let source = device.upload(&input)?;
     let mut copy = device.copy(source.slice(1..)?)?;
+    copy.view_mut().fill_zero()?;
     let time = device.time(|| device.copy_into(source.slice(1..)?, &mut copy))?;
     Ok(Report { time, bytes: 2 * bytes, is_right: copy.into_host()? == input[1..] })
 }
@@ -69,6 +70,7 @@ fn stencil(device: &Device, bytes: usize) -> warpline::Result<Report> {
     let src = Matrix::from_vec(n, n, inputs::floats(2, n * n))?;
     let source = device.upload(&src)?;
     let mut result = device.stencil(&source)?;
+    result.view_mut().into_cells().fill_zero()?;
     let time = device.time(|| device.stencil_into(&source, &mut result))?;
     let dst = result.into_host()?;
     let is_right = (0..n)
