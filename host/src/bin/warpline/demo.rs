@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use rayon::prelude::*;
-use warpline::{Device, DeviceKind, Matrix};
+use warpline::{Cuts, Device, DeviceKind, Jagged, Matrix, NO_NODE, Sum, Tree};
 
 use crate::bench::inputs;
 use crate::context::Context;
@@ -25,7 +25,7 @@ struct Report {
 /// Runs a job on about this many bytes of input.
 type Job = fn(&Device, usize) -> warpline::Result<Report>;
 
-const JOBS: &[(&str, Job)] = &[("copy", copy), ("stencil", stencil), ("xorsum", xor_sum)];
+const JOBS: &[(&str, Job)] = &[("copy", copy), ("crossover", crossover), ("stencil", stencil), ("xorsum", xor_sum), ("jagged", jagged), ("tree", tree)];
 
 pub fn run(_: &Args, context: &Context) -> Result {
     let device = context.best_device()?;
@@ -86,4 +86,56 @@ fn xor_sum(device: &Device, bytes: usize) -> warpline::Result<Report> {
     let time = device.time(|| device.xor_sum_into(&source, &mut root))?;
     let expected = input.chunks(2).fold(0u8, |sum, pair| sum.wrapping_add(pair[0] ^ pair[1]));
     Ok(Report { time, bytes, is_right: root.download()? == [expected] })
+}
+
+fn crossover(device: &Device, bytes: usize) -> warpline::Result<Report> {
+    const GENES: usize = 300;
+    let pairs = bytes / GENES / 2;
+    let rows = Matrix::from_vec(2 * pairs, GENES, inputs::values::<u8>(4, 2 * pairs * GENES))?;
+    let points: Vec<u64> = (0..pairs).map(|pair| inputs::word(5, pair) % (GENES as u64 + 1)).collect();
+    let (parents, cuts) = (device.upload(&rows)?, device.upload(&points)?);
+    let mut children = device.crossover(&parents, Cuts::at(&cuts))?;
+    children.view_mut().into_cells().fill_zero()?;
+    let time = device.time(|| device.crossover_into(&parents, Cuts::at(&cuts), &mut children))?;
+    let is_right = children.into_host()?.iter_rows().enumerate().all(|(row, child)| {
+        let cut = points[row / 2] as usize;
+        child[..cut] == rows[row][..cut] && child[cut..] == rows[row ^ 1][cut..]
+    });
+    Ok(Report { time, bytes: 2 * rows.values().len(), is_right })
+}
+
+/// Whole numbers below 16, whose sums here are exact in any order.
+fn small_numbers(seed: u64, len: usize) -> Vec<f32> {
+    inputs::floats(seed, len).into_iter().map(|value| (value * 16.0).floor()).collect()
+}
+
+fn jagged(device: &Device, bytes: usize) -> warpline::Result<Report> {
+    let (mut offsets, mut end) = (vec![0], 0);
+    while (end as usize) < bytes / size_of::<f32>() {
+        end += inputs::word(6, offsets.len()) % 101;
+        offsets.push(end);
+    }
+    let table = Jagged::from_parts(small_numbers(7, end as usize), offsets)?;
+    let rows = device.upload(&table)?;
+    let mut sums = device.reduce_rows(&rows, Sum)?;
+    sums.view_mut().fill_zero()?;
+    let time = device.time(|| device.reduce_rows_into(&rows, Sum, &mut sums))?;
+    let is_right = table.iter_rows().map(|row| row.iter().sum::<f32>()).eq(sums.into_host()?);
+    Ok(Report { time, bytes: size_of_val(table.values()) + table.rows() * (size_of::<u64>() + size_of::<f32>()), is_right })
+}
+
+fn tree(device: &Device, bytes: usize) -> warpline::Result<Report> {
+    let len = bytes / 32;
+    let parent = |node| if node == 0 { NO_NODE } else { (inputs::word(8, node) % node as u64) as u32 };
+    let forest = Tree::from_parents(&(0..len).map(parent).collect::<Vec<_>>(), &small_numbers(9, len))?;
+    let tree = device.upload(&forest)?;
+    let mut distances = device.root_distances(&tree, tree.values())?;
+    distances.view_mut().fill_zero()?;
+    let time = device.time(|| device.root_distances_into(&tree, tree.values(), &mut distances))?;
+    let mut expected = vec![0.0; len];
+    for node in 1..len {
+        expected[node] = expected[forest.parents()[node] as usize] + forest.values()[node];
+    }
+    // Each node's parent and value are read, and its distance is written.
+    Ok(Report { time, bytes: 12 * len, is_right: distances.into_host()? == expected })
 }
