@@ -62,6 +62,7 @@ fn too_much_memory_leaves_the_device_usable(device: &Device) -> Outcome {
     assert_refused(device.zeros::<u8>(1 << 50), &["out of memory", "1125899906842624 bytes"]);
     assert_refused(device.zeros::<u64>(usize::MAX), &["out of memory"]);
     assert_refused(device.zero_matrix::<f32>(usize::MAX, usize::MAX), &["out of memory"]);
+    assert_refused(device.upload(Matrix::<f64>::from_vec(0, 1 << 62, Vec::new())?), &["out of memory"]);
     device.set_memory_limit(1000);
     let held = device.zeros::<u8>(600)?;
     assert_refused(device.zeros::<u8>(600), &["out of memory"]);

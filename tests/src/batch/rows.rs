@@ -26,7 +26,7 @@ fn check<T: Pod + PartialEq + Debug>(
     let (from_pitch, to_pitch) = (columns + from.1, columns + to.1);
     let source = random::values::<T>(1, from.0 + rows * from_pitch);
     let before = random::values::<T>(2, to.0 + rows * to_pitch + 20);
-    let indices: Vec<u32> = random::values::<u32>(3, rows).iter().map(|index| index % rows as u32).collect();
+    let indices: Vec<u64> = random::values::<u64>(3, rows).iter().map(|index| index % rows as u64).collect();
     let (cells, picks) = (device.upload(&source)?, device.upload(&indices)?);
     let matrix = MatrixView::new(cells.slice(from.0..)?, rows, columns, from_pitch)?;
     for gather in [false, true] {
@@ -134,7 +134,7 @@ fn mismatches_are_refused(device: &Device) -> Outcome {
 }
 
 fn bad_indices_are_skipped_and_reported(device: &Device) -> Outcome {
-    for (columns, bad) in [(0, 2), (3, 2), (3, u32::MAX), (ROW_PIECE + 1, 2)] {
+    for (columns, bad) in [(0, 2), (3, 2), (3, 1 << 32), (3, u64::MAX), (ROW_PIECE + 1, 2)] {
         let source = device.upload(&Matrix::from_rows(&[vec![1u8; columns], vec![2; columns]])?)?;
         let mut destination = device.zero_matrix(4, columns)?;
         device.gather_rows_into(&source, &device.upload(&[1, 0, bad, 1])?, &mut destination)?;

@@ -79,7 +79,7 @@ kernel! {
         source: Slice<u8>,
         destination: SliceMut<u8>,
         rows: Rows,
-        indices: Slice<u32>,
+        indices: Slice<u64>,
         faults: Faults,
     ) {
         thread::launch_bounds::<THREADS, ROW_BLOCKS>();

@@ -52,7 +52,7 @@ impl Rows {
 /// # Safety
 /// As for the kernel that calls it.
 #[inline(always)]
-pub(super) unsafe fn copy(buffers: Buffers, rows: Rows, indices: Slice<u32>, faults: Faults) {
+pub(super) unsafe fn copy(buffers: Buffers, rows: Rows, indices: Slice<u64>, faults: Faults) {
     let warp = thread::index_1d() / 32;
     // Parts of rows have kilobytes each, so no memory holds 2^32 of them.
     let band = if rows.warps_per_row > 1 { (warp as u32 / rows.warps_per_row as u32) as usize } else { warp };

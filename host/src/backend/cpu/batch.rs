@@ -104,7 +104,7 @@ pub fn ranges(source: &[u8], ranges: &[Range], survey: Survey, size: usize, dest
 pub fn gather(
     (source, source_pitch): (&[u8], usize),
     source_rows: usize,
-    indices: &[u32],
+    indices: &[u64],
     (destination, destination_pitch): (&mut [u8], usize),
     width: usize,
 ) -> Option<usize> {

@@ -9,6 +9,7 @@
 use bytemuck::Pod;
 use warpline_device::MatrixSpan;
 
+use super::allocation::Allocation;
 use super::{Buffer, View, ViewMut, host_vec};
 use crate::backend::Device;
 use crate::data::Matrix;
@@ -46,12 +47,13 @@ struct Layout {
 
 impl Layout {
     /// The layout that suits `device`. Padding costs at most a sixteenth.
-    fn choose<T>(device: &Device, rows: usize, columns: usize) -> Self {
+    fn choose<T>(device: &Device, rows: usize, columns: usize) -> Result<Self> {
         const LINE: usize = 128;
+        Allocation::bytes_for::<T>(device, columns)?;
         let pad = !device.is_cpu() && columns.saturating_mul(size_of::<T>()) >= 16 * LINE;
         let padded = (pad && LINE.is_multiple_of(size_of::<T>()))
             .then(|| columns.checked_next_multiple_of(LINE / size_of::<T>()));
-        Self { rows, columns, pitch: padded.flatten().unwrap_or(columns) }
+        Ok(Self { rows, columns, pitch: padded.flatten().unwrap_or(columns) })
     }
 
     /// The cells from the first to the last, or `usize::MAX` if there are more.
@@ -62,7 +64,10 @@ impl Layout {
         (self.rows - 1).saturating_mul(self.pitch).saturating_add(self.columns)
     }
 
-    fn checked(rows: usize, columns: usize, pitch: usize, len: usize) -> Result<Self> {
+    fn checked<T: Pod>(cells: View<T>, rows: usize, columns: usize, pitch: usize) -> Result<Self> {
+        // Even with no rows, operations count a row's bytes.
+        Allocation::bytes_for::<T>(cells.device(), columns)?;
+        let len = cells.len();
         ensure!(pitch >= columns, "a pitch of {pitch} is less than the {columns} columns");
         // Where the pitch separates no cells, it must not enter any sum.
         let layout = Self { rows, columns, pitch: if rows <= 1 || columns == 0 { columns } else { pitch } };
@@ -77,13 +82,13 @@ impl Layout {
 impl Device {
     /// A matrix of zeros.
     pub fn zero_matrix<T: Pod>(&self, rows: usize, columns: usize) -> Result<DeviceMatrix<T>> {
-        let layout = Layout::choose::<T>(self, rows, columns);
+        let layout = Layout::choose::<T>(self, rows, columns)?;
         Ok(DeviceMatrix { cells: self.zeros(layout.extent())?, layout })
     }
 
     /// A matrix for an operation that writes all of it.
     pub(crate) fn uninit_matrix<T: Pod>(&self, rows: usize, columns: usize) -> Result<DeviceMatrix<T>> {
-        let layout = Layout::choose::<T>(self, rows, columns);
+        let layout = Layout::choose::<T>(self, rows, columns)?;
         Ok(DeviceMatrix { cells: self.uninit(layout.extent())?, layout })
     }
 }
@@ -112,6 +117,7 @@ impl<T: Pod> DeviceMatrix<T> {
 
     /// Takes a buffer as `rows` rows of `columns` cells with no gaps. Fails if their number does not match.
     pub fn from_buffer(cells: Buffer<T>, rows: usize, columns: usize) -> Result<Self> {
+        Allocation::bytes_for::<T>(cells.device(), columns)?;
         let layout = Layout { rows, columns, pitch: columns };
         if layout.extent() != cells.len() {
             let len = cells.len();
@@ -157,7 +163,7 @@ impl<'a, T: Pod> MatrixView<'a, T> {
     /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart. Fails if they do not fit.
     pub fn new(cells: impl Into<View<'a, T>>, rows: usize, columns: usize, pitch: usize) -> Result<Self> {
         let cells = cells.into();
-        let layout = Layout::checked(rows, columns, pitch, cells.len())?;
+        let layout = Layout::checked(cells, rows, columns, pitch)?;
         Ok(Self { cells: cells.slice(..layout.extent())?, layout })
     }
 
@@ -196,7 +202,7 @@ impl<'a, T: Pod> MatrixViewMut<'a, T> {
     /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart. Fails if they do not fit.
     pub fn new(cells: impl Into<ViewMut<'a, T>>, rows: usize, columns: usize, pitch: usize) -> Result<Self> {
         let cells = cells.into();
-        let layout = Layout::checked(rows, columns, pitch, cells.len())?;
+        let layout = Layout::checked(cells.view(), rows, columns, pitch)?;
         Ok(Self { cells: cells.slice(..layout.extent())?, layout })
     }
 

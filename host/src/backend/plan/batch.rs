@@ -69,7 +69,7 @@ fn in_launches_of<T: Pod>(
 pub fn rows<T: Pod>(
     device: &Device,
     source: MatrixView<T>,
-    indices: Option<View<u32>>,
+    indices: Option<View<u64>>,
     destination: MatrixViewMut<T>,
 ) -> Result<()> {
     assert_eq!(source.columns(), destination.columns());
@@ -80,7 +80,7 @@ pub fn rows<T: Pod>(
     // SAFETY: the views are this device's and borrowed, and an empty span covers no memory. The block
     // size is the kernel's own, and `rows` has the matrices' shapes.
     unsafe {
-        let indices = indices.map_or(Slice::from_raw_parts(align_of::<u32>(), 0), View::param);
+        let indices = indices.map_or(Slice::from_raw_parts(align_of::<u64>(), 0), View::param);
         let params = (source, destination, rows, indices, device.faults(BAD_ROW));
         device.launch_params(kernels::copy_rows(), launch, params)
     }

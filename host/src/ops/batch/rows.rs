@@ -57,7 +57,8 @@ impl Device {
 
     /// A matrix whose row `i` is row `indices[i]` of `source`. Indices may repeat.
     ///
-    /// An index past the last row is skipped, and the next download or [`wait`](Self::wait) fails with its position.
+    /// An index past the last row leaves its row unspecified, and the next download or [`wait`](Self::wait)
+    /// fails with its position.
     ///
     /// ```
     /// use warpline::{Device, Matrix};
@@ -71,7 +72,7 @@ impl Device {
     pub fn gather_rows<'a, T: Pod>(
         &self,
         source: impl Into<MatrixView<'a, T>>,
-        indices: impl Into<View<'a, u32>>,
+        indices: impl Into<View<'a, u64>>,
     ) -> Result<DeviceMatrix<T>> {
         let (source, indices) = (source.into(), indices.into());
         let mut destination = self.uninit_matrix(indices.len(), source.columns())?;
@@ -93,7 +94,7 @@ impl Device {
     pub fn gather_rows_into<'a, T: Pod>(
         &self,
         source: impl Into<MatrixView<'a, T>>,
-        indices: impl Into<View<'a, u32>>,
+        indices: impl Into<View<'a, u64>>,
         destination: impl Into<MatrixViewMut<'a, T>>,
     ) -> Result<()> {
         let (source, indices, destination) = (source.into(), indices.into(), destination.into());
