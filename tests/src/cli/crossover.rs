@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device: points_cut_lines, a_seed_gives_the_library_s_children;
         once:
+            a_table_is_never_cut_as_characters_or_changed_unasked,
             characters_stay_whole_in_any_encoding, rows_of_numbers_are_cut_between_numbers, an_array_keeps_its_type,
             a_run_without_a_seed_names_the_one_it_took, bad_input_is_named_and_leaves_the_output_as_it_was,
             wrong_calls_end_with_status_2;
@@ -138,5 +139,18 @@ fn wrong_calls_end_with_status_2() -> Outcome {
     ] {
         assert_eq!(sandbox.run(&format!("crossover p {flags}")).status, Some(2), "{flags}");
     }
+    Ok(())
+}
+
+fn a_table_is_never_cut_as_characters_or_changed_unasked() -> Outcome {
+    let run =
+        |text: &str, flags: &str| Sandbox::new().run_with(&format!("crossover - --points 2 {flags}"), text);
+    assert_eq!(run("# a\n# b\n# c\n10 2 3 # a\n1 20 4D0 # b\n", "").stdout(), "10 2 4\n1 20 3\n");
+    run("10,2,NA\n1,20,NA\n", "").assert_refused(&[":1:", "--missing"]);
+    run("AA,BB,C\nD,EE,FF\n", "--separator comma").assert_refused(&["expected rows of numbers"]);
+    run("0101 1100\n1111 0000\n", "").assert_refused(&[":1:", "0101", "--genes"]);
+    run("1 2\n9007199254740993 4\n", "").assert_refused(&[":2:", "--genes"]);
+    assert_eq!(run("header\nAAAA\nCCCC\n", "--skip 1").stdout(), "AACC\nCCAA\n");
+    run("header\nAAAA\nCCC\n", "--skip 1").assert_refused(&[":3:"]);
     Ok(())
 }

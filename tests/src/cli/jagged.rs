@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
             empty_rows_have_no_value_and_nan_stays_in_its_row,
             input_without_numbers_is_valid;
         once:
+            a_data_file_in_an_input_folder_is_never_replaced,
             a_packed_file_gives_the_results_of_its_text,
             names_stay_text_in_csv_and_exact_in_json,
             many_short_rows_keep_their_order_and_files,
@@ -134,5 +135,13 @@ fn notes_about_many_files_are_summed_up() -> Outcome {
         "{}",
         run.stderr
     );
+    Ok(())
+}
+
+fn a_data_file_in_an_input_folder_is_never_replaced() -> Outcome {
+    let sandbox = Sandbox::with([("d/a.csv", "1 2\n"), ("d/b.csv", "3 4\n")]);
+    let run = sandbox.run("jagged d -o d/b.csv");
+    assert!(run.status == Some(2) && run.stderr.contains("would replace"), "{}", run.stderr);
+    assert_eq!(sandbox.read("d/b.csv"), b"3 4\n");
     Ok(())
 }

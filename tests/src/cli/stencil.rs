@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
         every_device:
             text_in_gives_the_double_loop_s_bits;
         once:
+            a_file_of_words_and_an_unknown_format_are_refused,
             the_output_s_name_or_the_flag_picks_its_form,
             text_is_f32_and_an_array_keeps_its_type,
             a_heat_map_runs_from_dark_to_light_and_shows_nan,
@@ -105,5 +106,13 @@ fn a_header_is_skipped_with_a_note() -> Outcome {
         (run.stdout().as_str(), &*run.stderr),
         ("8\n", "warpline: note: -:1: skipped the title or header `only`\n")
     );
+    Ok(())
+}
+
+fn a_file_of_words_and_an_unknown_format_are_refused() -> Outcome {
+    let sandbox = Sandbox::with([("printed", "[[1 2]\n [3 4]]\n"), ("m", "1\n"), ("out", "good")]);
+    sandbox.run("stencil printed -o out").assert_refused(&["printed:", "expected"]);
+    assert_eq!(sandbox.read("out"), b"good");
+    assert_eq!(sandbox.run("stencil m -o m.xlsx").status, Some(2));
     Ok(())
 }

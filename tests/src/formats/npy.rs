@@ -9,6 +9,7 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         once:
+            a_value_too_large_for_f32_is_refused,
             every_version_type_and_byte_order_gives_the_same_numbers,
             a_large_array_in_fortran_order_is_transposed,
             a_written_matrix_reads_back,
@@ -91,5 +92,15 @@ fn a_file_cut_anywhere_is_refused() -> Outcome {
         let error = TableReader::new().read_matrix::<f32>(stream("t.npy", &file[..length])).unwrap_err();
         assert!(error.to_string().starts_with("t.npy: the file is cut short"), "{error}");
     }
+    Ok(())
+}
+
+fn a_value_too_large_for_f32_is_refused() -> Outcome {
+    let file = npy(1, "<f8", false, "(1, 2)", bytemuck::cast_slice(&[f64::INFINITY, 1e300]));
+    crate::harness::assert_refused(
+        TableReader::new().read_matrix::<f32>(super::stream("a", &file)),
+        &["a: ", "range of f32"],
+    );
+    assert_eq!(TableReader::new().read_matrix::<f64>(super::stream("a", &file))?.0.values()[1], 1e300);
     Ok(())
 }

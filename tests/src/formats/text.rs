@@ -8,6 +8,7 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         once:
+            failed_cells_in_any_language_are_no_comments,
             every_way_to_save_a_table_reads_alike,
             bad_text_is_refused_with_its_place_and_cause,
             one_clear_decimal_comma_settles_a_file,
@@ -202,5 +203,15 @@ fn random_bytes_give_rows_or_an_error_with_a_place() -> Outcome {
             }
         }
     }
+    Ok(())
+}
+
+fn failed_cells_in_any_language_are_no_comments() -> Outcome {
+    let reader = TableReader::new();
+    for (line, column) in [("#¡DIV/0!;4;5", 1), ("6;#VALEUR!;7", 3), ("8;#NOM?;9", 3), ("#####;1;1", 1)] {
+        assert_refused(&reader, format!("1;2;3\n{line}\n"), &format!("t:2:{column}"), "#");
+    }
+    assert_eq!(rows(&reader, "#####\n1;2 #really?\n#####;;\n"), [[1.0, 2.0]]);
+    assert_eq!(rows(&TableReader::new().skip(1), "sep=;\n1,5\n2,5\n"), [[1.5], [2.5]]);
     Ok(())
 }

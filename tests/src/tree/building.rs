@@ -12,6 +12,7 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         once:
+            a_child_may_start_where_its_parent_does,
             a_parent_array_in_any_order_becomes_its_preorder,
             every_way_of_building_gives_the_same_tree,
             a_million_deep_or_wide_fits_in_32_bytes_a_node,
@@ -135,5 +136,14 @@ fn bad_parents_are_refused_with_the_node_and_the_cause() -> Outcome {
     assert!(Tree::from_named_parents(&[NO_NODE], &["a", "b"], &[1]).is_err());
     assert!(Tree::from_parents(&[NO_NODE], &[1])?.to_input_order(&[1, 2]).is_err());
     assert!(TreeBuilder::new().add_child(0, "a", 1).unwrap_err().to_string().contains("unknown parent 0"));
+    Ok(())
+}
+
+fn a_child_may_start_where_its_parent_does() -> Outcome {
+    let halves =
+        |part: &&'static str| (part.len() > 1).then(|| <[_; 2]>::from(part.split_at(part.len() / 2)));
+    let (_, parts) =
+        Tree::from_nodes(["abcd"], |part| halves(part).into_iter().flatten(), |part| *part, |_| 0u8)?;
+    assert_eq!(parts, ["abcd", "ab", "a", "b", "cd", "c", "d"]);
     Ok(())
 }

@@ -11,6 +11,7 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         once:
+            nothing_is_dropped_or_guessed_silently,
             every_format_in_every_encoding_and_line_ending_gives_the_same_tree,
             an_empty_file_is_an_empty_forest,
             newick_in_all_its_forms,
@@ -251,5 +252,24 @@ fn damaged_files_give_a_tree_or_one_line_that_names_the_file() -> Outcome {
             }
         }
     }
+    Ok(())
+}
+
+fn nothing_is_dropped_or_guessed_silently() -> Outcome {
+    assert_refused(&[
+        ("name,id,parent\nbike,1,\n# of spokes,2,1\n", "3", "comment or a node"),
+        ("id,parent,value\n1,,1\n2,1,\"12", "3", "never closed"),
+        ("(a:1e999);", "1:4", "f64 can hold"),
+        (r#"{"value": 1e999}"#, "1:11", "f64 can hold"),
+        ("(a:1,5E-05);", "1:4", "--decimal point"),
+    ]);
+    assert_eq!(outline(&read("name,id,parent\n\"# of spokes\",2,\n")), "# of spokes=0");
+    assert_eq!(
+        outline(&read_with(TreeReader::new().decimal(Decimal::Point), "(3:1,4);")?.0),
+        "=0 3<0=1 4<0=0"
+    );
+    assert_eq!(read(r#"{"size": 3, "value": null}"#), read(r#"{"value": null, "size": 3}"#));
+    let newick = Input::stream("t.nwk", "[from name,id,parent,value]\n(a);".as_bytes());
+    assert_eq!(outline(&TreeReader::new().read(newick)?.0), "=0 a<0=0");
     Ok(())
 }

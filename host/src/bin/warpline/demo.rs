@@ -25,7 +25,14 @@ struct Report {
 /// Runs a job on about this many bytes of input.
 type Job = fn(&Device, usize) -> warpline::Result<Report>;
 
-const JOBS: &[(&str, Job)] = &[("copy", copy), ("crossover", crossover), ("stencil", stencil), ("xorsum", xor_sum), ("jagged", jagged), ("tree", tree)];
+const JOBS: &[(&str, Job)] = &[
+    ("copy", copy),
+    ("crossover", crossover),
+    ("stencil", stencil),
+    ("xorsum", xor_sum),
+    ("jagged", jagged),
+    ("tree", tree),
+];
 
 pub fn run(_: &Args, context: &Context) -> Result {
     let device = context.best_device()?;
@@ -121,7 +128,11 @@ fn jagged(device: &Device, bytes: usize) -> warpline::Result<Report> {
     sums.view_mut().fill_zero()?;
     let time = device.time(|| device.reduce_rows_into(&rows, Sum, &mut sums))?;
     let is_right = table.iter_rows().map(|row| row.iter().sum::<f32>()).eq(sums.into_host()?);
-    Ok(Report { time, bytes: size_of_val(table.values()) + table.rows() * (size_of::<u64>() + size_of::<f32>()), is_right })
+    Ok(Report {
+        time,
+        bytes: size_of_val(table.values()) + table.rows() * (size_of::<u64>() + size_of::<f32>()),
+        is_right,
+    })
 }
 
 fn tree(device: &Device, bytes: usize) -> warpline::Result<Report> {

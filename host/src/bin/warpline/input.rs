@@ -1,7 +1,9 @@
 //! The files that a command reads, and the flags that say how.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::io;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -33,6 +35,12 @@ pub fn list(paths: &[PathBuf], output: &Output) -> Result<Vec<Input>> {
         }
         for file in files {
             if file.name() != path && output.replaces(file.name()) {
+                if !holds_results(file.name()) {
+                    return Err(Failure::usage(format_args!(
+                        "{}: the output would replace this input",
+                        file.name().display()
+                    )));
+                }
                 note(format_args!("{}: not read, as it is the output", file.name().display()));
             } else {
                 inputs.push(file);
@@ -40,6 +48,22 @@ pub fn list(paths: &[PathBuf], output: &Output) -> Result<Vec<Input>> {
         }
     }
     Ok(inputs)
+}
+
+/// Whether a file is empty, or starts as the output of `jagged` or `pack` does.
+fn holds_results(path: &Path) -> bool {
+    const WORDS: &str = "file row column count sum mean min max argmin argmax var std";
+    let mut start = Vec::new();
+    if File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).is_err() {
+        return false;
+    }
+    let text = String::from_utf8_lossy(&start);
+    let mut header =
+        text.lines().next().unwrap_or_default().split([',', ' ']).filter(|word| !word.is_empty());
+    text.is_empty()
+        || ["PK\x03\x04", "[\n{", "[]"].iter().any(|magic| text.starts_with(magic))
+        || (!text.starts_with(char::is_control)
+            && header.all(|word| WORDS.split(' ').any(|known| known == word)))
 }
 
 /// The type that numbers are read as.
@@ -76,6 +100,18 @@ pub struct TableArgs {
 }
 
 impl TableArgs {
+    /// Whether a flag is given that has a meaning only for cells of numbers.
+    pub fn describes_cells(&self) -> bool {
+        self.dtype.is_some()
+            || self.separator.is_some()
+            || self.decimal.is_some()
+            || self.missing != Missing::Refuse
+    }
+
+    pub fn lines_to_skip(&self) -> usize {
+        self.skip.unwrap_or(0) as usize
+    }
+
     /// The type to read `inputs` as: the one asked for, else the narrowest that suits them all.
     pub fn dtype(&self, inputs: &mut [Input], for_text: Dtype) -> Result<Dtype> {
         if let Some(dtype) = self.dtype {

@@ -11,20 +11,21 @@ use crate::error::{Result, ensure};
 /// Something that stands for one node of your own tree: a reference, an `Rc`, an `Arc` or an index.
 pub trait NodeHandle {
     /// A number that is the same for two handles exactly when they stand for the same node.
-    /// It is how a cycle is recognised.
-    fn identity(&self) -> u64;
+    /// It is how a cycle is recognised. A pointer's is made of its target's address and size.
+    fn identity(&self) -> u128;
 }
 
 macro_rules! handles {
     (pointers: $($pointer:ty),*; indices: $($index:ty),*) => {
         $(impl<N: ?Sized> NodeHandle for $pointer {
-            fn identity(&self) -> u64 {
-                std::ptr::from_ref::<N>(&**self).addr() as u64
+            fn identity(&self) -> u128 {
+                // A slice and its first part have one address, and so have a struct and its first field.
+                (size_of_val::<N>(self) as u128) << 64 | std::ptr::from_ref::<N>(&**self).addr() as u128
             }
         })*
         $(impl NodeHandle for $index {
-            fn identity(&self) -> u64 {
-                *self as u64
+            fn identity(&self) -> u128 {
+                *self as u128
             }
         })*
     };

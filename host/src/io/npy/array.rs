@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::{Pod, pod_read_unaligned};
 
@@ -114,7 +115,19 @@ impl<'a, R: Read> Array<'a, R> {
             ElementType::I32 => self.append(out, |x: i32| T::round_i64(x.into())),
             ElementType::I64 => self.append(out, T::round_i64),
             ElementType::F32 => self.append(out, |x: f32| T::round_f64(x.into())),
-            ElementType::F64 => self.append(out, T::round_f64),
+            ElementType::F64 => {
+                let message =
+                    format_args!("found a value outside the range of {}; give --dtype f64", T::TYPE);
+                let (too_large, overflows) = (self.origin.fault(message), AtomicBool::new(false));
+                self.append(out, |x: f64| {
+                    let rounded = T::round_f64(x);
+                    if size_of::<T>() < 8 && x.is_finite() && rounded.into().is_infinite() {
+                        overflows.store(true, Relaxed);
+                    }
+                    rounded
+                })?;
+                if overflows.into_inner() { Err(too_large) } else { Ok(()) }
+            }
         }
     }
 

@@ -162,6 +162,14 @@ impl<T: Number> Sink<T> {
     }
 
     pub(super) fn into_matrix(mut self) -> Result<(Matrix<T>, Option<Note>)> {
+        if let (true, Some(note)) = (self.values.is_empty(), self.notes.last()) {
+            return Err(Error::format_at(
+                note.path(),
+                note.line(),
+                None,
+                "found only words, expected rows of numbers",
+            ));
+        }
         self.values.shrink_to_fit();
         let columns = self.row_offsets.get(1).map_or(0, |&end| end as usize);
         Ok((Matrix::from_vec(self.row_offsets.len() - 1, columns, self.values)?, self.notes.pop()))

@@ -96,17 +96,21 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
 /// as a spreadsheet's `#DIV/0!` or the `#INF` of an old C library: the rest of its row would be lost.
 pub(super) fn starts_comment(text: &[u8]) -> bool {
     let Some(rest) = text.strip_prefix(b"#") else { return false };
-    let length =
-        rest.iter().take(16).take_while(|b| matches!(b, b'A'..=b'Z' | b'/' | b'0' | b'!' | b'?')).count();
-    let (word, after) = rest.split_at(length);
-    let ends_cell =
-        matches!(after.first(), None | Some(b',' | b';' | b'|' | b'\t' | b' ' | b'\r' | b'\n' | b'"'));
-    let failed =
-        matches!(word, b"N/A" | b"NV" | b"N/D" | b"NAME?" | b"DIV/0!" | b"VALUE!" | b"REF!" | b"NUM!")
-            || matches!(word, b"NULL!" | b"SPILL!" | b"CALC!" | b"ERROR!" | b"WERT!" | b"BEZUG!" | b"ZAHL!")
-            || [&b"INF"[..], b"IND", b"QNAN", b"SNAN"].iter().any(|name| {
-                word.strip_prefix(*name).is_some_and(|zeros| zeros.iter().all(|&byte| byte == b'0'))
-            });
+    let ends = |byte: &u8| matches!(byte, b',' | b';' | b'|' | b'\t' | b' ' | b'\r' | b'\n' | b'"');
+    let (word, after) = rest.split_at(rest.iter().take(32).take_while(|byte| !ends(byte)).count());
+    let ends_cell = after.first().is_none_or(ends);
+    // Each language has its own words, but all are capitals, and most end in `!` or `?`.
+    let is_error = matches!(word, [_, .., b'!' | b'?']) && !word.iter().any(u8::is_ascii_lowercase);
+    // A column that is too narrow shows as `#####`. With no cell after it, that is a rule in a comment.
+    let is_hidden = word.len() > 1
+        && word.iter().all(|&byte| byte == b'#')
+        && matches!(after, [b',' | b';' | b'|' | b'\t', b'0'..=b'9' | b'-' | b'#', ..]);
+    let failed = is_error
+        || is_hidden
+        || matches!(word, b"N/A" | b"NV" | b"N/D" | b"N/B")
+        || [&b"INF"[..], b"IND", b"QNAN", b"SNAN"]
+            .iter()
+            .any(|name| word.strip_prefix(*name).is_some_and(|zeros| zeros.iter().all(|&byte| byte == b'0')));
     !(failed && ends_cell)
 }
 
@@ -119,7 +123,8 @@ pub(super) fn cell_length(text: &[u8], separates: impl Fn(u8) -> bool) -> usize 
             b'\n' | b'\r' => return at,
             b'"' => quoted = !quoted,
             _ if quoted => {}
-            b'#' if starts_comment(&text[at..]) => return at,
+            // In a run of `#`, the first decides.
+            b'#' if !text[..at].ends_with(b"#") && starts_comment(&text[at..]) => return at,
             _ if separates(byte) => return at,
             _ => {}
         }

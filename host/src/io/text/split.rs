@@ -160,6 +160,9 @@ impl Splitter {
     fn skip_line(&mut self, line: &[u8], whole: bool, titles: &mut Titles) -> Result<bool> {
         if let Some(skip) = self.options.skip {
             let skips = self.skipped < skip;
+            if skips && self.skipped == 0 {
+                self.separator = self.separator.or(dialect::declared(line));
+            }
             self.skipped += u64::from(skips);
             return Ok(skips);
         }

@@ -129,6 +129,7 @@ impl<'a, T: Number> Parser<'a, T> {
         object.keys |= 1 << key as u8;
         if key == Key::Value && object.has(Key::Size) {
             self.ignored.add("size");
+            self.builder.set_value(node, T::zeroed());
         }
 
         self.cursor.skip_blanks();
@@ -149,8 +150,14 @@ impl<'a, T: Number> Parser<'a, T> {
                 "" => {}
                 number => {
                     let refusal = || {
-                        self.cursor
-                            .error_at(start, format_args!("found {}, expected a number", quote(number)))
+                        self.cursor.error_at(
+                            start,
+                            format_args!(
+                                "found {}, expected a number that {} can hold",
+                                quote(number),
+                                T::TYPE
+                            ),
+                        )
                     };
                     self.builder.set_value(node, parse_float(number).ok_or_else(refusal)?);
                 }
@@ -174,7 +181,7 @@ impl<'a, T: Number> Parser<'a, T> {
         let before = self.cursor;
         match self.cursor.take_until(|byte| byte.is_ascii_whitespace() || b",:[]{}\"".contains(&byte)) {
             "null" => Ok("".into()),
-            word if matches!(word, "true" | "false") || parse_float::<f64>(word).is_some() => Ok(word.into()),
+            word if matches!(word, "true" | "false") || word.parse::<f64>().is_ok() => Ok(word.into()),
             _ => Err(before.unexpected(expected)),
         }
     }

@@ -88,6 +88,8 @@ impl TreeReader {
         let (mut ignored, mut notes) = (Ignored::default(), Vec::new());
 
         let format = self.format.or(starts_like_json(&text).then_some(TreeFormat::Json));
+        let format = format.or((has_newick_name(path) && text.trim_start().starts_with(['(', '[']))
+            .then_some(TreeFormat::Newick));
         let header = match format {
             None | Some(TreeFormat::ParentTable) => Header::find(cursor, self.separator, &mut ignored)?,
             Some(_) => None,
@@ -104,8 +106,8 @@ impl TreeReader {
             (None, None) if path.extension().is_some_and(|e| e == "json") => {
                 json::parse(cursor, &mut ignored)?
             }
-            (None, Some(TreeFormat::Newick)) => newick::parse(cursor)?,
-            (None, None) if may_be_newick(path, &text) => newick::parse(cursor)?,
+            (None, Some(TreeFormat::Newick)) => newick::parse(cursor, self.decimal)?,
+            (None, None) if may_be_newick(path, &text) => newick::parse(cursor, self.decimal)?,
             (None, _) if text.trim().is_empty() => Tree::from_parents(&[], &[])?,
             (None, _) => {
                 let first = text.trim_start();
@@ -132,13 +134,17 @@ fn starts_like_json(text: &str) -> bool {
     text.starts_with('{') || in_array.is_some_and(|rest| rest.starts_with('{') || rest.trim_end() == "]")
 }
 
+fn has_newick_name(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["nwk", "newick", "nhx", "tre", "tree", "nex", "nexus"].iter().any(|known| extension == *known)
+}
+
 /// Whether text without a table's header is to be read, and so refused, as Newick.
 fn may_be_newick(path: &Path, text: &str) -> bool {
     let text = text.trim();
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     text.starts_with(['(', '['])
         || text.starts_with("#NEXUS")
-        || ["nwk", "newick", "nhx", "tre", "tree", "nex", "nexus"].iter().any(|known| extension == *known)
+        || has_newick_name(path)
         || (text.find(';').is_some_and(|at| at + 1 == text.len()) && !text.contains(['\r', '\n']))
 }
 

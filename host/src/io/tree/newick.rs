@@ -2,16 +2,21 @@
 
 use std::borrow::Cow;
 
-use super::Number;
 use super::cursor::{Cursor, quote};
 use super::values::parse_float;
+use super::{Decimal, Number};
 use crate::{NO_NODE, Result, Tree, TreeBuilder};
 
-pub(super) fn parse<T: Number>(cursor: Cursor) -> Result<Tree<T>> {
+pub(super) fn parse<T: Number>(cursor: Cursor, decimal: Option<Decimal>) -> Result<Tree<T>> {
     if cursor.rest().trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("#nexus")) {
         return Err(cursor.error_at(0, "found a NEXUS file, expected Newick: export its trees as Newick"));
     }
-    let mut parser = Parser { cursor, builder: TreeBuilder::new(), open: Vec::new() };
+    let mut parser = Parser {
+        cursor,
+        builder: TreeBuilder::new(),
+        open: Vec::new(),
+        has_points: decimal == Some(Decimal::Point),
+    };
     loop {
         parser.skip_comments()?;
         match parser.cursor.peek() {
@@ -27,6 +32,8 @@ struct Parser<'a, T> {
     builder: TreeBuilder<T>,
     /// The nodes whose `(` awaits its `)`, each with the bracket's offset.
     open: Vec<(u32, usize)>,
+    /// Whether the user says that no comma is a decimal mark.
+    has_points: bool,
 }
 
 impl<'a, T: Number> Parser<'a, T> {
@@ -94,18 +101,22 @@ impl<'a, T: Number> Parser<'a, T> {
         // `a:1,5` would otherwise pass for a length of 1 and a leaf called 5.
         let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let mut ahead = self.cursor;
-        if digits(word.trim_start_matches('-')) && ahead.eat(b',') {
+        if !self.has_points && digits(word.trim_start_matches('-')) && ahead.eat(b',') {
             let fraction = ahead.take_until(ends_word);
-            if digits(fraction) && ahead.peek() != Some(b':') {
+            let mantissa = fraction.split(['e', 'E']).next().unwrap_or_default();
+            if digits(mantissa) && fraction.parse::<f64>().is_ok() && ahead.peek() != Some(b':') {
                 let message = format_args!(
                     "found {word},{fraction}, expected a decimal point: write {word}.{fraction}, \
-                     or {word},'{fraction}' if {fraction} is the name of a leaf"
+                     or give --decimal point if {fraction} is the name of a leaf"
                 );
                 return Err(self.cursor.error_at(start, message));
             }
         }
         parse_float(word).ok_or_else(|| {
-            self.cursor.error_at(start, format_args!("found {}, expected a branch length", quote(word)))
+            self.cursor.error_at(
+                start,
+                format_args!("found {}, expected a branch length that {} can hold", quote(word), T::TYPE),
+            )
         })
     }
 

@@ -68,8 +68,9 @@ impl<'a> Table<'a> {
             let offset = header.offset + end - raw.len();
             let refuse = |message: &str| Err(cursor.error_on_line(offset, message));
 
-            // The CSV reader lets an open quote swallow the rows after it.
-            if row.as_slice().contains(['\r', '\n']) && !quotes_are_closed(raw, header.separator) {
+            // The CSV reader lets an open quote swallow the rows after it, or run to the end.
+            let may_be_open = end == body.len() || row.as_slice().contains(['\r', '\n']);
+            if may_be_open && !quotes_are_closed(raw, header.separator) {
                 return refuse("a quote in this row is never closed");
             }
             let row = &*without_runs_of_blanks(&row, header.separator);
@@ -77,6 +78,15 @@ impl<'a> Table<'a> {
                 (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
             let is_comment = (row.len() == 1 || raw.starts_with("# "))
                 && (raw.starts_with(['#', '%']) || raw.starts_with("//"));
+            if start > 0
+                && is_comment
+                && (header.least_width()..=header.width).contains(&cells)
+                && row.len() == header.width
+            {
+                return refuse(
+                    "this could be a comment or a node: put its first cell in quotes, or remove the line",
+                );
+            }
             if start == 0 || cells == 0 || is_comment {
                 continue;
             }

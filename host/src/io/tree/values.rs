@@ -4,9 +4,11 @@ use super::cursor::quote;
 use crate::Error;
 use crate::io::{Decimal, Input, Number, Separator, TableReader};
 
-/// All of `text` as a plain number.
+/// All of `text` as a plain number, unless it is too large for `T`.
 pub(super) fn parse_float<T: Number>(text: &str) -> Option<T> {
-    T::parse_prefix(text.as_bytes()).filter(|&(_, length)| length == text.len()).map(|(value, _)| value)
+    let (value, length) = T::parse_prefix(text.as_bytes())?;
+    let overflows = value.into().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+    (length == text.len() && !overflows).then_some(value)
 }
 
 /// Whether a cell is empty, or says so the way that spreadsheets, databases, R and Python do.

@@ -92,14 +92,26 @@ impl Job<'_> {
     fn text(&self, input: Input) -> Result {
         let (context, name) = (self.context, &self.args.file);
         let text = context.time(Phase::Read, || input.read_to_string())?;
-        if self.args.genes.map_or_else(|| text::looks_like_a_table(&text), |genes| genes == Genes::Numbers) {
+        let (genes, table) = (self.args.genes, &self.args.table);
+        if genes.map_or_else(
+            || table.describes_cells() || text::looks_like_a_table(&text),
+            |genes| genes == Genes::Numbers,
+        ) {
+            if genes.is_none() {
+                text::check_exact(name, &text)?;
+            }
             let input = Input::stream(name, Cursor::new(text));
             return match self.args.table.dtype(&mut [], Dtype::F64)? {
                 Dtype::F32 => self.numbers::<f32>(input),
                 Dtype::F64 => self.numbers::<f64>(input),
             };
         }
-        match context.time(Phase::Read, || text::characters(name, text))? {
+        if table.describes_cells() {
+            return Err(Failure::usage(
+                "--dtype, --separator, --decimal and --missing do not apply to --genes characters",
+            ));
+        }
+        match context.time(Phase::Read, || text::characters(name, text, table.lines_to_skip()))? {
             Characters::Ascii(parents) => self.characters(parents),
             Characters::Unicode(parents) => self.characters(parents),
         }

@@ -19,12 +19,23 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
-/// Whether at least half of the first lines hold several numbers and nothing else.
+/// The cells of a line, by any separator, up to a comment.
+fn cells(line: &str) -> impl Iterator<Item = &str> {
+    let line = if line.starts_with('%') || line.starts_with("//") { "" } else { line };
+    line.split('#')
+        .next()
+        .unwrap_or_default()
+        .split([' ', '\t', ',', ';', '|', '"'])
+        .filter(|cell| !cell.is_empty())
+}
+
+/// Whether at least half of the first lines have several cells, of which most are numbers.
 pub fn looks_like_a_table(text: &str) -> bool {
-    let cells = |line| str::split(line, [' ', '\t', ',', ';', '|', '"']).filter(|cell| !cell.is_empty());
+    let is_number = |cell: &&str| cell.replace(['d', 'D'], "e").parse::<f64>().is_ok();
     let (mut numeric, mut other) = (0, 0);
     for (_, line) in lines(text).filter(|(_, line)| cells(line).next().is_some()).take(100) {
-        match cells(line).nth(1).is_some() && cells(line).take(100).all(|cell| cell.parse::<f64>().is_ok()) {
+        let numbers = cells(line).take(100).filter(is_number).count();
+        match numbers > 1 && 2 * numbers > cells(line).take(100).count() {
             true => numeric += 1,
             false => other += 1,
         }
@@ -32,8 +43,35 @@ pub fn looks_like_a_table(text: &str) -> bool {
     numeric >= other.max(1)
 }
 
-/// Takes each character of each line as a gene.
-pub fn characters(path: &Path, text: String) -> Result<Characters> {
+/// Fails on a whole number that reading it as an `f64` would change: `0101`, or one past 2^53.
+pub fn check_exact(path: &Path, text: &str) -> Result {
+    let would_change = |cell: &&str| {
+        let digits = cell.trim_start_matches(['-', '+']);
+        digits.len() > 1
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+            && (digits.starts_with('0') || !digits.parse::<u64>().is_ok_and(|number| number <= 1 << 53))
+    };
+    for (number, line) in lines(text) {
+        // Beside another separator, a comma may be a decimal mark, and zeros may follow it.
+        let has_decimal_commas = line.contains([';', '\t', '"']) && line.contains(',');
+        if let Some(cell) = cells(line).find(would_change).filter(|_| !has_decimal_commas) {
+            let advice = "give --genes characters, or --genes numbers to accept that";
+            let place = path.display();
+            return Err(Failure::error(format_args!(
+                "{place}:{number}: found {cell:.40}, which would change if read as a number; {advice}"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Takes each character of each line as a gene, after the first `skip` lines.
+pub fn characters(path: &Path, mut text: String, skip: usize) -> Result<Characters> {
+    // The skipped lines become empty ones, so that the others keep their numbers.
+    let first_kept = lines(&text).find(|&(number, _)| number > skip);
+    let (start, empty) = first_kept
+        .map_or((text.len(), 0), |(number, line)| (line.as_ptr().addr() - text.as_ptr().addr(), number - 1));
+    text.replace_range(..start, &"\n".repeat(empty));
     if text.is_ascii() {
         matrix(path, &text, |line, genes| genes.extend_from_slice(line.as_bytes())).map(Characters::Ascii)
     } else {

@@ -12,6 +12,9 @@ use crate::failure::{Failure, Result};
 /// About how many cells are spelt, on all threads together, between two writes.
 const BATCH: usize = 1 << 20;
 
+/// Names that promise another format than text.
+const UNWRITABLE: [&str; 10] = ["npz", "xlsx", "xls", "ods", "jpg", "jpeg", "svg", "pdf", "parquet", "gz"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum MatrixFormat {
     Npy,
@@ -34,8 +37,12 @@ impl MatrixFormat {
         ];
         let named = by_extension.into_iter().find(|(extension, _)| output.has_extension(extension));
         match (flag, named) {
-            _ if output.has_extension("npz") => {
-                Err(Failure::usage("a matrix is written as .npy, not as .npz"))
+            _ if let Some(extension) =
+                UNWRITABLE.iter().find(|extension| output.has_extension(extension)) =>
+            {
+                Err(Failure::usage(format_args!(
+                    "a matrix is written as .npy, .csv, .png or text, not as .{extension}"
+                )))
             }
             (Some(_), Some((extension, Self::Npy | Self::HeatMap))) => {
                 Err(Failure::usage(format_args!("--format does not apply to a .{extension} file")))

@@ -77,7 +77,10 @@ fn push_text(text: &str, format: Format, out: &mut Vec<u8>) {
         Format::Csv => {
             // A spreadsheet would run such a name as a formula.
             let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-            if text.contains([',', '"', '\n', '\r', ';', '\t']) {
+            // One that splits at semicolons or tabs would find a formula after those too.
+            let hides_formula =
+                text.split([';', '\t']).skip(1).any(|part| part.starts_with(['=', '+', '-', '@']));
+            if hides_formula || text.contains([',', '"', '\n', '\r']) {
                 out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
             } else {
                 out.extend(guard.bytes().chain(text.bytes()));
