@@ -1,8 +1,9 @@
 //! The cases of the pitched and batched copies.
 
-use warpline::{CopyRange, MatrixView, MatrixViewMut, Result};
+use warpline::{CopyRange, MatrixView, MatrixViewMut};
 
 use super::{Bench, Case, Timing, inputs};
+use crate::failure::Result;
 
 pub const CASES: &[Case] = &[
     ("copy/pitched", pitched),
@@ -18,10 +19,13 @@ fn pitched(bench: &Bench) -> Result<Timing> {
     let (device, rows) = (&bench.device, bench.size(1 << 20));
     let source = device.upload(inputs::values::<u8>(1, rows * PITCH))?;
     let mut destination = device.zeros(rows * WIDTH)?;
-    bench.time(2 * rows * WIDTH, || {
+    let timing = bench.time(2 * rows * WIDTH, || {
         let from = MatrixView::new(&source, rows, WIDTH, PITCH)?;
         device.copy_matrix_into(from, MatrixViewMut::new(&mut destination, rows, WIDTH, WIDTH)?)
-    })
+    })?;
+    bench.save("source", &source)?;
+    bench.save("result", &destination)?;
+    Ok(timing)
 }
 
 /// Ranges of 1 to `2 * mean - 1` bytes, end to end. The list is on the device, and counts as an input.
@@ -37,5 +41,10 @@ fn batch(bench: &Bench, mean: usize) -> Result<Timing> {
     let least_bytes = 2 * total + size_of_val(ranges.as_slice());
     let (source, ranges) = (device.upload(inputs::values::<u8>(1, total))?, device.upload(ranges)?);
     let mut destination = device.zeros(total + SHIFT)?;
-    bench.time(least_bytes, || device.copy_device_ranges_into(&source, &ranges, &mut destination))
+    let timing =
+        bench.time(least_bytes, || device.copy_device_ranges_into(&source, &ranges, &mut destination))?;
+    bench.save("source", &source)?;
+    bench.save("ranges", &ranges)?;
+    bench.save("result", &destination)?;
+    Ok(timing)
 }

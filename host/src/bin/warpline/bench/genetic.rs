@@ -1,8 +1,9 @@
 //! The cases of crossover, and of the other steps of a generation.
 
-use warpline::{Cuts, DeviceMatrix, Matrix, Mutation, Parents, Result, Tournament};
+use warpline::{Cuts, DeviceMatrix, Matrix, Mutation, Parents, Tournament};
 
 use super::{Bench, Case, Timing, inputs};
+use crate::failure::Result;
 
 const PARENT_BYTES: usize = 512 << 20;
 const RATE: f32 = 0.8;
@@ -18,7 +19,7 @@ pub const CASES: &[Case] = &[
 ];
 
 /// Random parents, and room for their children.
-fn populations(bench: &Bench, genes: usize) -> Result<[DeviceMatrix<u8>; 2]> {
+fn populations(bench: &Bench, genes: usize) -> warpline::Result<[DeviceMatrix<u8>; 2]> {
     let rows = 2 * bench.size(PARENT_BYTES / genes / 2);
     let parents = Matrix::from_vec(rows, genes, inputs::values(1, rows * genes))?;
     Ok([bench.device.upload(parents)?, bench.device.zero_matrix(rows, genes)?])
@@ -29,7 +30,14 @@ fn side_by_side(bench: &Bench, genes: usize) -> Result<Timing> {
     let rows = parents.rows();
     let draws = device.upload(inputs::floats(2, rows))?;
     let cuts = Cuts::from_draws(RATE, draws.view().cast()?);
-    bench.time(rows * (2 * genes + size_of::<f32>()), || device.crossover_into(&parents, cuts, &mut children))
+    let timing = bench.time(rows * (2 * genes + size_of::<f32>()), || {
+        device.crossover_into(&parents, cuts, &mut children)
+    })?;
+    bench.save_with("source", || Ok(parents.download()?.into_values()))?;
+    bench.save("draws", &draws)?;
+    bench.save_with("rate", || Ok(vec![RATE]))?;
+    bench.save_with("result", || Ok(children.download()?.into_values()))?;
+    Ok(timing)
 }
 
 fn picked(bench: &Bench, genes: usize) -> Result<Timing> {
@@ -38,19 +46,21 @@ fn picked(bench: &Bench, genes: usize) -> Result<Timing> {
     let picks =
         device.upload((0..rows).map(|child| inputs::word(3, child) % rows as u64).collect::<Vec<_>>())?;
     let (parents, cuts) = (Parents::picked(&population, &picks), Cuts::random(RATE, 1));
-    bench.time(rows * (2 * genes + size_of::<u64>()), || device.crossover_into(parents, cuts, &mut children))
+    Ok(bench.time(rows * (2 * genes + size_of::<u64>()), || {
+        device.crossover_into(parents, cuts, &mut children)
+    })?)
 }
 
 fn select(bench: &Bench) -> Result<Timing> {
     let (device, rows) = (&bench.device, bench.size(PARENT_BYTES / 300));
     let (fitness, mut winners) = (device.upload(inputs::floats(4, rows))?, device.zeros(rows)?);
     let bytes = rows * (size_of::<f32>() + size_of::<u64>());
-    bench.time(bytes, || device.select_into(&fitness, Tournament::highest_of(4), 1, &mut winners))
+    Ok(bench.time(bytes, || device.select_into(&fitness, Tournament::highest_of(4), 1, &mut winners))?)
 }
 
 /// One mutation in a row on average. The floor is that of a pass over the population.
 fn mutate(bench: &Bench) -> Result<Timing> {
     let [mut population, _] = populations(bench, 300)?;
     let (bytes, mutation) = (2 * population.rows() * 300, Mutation::flip_bits(1.0 / 300.0, 1));
-    bench.time(bytes, || bench.device.mutate(&mut population, mutation, 1))
+    Ok(bench.time(bytes, || bench.device.mutate(&mut population, mutation, 1))?)
 }

@@ -5,9 +5,12 @@ mod dense;
 mod genetic;
 pub mod inputs;
 mod reduce;
+mod text;
 mod timer;
 mod transfer;
 mod tree;
+
+use std::path::PathBuf;
 
 use warpline::{Device, DeviceKind};
 
@@ -23,7 +26,7 @@ use timer::{Bench, Timing};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  warpline bench stencil/ xorsum/root")]
 pub struct Args {
-    /// Run only the cases whose names hold one of these
+    /// Run only the cases with these names, or whose names hold one of these
     filter: Vec<String>,
     /// Divide the size of each input by this [default: 1 on a GPU, 8 on the CPU, 4096 on the emulator]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=1 << 16))]
@@ -31,15 +34,28 @@ pub struct Args {
     /// Time each case this many times [default: 21 on a GPU, else 5]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     runs: Option<u32>,
+    /// Write one case's inputs and result into this folder, for the peers in bench/
+    #[arg(long, value_name = "FOLDER", hide = true)]
+    save: Option<PathBuf>,
 }
 
 /// A case's name, and the function that makes its input and times it. Cases named `cpu/` get the CPU.
-type Case = (&'static str, fn(&Bench) -> warpline::Result<Timing>);
+type Case = (&'static str, fn(&Bench) -> Result<Timing>);
 
 pub fn run(args: &Args, context: &Context) -> Result {
-    let all =
-        [dense::CASES, batch::CASES, genetic::CASES, reduce::CASES, tree::CASES, transfer::CASES].concat();
-    let matches = |name: &str| args.filter.is_empty() || args.filter.iter().any(|part| name.contains(part));
+    let all = [
+        dense::CASES,
+        batch::CASES,
+        genetic::CASES,
+        reduce::CASES,
+        tree::CASES,
+        text::CASES,
+        transfer::CASES,
+    ]
+    .concat();
+    let is_name = |part: &str| all.iter().any(|(name, _)| *name == part);
+    let selects = |part: &str, name: &str| if is_name(part) { name == part } else { name.contains(part) };
+    let matches = |name: &str| args.filter.is_empty() || args.filter.iter().any(|part| selects(part, name));
     let mut cases: Vec<&Case> = all.iter().filter(|(name, _)| matches(name)).collect();
     cases.sort_by_key(|(name, _)| name.split('/').next());
     if cases.is_empty() {
@@ -61,8 +77,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let mut timings = Vec::new();
     for (name, case) in cases {
         let device = if name.starts_with("cpu/") { Device::cpu() } else { device.clone() };
-        let timing = Bench::new(device, shrink as usize, runs as usize).and_then(|bench| case(&bench));
-        timings.push((*name, timing.map_err(|error| Failure::at(name, error))?));
+        timings.push((*name, case(&Bench::new(device, shrink as usize, runs as usize, args.save.clone())?)?));
     }
 
     let columns = ["case", "ours_us", "floor_us", "share_of_floor", "gb_per_s"];

@@ -1,8 +1,9 @@
 //! The cases of reduce and scan.
 
-use warpline::{DeviceJagged, Jagged, Result, Sum};
+use warpline::{DeviceJagged, Jagged, Sum};
 
 use super::{Bench, Case, Timing, inputs};
+use crate::failure::Result;
 
 const VALUES: usize = 1 << 27;
 
@@ -33,7 +34,7 @@ fn pareto(row: usize, _: usize) -> usize {
 }
 
 /// Rows of these lengths, of which the last is cut short where the values end.
-fn table(bench: &Bench, length: Length) -> Result<DeviceJagged<f32>> {
+fn table(bench: &Bench, length: Length) -> warpline::Result<DeviceJagged<f32>> {
     let (len, mut end, mut offsets) = (bench.size(VALUES), 0, vec![0]);
     while end < len {
         end = len.min(end + length(offsets.len() - 1, len));
@@ -49,28 +50,41 @@ fn bytes(rows: &DeviceJagged<f32>, results: usize) -> usize {
 fn flat_sum(bench: &Bench) -> Result<Timing> {
     let device = &bench.device;
     let (values, mut sum) = (device.upload(inputs::floats(1, bench.size(2 * VALUES)))?, device.zeros(1)?);
-    bench.time(values.len() * size_of::<f32>(), || device.reduce_into(&values, Sum, &mut sum))
+    let timing =
+        bench.time(values.len() * size_of::<f32>(), || device.reduce_into(&values, Sum, &mut sum))?;
+    bench.save("source", &values)?;
+    bench.save("result", &sum)?;
+    Ok(timing)
 }
 
 fn flat_scan(bench: &Bench) -> Result<Timing> {
     let device = &bench.device;
     let values = device.upload(inputs::values::<u32>(1, bench.size(VALUES)))?;
     let mut sums = device.zeros::<u64>(values.len())?;
-    bench.time(values.len() * (size_of::<u32>() + size_of::<u64>()), || {
+    let timing = bench.time(values.len() * (size_of::<u32>() + size_of::<u64>()), || {
         device.scan_into(&values, Sum, &mut sums)
-    })
+    })?;
+    bench.save("source", &values)?;
+    bench.save("result", &sums)?;
+    Ok(timing)
 }
 
 fn sums(bench: &Bench, length: Length) -> Result<Timing> {
     let rows = table(bench, length)?;
     let mut sums = bench.device.zeros(rows.rows())?;
-    bench.time(bytes(&rows, sums.len()), || bench.device.reduce_rows_into(&rows, Sum, &mut sums))
+    let timing =
+        bench.time(bytes(&rows, sums.len()), || bench.device.reduce_rows_into(&rows, Sum, &mut sums))?;
+    save(bench, &rows, &sums)?;
+    Ok(timing)
 }
 
 fn row_scans(bench: &Bench) -> Result<Timing> {
     let rows = table(bench, pareto)?;
     let mut sums = bench.device.zeros(rows.values().len())?;
-    bench.time(bytes(&rows, sums.len()), || bench.device.scan_rows_into(&rows, Sum, &mut sums))
+    let timing =
+        bench.time(bytes(&rows, sums.len()), || bench.device.scan_rows_into(&rows, Sum, &mut sums))?;
+    save(bench, &rows, &sums)?;
+    Ok(timing)
 }
 
 /// Rows of one length need no offsets, so the floor counts none.
@@ -78,5 +92,13 @@ fn column_sums(bench: &Bench) -> Result<Timing> {
     let rows = table(bench, |_, _| 50)?;
     let mut sums = bench.device.zeros(rows.columns())?;
     let least_bytes = (rows.values().len() + sums.len()) * size_of::<f32>();
-    bench.time(least_bytes, || bench.device.reduce_columns_into(&rows, Sum, &mut sums))
+    let timing = bench.time(least_bytes, || bench.device.reduce_columns_into(&rows, Sum, &mut sums))?;
+    save(bench, &rows, &sums)?;
+    Ok(timing)
+}
+
+fn save(bench: &Bench, rows: &DeviceJagged<f32>, result: &warpline::Buffer<f32>) -> Result {
+    bench.save("source", rows.values())?;
+    bench.save("offsets", rows.offsets())?;
+    bench.save("result", result)
 }

@@ -1,9 +1,12 @@
 //! How a case is timed.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use warpline::{Buffer, Device, DeviceKind, Result};
+use warpline::{Buffer, Device, DeviceKind, Pod, Result, View};
+
+use crate::failure::{self, Failure};
 
 /// Several times the largest second-level cache of a GPU.
 const FLUSH_BYTES: usize = 256 << 20;
@@ -19,22 +22,35 @@ pub struct Bench {
     pub device: Device,
     shrink: usize,
     runs: usize,
+    /// Where `--save` wants the case's data.
+    pub folder: Option<PathBuf>,
     /// Bytes whose sum evicts everything else from a GPU's cache, and a place for that sum.
     flush: Option<(Buffer<u8>, RefCell<Buffer<u8>>)>,
 }
 
 impl Bench {
-    pub fn new(device: Device, shrink: usize, runs: usize) -> Result<Self> {
+    pub fn new(device: Device, shrink: usize, runs: usize, folder: Option<PathBuf>) -> Result<Self> {
         let flush = match device.kind() {
             DeviceKind::Gpu => Some((device.zeros(FLUSH_BYTES)?, RefCell::new(device.zeros(1)?))),
             _ => None,
         };
-        Ok(Self { device, shrink, runs, flush })
+        Ok(Self { device, shrink, runs, folder, flush })
     }
 
     /// The size to use for an input whose full size is `full`.
     pub fn size(&self, full: usize) -> usize {
         (full / self.shrink).max(1)
+    }
+
+    /// With `--save`, writes an input or a result for the peers, as bare bytes.
+    pub fn save<'a, T: Pod>(&self, name: &str, values: impl Into<View<'a, T>>) -> failure::Result {
+        self.save_with(name, || values.into().download())
+    }
+
+    /// [`save`](Self::save) for values that must be put together first.
+    pub fn save_with<T: Pod>(&self, name: &str, values: impl FnOnce() -> Result<Vec<T>>) -> failure::Result {
+        let Some(path) = self.folder.as_ref().map(|folder| folder.join(name)) else { return Ok(()) };
+        std::fs::write(&path, bytemuck::cast_slice(&values()?)).map_err(|cause| Failure::at(&path, cause))
     }
 
     /// Times `work` on the device, and the platform's copy of the same `least_bytes`, read plus written.
@@ -49,7 +65,9 @@ impl Bench {
 
     /// Times `work` by the host's clock, up to the end of what it queues.
     pub fn wall_time(&self, bytes: usize, mut work: impl FnMut() -> Result<()>) -> Result<Timing> {
-        let ours = self.median(|| {
+        // Small work takes microseconds, and needs more runs to settle.
+        let runs = if bytes < 1 << 20 { 1001 } else { self.runs.min(7) };
+        let ours = median(runs, || {
             let start = Instant::now();
             work()?;
             self.device.wait().map(|()| start.elapsed())
@@ -60,19 +78,19 @@ impl Bench {
     /// The flush only reads, so that no write-back of it falls into the timed work. It also keeps the
     /// GPU busy while the host queues that work.
     fn device_median(&self, mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
-        self.median(|| {
+        median(self.runs, || {
             if let Some((bytes, sum)) = &self.flush {
                 self.device.xor_sum_into(bytes, &mut *sum.borrow_mut())?;
             }
             self.device.time(&mut work)
         })
     }
+}
 
-    fn median(&self, mut run: impl FnMut() -> Result<Duration>) -> Result<Duration> {
-        // The first run loads kernels and allocates scratch memory.
-        run()?;
-        let mut times = (0..self.runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
-        times.sort();
-        Ok(times[times.len() / 2])
-    }
+fn median(runs: usize, mut run: impl FnMut() -> Result<Duration>) -> Result<Duration> {
+    // The first run loads kernels and allocates scratch memory.
+    run()?;
+    let mut times = (0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    Ok(times[times.len() / 2])
 }

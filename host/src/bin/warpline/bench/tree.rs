@@ -1,8 +1,9 @@
 //! The tree cases.
 
-use warpline::{Buffer, Device, DeviceTree, NO_NODE, Result, Tree};
+use warpline::{Buffer, Device, DeviceTree, NO_NODE, Tree};
 
 use super::{Bench, Case, Timing, inputs};
+use crate::failure::Result;
 
 pub const CASES: &[Case] = &[
     ("tree/distance-random", |bench| time(bench, random, distances)),
@@ -25,13 +26,13 @@ fn chain(node: usize) -> usize {
     node - 1
 }
 
-type Operation = fn(&Device, &DeviceTree<f32>, &mut Buffer<f32>) -> Result<()>;
+type Operation = fn(&Device, &DeviceTree<f32>, &mut Buffer<f32>) -> warpline::Result<()>;
 
-fn distances(device: &Device, tree: &DeviceTree<f32>, results: &mut Buffer<f32>) -> Result<()> {
+fn distances(device: &Device, tree: &DeviceTree<f32>, results: &mut Buffer<f32>) -> warpline::Result<()> {
     device.root_distances_into(tree, tree.values(), results)
 }
 
-fn subtree_sums(device: &Device, tree: &DeviceTree<f32>, results: &mut Buffer<f32>) -> Result<()> {
+fn subtree_sums(device: &Device, tree: &DeviceTree<f32>, results: &mut Buffer<f32>) -> warpline::Result<()> {
     device.subtree_sums_into(tree, tree.values(), results)
 }
 
@@ -41,5 +42,9 @@ fn time(bench: &Bench, parent: fn(usize) -> usize, operation: Operation) -> Resu
     let parents: Vec<_> = std::iter::once(NO_NODE).chain((1..len).map(|node| parent(node) as u32)).collect();
     let tree = device.upload(Tree::from_parents(&parents, &inputs::floats(1, len))?)?;
     let mut results = device.zeros(len)?;
-    bench.time(12 * len, || operation(device, &tree, &mut results))
+    let timing = bench.time(12 * len, || operation(device, &tree, &mut results))?;
+    bench.save_with("parents", || Ok(tree.download()?.parents().to_vec()))?;
+    bench.save("source", tree.values())?;
+    bench.save("result", &results)?;
+    Ok(timing)
 }
