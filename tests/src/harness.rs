@@ -66,7 +66,6 @@ pub fn scaled(device: &Device, small: usize, large: usize) -> usize {
 }
 
 /// The `warpline` binary: beside this one, or where cargo puts it.
-#[allow(dead_code)] // PENDING
 pub fn binary() -> PathBuf {
     let own = std::env::current_exe().expect("the test binary has a path");
     let name = format!("warpline{}", std::env::consts::EXE_SUFFIX);

@@ -16,9 +16,6 @@ pub fn report(families: &[String]) -> Result {
     let scratch = tempfile::tempdir()?;
     let mut faults = Vec::new();
     for family in families {
-        if fs::read(ptx_path(family))?.is_empty() {
-            continue;
-        } // EMPTY
         if fs::read_to_string(ptx_path(family))?.contains(".func") {
             faults.push(format!("{family}: a function was not inlined"));
         }

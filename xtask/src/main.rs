@@ -32,10 +32,7 @@ fn builder(families: &[String]) -> Builder {
 
 fn build(families: &[String]) -> Result {
     for family in families.chunks(1) {
-        match builder(family).copy_to(ptx_path(&family[0])).build() {
-            Err(error) if error.to_string().contains("no kernel") => fs::write(ptx_path(&family[0]), "")?, // EMPTY
-            other => drop(other?),
-        }
+        builder(family).copy_to(ptx_path(&family[0])).build()?;
     }
     Ok(())
 }
@@ -43,9 +40,6 @@ fn build(families: &[String]) -> Result {
 fn verify(families: &[String]) -> Result {
     builder(families).lint()?;
     for family in families.chunks(1) {
-        if fs::read(ptx_path(&family[0]))?.is_empty() {
-            continue;
-        } // EMPTY
         if fs::read(builder(family).build()?)? != fs::read(ptx_path(&family[0]))? {
             return Err(format!("host/ptx/{}.ptx is stale: run `cargo ptx build`", family[0]).into());
         }

@@ -94,7 +94,6 @@ fn address_of<T>(value: &T) -> usize {
 
 impl Device {
     /// A kernel's way to report a bad argument. In `message`, `{}` stands for the position reported.
-    #[allow(dead_code)] // PENDING
     pub(super) fn faults(&self, message: &'static str) -> Faults {
         let mailbox = &self.0.mailbox;
         // SAFETY: the word lives as long as the device, whose kernels can reach it.
@@ -105,7 +104,6 @@ impl Device {
     }
 
     /// The CPU's counterpart of [`faults`](Self::faults): the next download or wait reports this.
-    #[allow(dead_code)] // PENDING
     pub(crate) fn defer_fault(&self, message: &'static str, position: usize) {
         let word = u64::from(self.0.mailbox.code(message)) << Faults::POSITION_BITS | position as u64;
         let _idle = lock(&self.0.emulator);

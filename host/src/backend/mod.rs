@@ -15,6 +15,5 @@ pub(crate) mod plan;
 pub use device::{Counters, Device, DeviceKind};
 pub(crate) use launch::Sealed;
 pub use launch::{Arg, Args, Launch};
-#[allow(unused_imports)] // PENDING
 pub(crate) use memory::host_vec;
 pub use memory::{Buffer, DeviceMatrix, MatrixView, MatrixViewMut, View, ViewMut};

@@ -1,7 +1,5 @@
 //! The public operations. Each checks its arguments, then runs native code or a launch plan.
 
-#![allow(unused_imports)] // PENDING
-
 mod batch;
 mod copy;
 mod genetic;
