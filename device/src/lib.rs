@@ -24,7 +24,7 @@
     allow(internal_features)
 )]
 // A GPU build holds one kernel family at most. The host build holds all, and finds dead code.
-#![cfg_attr(target_os = "cuda", allow(dead_code))]
+#![cfg_attr(target_os = "cuda", allow(dead_code, unused_imports))]
 
 #[cfg(not(target_os = "cuda"))]
 extern crate std;

@@ -108,9 +108,7 @@ mod host {
     #[doc(hidden)]
     #[non_exhaustive]
     pub struct Kernels {
-        pub rows: Kernel<rows::Params>,
-        pub columns: Kernel<columns::Params>,
-        pub scan: Kernel<scan::Params>,
+        handles: Handles,
         pub settings: Settings,
         pub value_bytes: usize,
         pub state_bytes: usize,
@@ -118,7 +116,26 @@ mod host {
         pub scan_tile: usize,
     }
 
+    /// The kernels themselves, which check nothing.
+    #[derive(Clone, Copy)]
+    pub struct Handles {
+        pub rows: Kernel<rows::Params>,
+        pub columns: Kernel<columns::Params>,
+        pub scan: Kernel<scan::Params>,
+    }
+
     impl Kernels {
+        /// ```compile_fail,E0133
+        /// use warpline_device::operator::{Reduction, Sum};
+        /// Reduction::<f32>::kernels(Sum).handles();
+        /// ```
+        ///
+        /// # Safety
+        /// Only warpline's launch plans may launch these.
+        pub unsafe fn handles(&self) -> Handles {
+            self.handles
+        }
+
         /// Bundles kernels that were made for `T` and `O`.
         pub fn new<T, O: Operator<T>>(
             operator: O,
@@ -130,9 +147,7 @@ mod host {
             bytemuck::bytes_of_mut(&mut settings)[..size_of::<O>()]
                 .copy_from_slice(bytemuck::bytes_of(&operator));
             Self {
-                rows,
-                columns,
-                scan,
+                handles: Handles { rows, columns, scan },
                 settings,
                 value_bytes: size_of::<T>(),
                 state_bytes: size_of::<O::State>(),

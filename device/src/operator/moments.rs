@@ -108,7 +108,7 @@ impl Moments {
     #[inline(always)]
     pub(super) fn variance(self) -> f64 {
         let count = self.total.count as f64;
-        let variance = (self.squares * count - self.distances * self.distances) / (count * count);
+        let variance = (self.squares - self.distances * (self.distances / count)) / count;
         if variance < 0.0 { 0.0 } else { variance }
     }
 

@@ -108,7 +108,7 @@ fn new_matrices(device: &Device) -> Outcome {
 }
 
 fn empty_matrices(device: &Device) -> Outcome {
-    for (rows, columns) in [(0, 0), (0, 5), (5, 0), (0, usize::MAX)] {
+    for (rows, columns) in [(0, 0), (0, 5), (5, 0), (0, isize::MAX as usize / 4)] {
         let matrix = device.zero_matrix::<f32>(rows, columns)?;
         let (copy, none) = (device.copy_matrix(&matrix)?, device.gather_rows(&matrix, &device.zeros(0)?)?);
         assert_eq!([copy.rows(), copy.columns(), none.rows(), none.columns()], [rows, columns, 0, columns]);

@@ -104,6 +104,8 @@ fn variance_far_from_zero(device: &Device) -> Outcome {
         }
     }
     assert_eq!(device.reduce(&device.upload(vec![0.1f64; 5000])?, Variance)?, 0.0);
+    let huge = device.upload([1e151, -1e151].repeat(1500))?;
+    approx::assert_relative_eq!(device.reduce(&huge, Variance)?, 1e302, max_relative = 1e-12);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Lengths that fall on every edge of the kernels' chunks, tiles, shares and bands.
 
-use warpline::{ArgMax, Device, Jagged, Max, Sum, Xor};
+use warpline::{ArgMax, Count, Device, Jagged, Max, Sum, Xor};
 
 use super::reference::check;
 use super::table::{EVERY_WAY, Per, Shape, Table, lengths};
@@ -106,6 +106,8 @@ fn scans_of_many_tiles(device: &Device) -> Outcome {
     let values =
         |len| (0..).zip(random::values::<u16>(8, len)).map(|(at, noise)| at + u32::from(noise)).collect();
     let table = Table::<u32>::new(device, vec![vec![1500, len, 0, 2000]], values)?;
+    // A count shows a tile that is lost or taken twice, which a maximum hides.
+    check(&table, Per::Row, Count)?;
     check(&table, Per::All, ArgMax)?;
     check(&table, Per::Row, ArgMax)
 }

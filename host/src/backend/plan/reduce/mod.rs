@@ -34,9 +34,11 @@ pub fn rows(
         kernels.value_bytes
     );
     let work = values.len() / kernels.value_bytes + rows;
+    // SAFETY: this is the kernel's launch plan.
+    let kernel = unsafe { kernels.handles() }.rows;
     let blocks = match work.div_ceil(ROW_BLOCK_WORK) {
         1 => 1,
-        blocks => blocks.min(device.resident_blocks(kernels.rows, THREADS)?),
+        blocks => blocks.min(device.resident_blocks(kernel, THREADS)?),
     };
     let share = work.div_ceil(blocks * WARPS) as u64;
     let mut seams = device.scratch::<u8>(blocks * (16 + 2 * kernels.state_bytes))?;
@@ -46,7 +48,7 @@ pub fn rows(
     let params =
         (kernels.settings, values.param(), offsets, share, seams.view_mut().param(), tally, out.param());
     // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
-    unsafe { device.launch_params(kernels.rows, Launch::blocks(blocks, THREADS), params) }.inspect_err(|_| {
+    unsafe { device.launch_params(kernel, Launch::blocks(blocks, THREADS), params) }.inspect_err(|_| {
         // An operator that panics on the emulator leaves the count of finished blocks behind.
         // SAFETY: the tally is this device's memory, and no kernel is using it.
         let _ = unsafe { ViewMut::<u64>::from_raw_parts(device, tally.address(), 1) }.fill_zero();
@@ -75,8 +77,10 @@ pub fn scan(
     if let Some(offsets) = offsets {
         device.launch(mark_row_starts(), offsets.len() - 1, (offsets, starts.view_mut()))?;
     }
+    // SAFETY: this is the kernel's launch plan.
+    let kernel = unsafe { kernels.handles() }.scan;
     device.launch(
-        kernels.scan,
+        kernel,
         Launch::blocks(tiles, THREADS),
         (kernels.settings, values, starts.view(), board, out),
     )
@@ -108,7 +112,7 @@ pub fn columns(
             (kernels.settings, values.param(), rows.param(), index.param(), level, pass, states, out.param());
         let launch = Launch::blocks(level.cells.div_ceil(THREADS as usize), THREADS);
         // SAFETY: the views are this device's and borrowed, and the level describes these rows.
-        unsafe { device.launch_params(kernels.columns, launch, params) }
+        unsafe { device.launch_params(kernels.handles().columns, launch, params) }
     };
     if scan {
         (0..top).try_for_each(|height| pass(height, 0))?;
