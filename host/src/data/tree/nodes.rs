@@ -20,7 +20,7 @@ macro_rules! handles {
         $(impl<N: ?Sized> NodeHandle for $pointer {
             fn identity(&self) -> u128 {
                 // A slice and its first part have one address, and so have a struct and its first field.
-                (size_of_val::<N>(self) as u128) << 64 | std::ptr::from_ref::<N>(&**self).addr() as u128
+                (size_of_val::<N>(&**self) as u128) << 64 | std::ptr::from_ref::<N>(&**self).addr() as u128
             }
         })*
         $(impl NodeHandle for $index {
