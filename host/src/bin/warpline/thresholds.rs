@@ -1,7 +1,7 @@
 //! The input sizes from which `--device auto` takes the GPU.
 //!
-//! A run pays for the GPU's context and for moving its data before any kernel starts. Each figure is the
-//! size in bytes, of the data in memory, at which the GPU wins that back from the CPU.
+//! A run pays for the GPU's context and for moving its data before any kernel starts. Each figure
+//! estimates the size in bytes, of the data in memory, at which the GPU wins that back from the CPU.
 
 const GIB: u64 = 1 << 30;
 
