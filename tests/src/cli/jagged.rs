@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
             a_data_file_in_an_input_folder_is_never_replaced,
             a_packed_file_gives_the_results_of_its_text,
             names_stay_text_in_csv_and_exact_in_json,
+            very_many_columns_keep_their_order_files_and_positions,
             many_short_rows_keep_their_order_and_files,
             bad_input_leaves_the_output_as_it_was,
             the_output_is_never_read_or_put_in_place_of_an_input,
@@ -143,5 +144,22 @@ fn a_data_file_in_an_input_folder_is_never_replaced() -> Outcome {
     let run = sandbox.run("jagged d -o d/b.csv");
     assert!(run.status == Some(2) && run.stderr.contains("would replace"), "{}", run.stderr);
     assert_eq!(sandbox.read("d/b.csv"), b"3 4\n");
+    Ok(())
+}
+
+fn very_many_columns_keep_their_order_files_and_positions() -> Outcome {
+    const WIDTH: usize = 300_000;
+    let wide: String = (0..WIDTH).map(|column| format!("{} ", column + 10)).collect();
+    let sandbox =
+        Sandbox::with([("a", "1\n".to_owned()), ("b", String::new()), ("c", format!("2\n{wide}\n"))]);
+    let run = |per| sandbox.run(&format!("jagged a b c --per {per} --stats count,max,argmax")).stdout();
+    let rest = |file: &str, row: usize| -> String {
+        (1..WIDTH).map(|column| format!("{file}{column},1,{},{row}\n", column + 10)).collect()
+    };
+    assert!(run("column") == format!("column,count,max,argmax\n0,3,10,2\n{}", rest("", 2)));
+    assert!(
+        run("file-column")
+            == format!("file,column,count,max,argmax\na,0,1,1,0\nc,0,2,10,1\n{}", rest("c,", 1))
+    );
     Ok(())
 }

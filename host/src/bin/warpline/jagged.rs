@@ -17,6 +17,12 @@ use crate::thresholds;
 /// The most rows whose results are in memory at once, if they would outweigh the rows themselves.
 const BATCH_ROWS: usize = 1 << 19;
 
+/// The most columns whose results are in memory at once, if they would outweigh the data.
+const BATCH_COLUMNS: usize = 1 << 17;
+
+/// About what a column takes while it is reduced: its result, and a state at each level.
+const COLUMN_BYTES: usize = 256;
+
 /// The most values that are copied for one batch of several rows.
 const BATCH_VALUES: u64 = 1 << 22;
 
@@ -122,9 +128,20 @@ where
     // `starts` holds each file's first result, and then the number of results.
     let in_batches =
         args.per == Per::Row && data.rows() > BATCH_ROWS.max(bytes / 4 / size_of::<Summary<T>>());
+    let tables = column_tables(&data, args.per);
+    let columns: usize = tables.iter().map(|(_, width)| width).sum();
     let (starts, mut batches): (_, Box<dyn Iterator<Item = Result<_>>>) = if in_batches {
         let summarise = |rows| summarise_rows(context, &device, &data, rows);
         (data.group_offsets().to_vec(), Box::new(batches(data.row_offsets()).map(summarise)))
+    } else if columns > BATCH_COLUMNS.max(bytes / 4 / COLUMN_BYTES) {
+        let mut starts = vec![0];
+        for (_, width) in &tables {
+            starts.push(starts[starts.len() - 1] + *width as u64);
+        }
+        let parts = tables.into_iter().flat_map(|(rows, width)| {
+            (0..width).step_by(BATCH_COLUMNS).map(move |first| (rows.clone(), first))
+        });
+        (starts, Box::new(parts.map(|(rows, first)| summarise_columns(context, &device, &data, rows, first))))
     } else {
         let (starts, summaries) = summarise(context, &device, data, args.per)?;
         (starts, Box::new([Ok(summaries)].into_iter()))
@@ -198,6 +215,40 @@ where
             .upload(Jagged::from_parts(values.to_vec(), offsets.iter().map(|at| at - offsets[0]).collect())?)
     })?;
     let summaries = context.time_on(device, Phase::Kernel, || device.reduce_rows(&rows, Stats))?;
+    Ok(context.time(Phase::Download, || summaries.into_host())?)
+}
+
+/// The rows and the width of each table whose columns `per` asks for.
+fn column_tables<T>(data: &Jagged3<T>, per: Per) -> Vec<(Range<usize>, usize)> {
+    let table = |first: u64, end: u64| {
+        let rows = first as usize..end as usize;
+        let lengths = data.row_offsets()[rows.start..=rows.end].windows(2).map(|ends| ends[1] - ends[0]);
+        (rows, lengths.max().unwrap_or(0) as usize)
+    };
+    match per {
+        Per::Column => vec![table(0, data.rows() as u64)],
+        Per::FileColumn => data.group_offsets().windows(2).map(|ends| table(ends[0], ends[1])).collect(),
+        Per::Row | Per::File | Per::All => Vec::new(),
+    }
+}
+
+/// One batch of the columns of `rows`, from `first` on. Shorter rows stay, so that positions are right.
+fn summarise_columns<T: Value>(
+    context: &Context,
+    device: &Device,
+    data: &Jagged3<T>,
+    rows: Range<usize>,
+    first: usize,
+) -> Result<Vec<Summary<T>>>
+where
+    Stats: Reduction<T, Output = Summary<T>>,
+{
+    let mut part = Jagged::new();
+    for row in rows.filter_map(|row| data.as_jagged().get(row)) {
+        part.push_row(row.iter().skip(first).take(BATCH_COLUMNS).copied());
+    }
+    let part = context.time_on(device, Phase::Upload, || device.upload(part))?;
+    let summaries = context.time_on(device, Phase::Kernel, || device.reduce_columns(&part, Stats))?;
     Ok(context.time(Phase::Download, || summaries.into_host())?)
 }
 
