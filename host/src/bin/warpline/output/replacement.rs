@@ -71,7 +71,7 @@ fn inherit(file: &File, old: &fs::Metadata) {
 fn clean_up_on_interruption() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        // This fails where a signal is ignored, as under nohup, and then it should stay ignored.
+        // This fails where the signal is ignored, as in a background job, and then it should stay ignored.
         let _ = ctrlc::try_set_handler(|| {
             // Holding the lock to the end keeps the file from being put in place meanwhile.
             let unfinished = unfinished();
