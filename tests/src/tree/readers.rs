@@ -269,6 +269,8 @@ fn nothing_is_dropped_or_guessed_silently() -> Outcome {
         "=0 3<0=1 4<0=0"
     );
     assert_eq!(read(r#"{"size": 3, "value": null}"#), read(r#"{"value": null, "size": 3}"#));
+    let (_, notes) = read_with(TreeReader::new(), "id,parent,value\n1,,2\n2,1,3\nTotal,1,5\n")?;
+    assert_eq!(notes, ["t:4: read as a node, but this looks like a row of totals"]);
     let newick = Input::stream("t.nwk", "[from name,id,parent,value]\n(a);".as_bytes());
     assert_eq!(outline(&TreeReader::new().read(newick)?.0), "=0 a<0=0");
     Ok(())

@@ -100,6 +100,13 @@ impl TreeReader {
                     let (line, _) = cursor.place(header.offset);
                     notes.push(format!("{}:{line}: skipped the lines above this header", path.display()));
                 }
+                if let Some(offset) = row_of_totals(&text) {
+                    let (line, _) = cursor.place(offset);
+                    notes.push(format!(
+                        "{}:{line}: read as a node, but this looks like a row of totals",
+                        path.display()
+                    ));
+                }
                 table::parse(cursor, &header, self.decimal)?
             }
             (None, Some(TreeFormat::Json)) => json::parse(cursor, &mut ignored)?,
@@ -132,6 +139,13 @@ fn starts_like_json(text: &str) -> bool {
     let text = text.trim_start();
     let in_array = text.strip_prefix('[').map(str::trim_start);
     text.starts_with('{') || in_array.is_some_and(|rest| rest.starts_with('{') || rest.trim_end() == "]")
+}
+
+/// Where the last line starts, if its first word is one that spreadsheets put before a column's sum.
+fn row_of_totals(text: &str) -> Option<usize> {
+    let start = text.trim_end().rfind(['\r', '\n'])? + 1;
+    let word = text[start..].split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
+    ["total", "totals", "sum", "summe"].iter().any(|known| word.eq_ignore_ascii_case(known)).then_some(start)
 }
 
 fn has_newick_name(path: &Path) -> bool {
