@@ -35,7 +35,7 @@ pub mod block;
 mod bytes;
 mod faults;
 pub mod genetic;
-pub mod jagged;
+mod jagged;
 mod kernel;
 #[doc(hidden)]
 pub mod kernels;
@@ -44,7 +44,7 @@ pub mod operator;
 mod shared;
 mod slice;
 pub mod thread;
-pub mod tree;
+mod tree;
 #[doc(hidden)]
 pub mod tuning;
 pub mod warp;
@@ -53,9 +53,11 @@ pub mod copy;
 
 pub use atomic::{Atomic, fence};
 pub use bytemuck::{Pod, Zeroable};
+pub use jagged::{Jagged3Mut, Jagged3Ref, Jagged3Span, JaggedMut, JaggedRef, JaggedSpan};
 pub use kernel::{Kernel, Param, Params};
-pub use matrix::{Matrix, MatrixMut, MatrixSpan};
+pub use matrix::{MatrixMut, MatrixRef, MatrixSpan};
 pub use slice::{Shared, Slice, SliceMut, Span, space};
+pub use tree::{NO_NODE, TreeRef};
 
 /// What the macros and the `warpline` crate need. It may change in any release.
 #[doc(hidden)]
@@ -66,4 +68,5 @@ pub mod internal {
     pub use crate::kernel::{Entry, Region, mark_signature, signature};
     pub use crate::shared::array as shared_array;
     pub use crate::slice::Kind;
+    pub use crate::tree::layout as tree_layout;
 }

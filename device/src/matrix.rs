@@ -7,11 +7,11 @@ use crate::slice::Span;
 use crate::slice::space::{self, Space};
 
 /// A matrix that the kernel only reads.
-pub type Matrix<T> = MatrixSpan<T, space::ReadOnly>;
+pub type MatrixRef<T> = MatrixSpan<T, space::ReadOnly>;
 /// A matrix that the kernel reads and writes.
 pub type MatrixMut<T> = MatrixSpan<T, space::Global>;
 
-/// Rows of equal length in device memory: a [`Matrix`] or [`MatrixMut`].
+/// Rows of equal length in device memory: a [`MatrixRef`] or [`MatrixMut`].
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct MatrixSpan<T, S> {
@@ -48,7 +48,7 @@ impl<T: Pod, S: Space> MatrixSpan<T, S> {
         if row >= self.rows {
             arch::out_of_bounds(row, 1, self.rows);
         }
-        self.cells.slice(row * self.pitch, self.columns)
+        self.cells.part(row * self.pitch, self.columns)
     }
 
     /// The number of cells from the start of one row to the start of the next.

@@ -1,6 +1,7 @@
 //! Device memory, as a kernel sees it.
 
 use core::marker::PhantomData;
+use core::ops::{Bound, RangeBounds};
 
 use bytemuck::Pod;
 
@@ -143,13 +144,21 @@ impl<T: Pod, S: Space> Span<T, S> {
         (0..self.len).map(move |index| self.read(index))
     }
 
+    /// The elements in `range`. Fails the launch if it is out of bounds, or ends before it starts.
+    #[inline(always)]
+    #[track_caller]
+    pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
+        let (start, len) = self.start_and_len(range);
+        self.part(start, len)
+    }
+
     /// The `len` elements from `start` on.
     #[inline(always)]
     #[track_caller]
-    pub fn slice(self, start: usize, len: usize) -> Self {
+    pub(crate) fn part(self, start: usize, len: usize) -> Self {
         self.check_range(start, len);
         // SAFETY: the range was checked.
-        unsafe { self.slice_unchecked(start, len) }
+        unsafe { self.part_unchecked(start, len) }
     }
 
     /// The same memory as bytes.
@@ -188,9 +197,35 @@ impl<T: Pod, S: Space> Span<T, S> {
     /// The range is in bounds.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn slice_unchecked(self, start: usize, len: usize) -> Self {
+    pub unsafe fn slice_unchecked(self, range: impl RangeBounds<usize>) -> Self {
+        let (start, len) = self.start_and_len(range);
+        // SAFETY: the caller vouches for the range.
+        unsafe { self.part_unchecked(start, len) }
+    }
+
+    /// A range that ends before it starts gets a length that no span has room for.
+    #[inline(always)]
+    fn start_and_len(self, range: impl RangeBounds<usize>) -> (usize, usize) {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len,
+        };
+        (start, end.wrapping_sub(start))
+    }
+
+    /// # Safety
+    /// The `len` elements from `start` on are in bounds.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) unsafe fn part_unchecked(self, start: usize, len: usize) -> Self {
         // SAFETY: part of a valid span is valid.
-        unsafe { Self::from_raw_parts(self.locate(start, len * size_of::<T>()), len) }
+        unsafe { Self::from_raw_parts(self.locate(start, len.wrapping_mul(size_of::<T>())), len) }
     }
 
     #[inline(always)]

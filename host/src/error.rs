@@ -42,7 +42,7 @@ pub enum Error {
     #[non_exhaustive]
     Kernel {
         /// The kernel's name.
-        kernel: &'static str,
+        kernel: String,
         /// What happened, with the block and thread where they are known.
         message: String,
     },

@@ -32,6 +32,12 @@ pub use backend::{
     ViewMut,
 };
 pub use bytemuck::Pod;
-pub use data::*;
+#[cfg(feature = "arrow")]
+pub use data::ArrowValue;
+pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, Tree, TreeBuilder};
 pub use error::{Error, Result};
-pub use ops::*;
+pub use ops::{
+    ArgMax, ArgMin, CopyRange, Count, Cuts, DeviceJagged, DeviceJagged3, DeviceRows, DeviceTree, Fitness,
+    Gene, Integer, Max, Mean, Min, Mutation, NO_INDEX, Number, Operator, Parents, Reduction, Seed, Stats,
+    StencilValue, Sum, Summary, Tournament, TreeValue, Upload, Variance, Xor, XorSumTree,
+};

@@ -34,7 +34,7 @@ fn pitched_transfers(device: &Device) -> Outcome {
         assert!(device.upload(matrix.clone())?.into_host()? == matrix, "{rows} x {columns}, by value");
     }
     let mut cells = device.upload(b"........")?;
-    MatrixViewMut::new(&mut cells, 2, 2, 5)?.upload(&Matrix::from_slice(2, 2, b"abcd")?)?;
+    MatrixViewMut::new(2, 2, 5, &mut cells)?.upload(&Matrix::from_slice(2, 2, b"abcd")?)?;
     assert_eq!(cells.download()?, b"ab...cd.");
     Ok(())
 }

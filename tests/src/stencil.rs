@@ -3,7 +3,7 @@
 use std::ops::Add;
 
 use rayon::prelude::*;
-use warpline::{Device, Float, Matrix, MatrixView, MatrixViewMut};
+use warpline::{Device, Matrix, MatrixView, MatrixViewMut, StencilValue};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;
@@ -23,7 +23,7 @@ fn reference<T: Copy + Add<Output = T>>(src: &Matrix<T>) -> Vec<T> {
     (0..src.rows()).flat_map(|x| (0..src.rows()).map(move |y| cell(src, x, y))).collect()
 }
 
-fn assert_bits<T: Float>(found: &[T], expected: &[T], case: &str) {
+fn assert_bits<T: StencilValue>(found: &[T], expected: &[T], case: &str) {
     assert_same::<u32>(bytemuck::cast_slice(found), bytemuck::cast_slice(expected), case);
 }
 
@@ -31,7 +31,7 @@ fn matrix<T>(n: usize, convert: fn(f64) -> T) -> warpline::Result<Matrix<T>> {
     Matrix::from_vec(n, n, random::floats(n as u64, n * n).into_iter().map(convert).collect())
 }
 
-fn check<T: Float + Add<Output = T>>(device: &Device, source: &Matrix<T>) -> Outcome {
+fn check<T: StencilValue + Add<Output = T>>(device: &Device, source: &Matrix<T>) -> Outcome {
     let (mut on_device, expected, n) = (device.upload(source)?, reference(source), source.rows());
     assert_bits(device.stencil(&on_device)?.download()?.values(), &expected, &format!("N = {n}"));
     device.stencil_in_place(&mut on_device)?;
@@ -63,11 +63,11 @@ fn any_pitch_and_alignment(device: &Device) -> Outcome {
         let mut cells = device.upload(embed(source.values(), from))?;
         for to in layouts {
             let mut out = device.upload(embed(&[], to))?;
-            let destination = MatrixViewMut::new(out.slice_mut(to.0..)?, n, n, to.1)?;
-            device.stencil_into(MatrixView::new(cells.slice(from.0..)?, n, n, from.1)?, destination)?;
+            let destination = MatrixViewMut::new(n, n, to.1, out.slice_mut(to.0..)?)?;
+            device.stencil_into(MatrixView::new(n, n, from.1, cells.slice(from.0..)?)?, destination)?;
             assert_bits(&out.download()?, &embed(&result, to), &format!("{from:?} to {to:?}"));
         }
-        device.stencil_in_place(MatrixViewMut::new(cells.slice_mut(from.0..)?, n, n, from.1)?)?;
+        device.stencil_in_place(MatrixViewMut::new(n, n, from.1, cells.slice_mut(from.0..)?)?)?;
         assert_bits(&cells.download()?, &embed(&result, from), &format!("{from:?} in place"));
     }
     Ok(())
@@ -103,9 +103,9 @@ fn wrong_shapes_are_refused(device: &Device) -> Outcome {
     let (source, cells) = (device.zero_matrix::<f32>(2, 2)?, device.zeros::<f32>(6)?);
     assert_refused(device.stencil_into(&source, &mut device.zero_matrix(3, 3)?), &["2 x 2", "3 x 3"]);
     assert_refused(device.new_stream()?.stencil(&source), &["another device"]);
-    assert_refused(MatrixView::new(&cells, 2, 2, 1), &["pitch"]);
-    assert_refused(MatrixView::new(&cells, 2, 2, 5), &["do not fit"]);
-    assert_refused(MatrixView::new(&cells, 3, 2, usize::MAX / 2 + 1), &["do not fit"]);
+    assert_refused(MatrixView::new(2, 2, 1, &cells), &["pitch"]);
+    assert_refused(MatrixView::new(2, 2, 5, &cells), &["do not fit"]);
+    assert_refused(MatrixView::new(3, 2, usize::MAX / 2 + 1, &cells), &["do not fit"]);
     Ok(())
 }
 

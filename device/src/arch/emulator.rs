@@ -90,7 +90,8 @@ pub fn out_of_bounds(start: usize, count: usize, len: usize) -> ! {
     match count {
         1 => machine().fail(format_args!("index {start} is out of bounds for length {len}, at {site}")),
         _ => machine().fail(format_args!(
-            "{count} elements from index {start} are out of bounds for length {len}, at {site}"
+            "the range {start}..{} is out of bounds for length {len}, at {site}",
+            start.wrapping_add(count)
         )),
     }
 }

@@ -12,17 +12,17 @@
 //! gets unspecified values.
 //!
 //! ```
-//! use warpline_device::{Matrix, MatrixMut, copy, kernel, shared_array, thread};
+//! use warpline_device::{MatrixMut, MatrixRef, copy, kernel, shared_array, thread};
 //!
 //! kernel! {
 //!     /// Rotates rows of up to 1024 cells by one place, a block for each row.
-//!     pub fn rotate(source: Matrix<u16>, destination: MatrixMut<u16>) {
+//!     pub fn rotate(source: MatrixRef<u16>, destination: MatrixMut<u16>) {
 //!         let (row, len) = (thread::block_idx_x() as usize, source.columns());
-//!         let cells = shared_array![u16; 1024].slice(0, len);
+//!         let cells = shared_array![u16; 1024].slice(..len);
 //!         copy::block(source.row(row), cells);
 //!         thread::sync_threads();
-//!         copy::block(cells.slice(1, len - 1), destination.row(row).slice(0, len - 1));
-//!         copy::fill_block(destination.row(row).slice(len - 1, 1), cells.read(0));
+//!         copy::block(cells.slice(1..), destination.row(row).slice(..len - 1));
+//!         copy::fill_block(destination.row(row).slice(len - 1..), cells.read(0));
 //!     }
 //! }
 //! ```

@@ -9,11 +9,11 @@
 //!
 //! ```
 //! use warpline_device::genetic::{Random, Seed, crossover};
-//! use warpline_device::{Matrix, MatrixMut, kernel, thread};
+//! use warpline_device::{MatrixMut, MatrixRef, kernel, thread};
 //!
 //! kernel! {
 //!     /// Crosses each row with its mirror image in the population, a block for each pair.
-//!     pub fn opposites(parents: Matrix<u8>, seed: Seed, children: MatrixMut<u8>) {
+//!     pub fn opposites(parents: MatrixRef<u8>, seed: Seed, children: MatrixMut<u8>) {
 //!         let a = thread::block_idx_x() as usize;
 //!         let b = parents.rows() - 1 - a;
 //!         let cut = Random::new(seed, a).below(parents.columns());
@@ -39,10 +39,10 @@ macro_rules! teams {
             children: [Span<T, impl Writable>; 2],
         ) {
             let ([a, b], [first, second]) = (parents, children);
-            copy::$team(a.slice(0, cut), first.slice(0, cut));
-            copy::$team(b.slice(0, cut), second.slice(0, cut));
-            copy::$team(b.slice(cut, b.len() - cut), first.slice(cut, first.len() - cut));
-            copy::$team(a.slice(cut, a.len() - cut), second.slice(cut, second.len() - cut));
+            copy::$team(a.part(0, cut), first.part(0, cut));
+            copy::$team(b.part(0, cut), second.part(0, cut));
+            copy::$team(b.part(cut, b.len() - cut), first.part(cut, first.len() - cut));
+            copy::$team(a.part(cut, a.len() - cut), second.part(cut, second.len() - cut));
         }
     )*};
 }

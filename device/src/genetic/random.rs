@@ -29,8 +29,8 @@ pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
 /// use warpline_device::genetic::Seed;
 ///
 /// let run = Seed::new(42);
-/// assert_ne!(run.generation(1), run.generation(2));
-/// assert_eq!(run.generation(0), 42.into());
+/// assert_ne!(run.with_generation(1), run.with_generation(2));
+/// assert_eq!(run.with_generation(0), 42.into());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
@@ -49,7 +49,7 @@ impl Seed {
     /// The given generation of the same run.
     #[inline(always)]
     #[must_use]
-    pub const fn generation(self, generation: u32) -> Self {
+    pub const fn with_generation(self, generation: u32) -> Self {
         Self { generation, ..self }
     }
 }

@@ -1,19 +1,4 @@
 //! Rows of unequal length, and groups of such rows, as a kernel sees them.
-//!
-//! ```
-//! use warpline_device::jagged::Jagged3;
-//! use warpline_device::{SliceMut, kernel, thread};
-//!
-//! kernel! {
-//!     /// Takes the third number of the second line of each file, where there is one.
-//!     pub fn pick(files: Jagged3<f32>, picked: SliceMut<f32>) {
-//!         let file = thread::index_1d();
-//!         if let Some(value) = files.get(file, 1, 2) {
-//!             picked.write(file, value);
-//!         }
-//!     }
-//! }
-//! ```
 
 use bytemuck::Pod;
 
@@ -22,15 +7,29 @@ use crate::space::{self, Space};
 use crate::{Slice, Span};
 
 /// Rows that the kernel only reads.
-pub type Jagged<T> = JaggedSpan<T, space::ReadOnly>;
+pub type JaggedRef<T> = JaggedSpan<T, space::ReadOnly>;
 /// Rows whose values the kernel reads and writes.
 pub type JaggedMut<T> = JaggedSpan<T, space::Global>;
 /// Groups of rows that the kernel only reads.
-pub type Jagged3<T> = Jagged3Span<T, space::ReadOnly>;
+///
+/// ```
+/// use warpline_device::{Jagged3Ref, SliceMut, kernel, thread};
+///
+/// kernel! {
+///     /// Takes the third number of the second line of each file, where there is one.
+///     pub fn pick(files: Jagged3Ref<f32>, picked: SliceMut<f32>) {
+///         let file = thread::index_1d();
+///         if let Some(value) = files.value(file, 1, 2) {
+///             picked.write(file, value);
+///         }
+///     }
+/// }
+/// ```
+pub type Jagged3Ref<T> = Jagged3Span<T, space::ReadOnly>;
 /// Groups of rows whose values the kernel reads and writes.
 pub type Jagged3Mut<T> = Jagged3Span<T, space::Global>;
 
-/// Rows of unequal length: a [`Jagged`] or [`JaggedMut`].
+/// Rows of unequal length: a [`JaggedRef`] or [`JaggedMut`].
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct JaggedSpan<T, S> {
@@ -56,12 +55,12 @@ impl<T: Pod, S: Space> JaggedSpan<T, S> {
     #[track_caller]
     pub fn row(self, row: usize) -> Span<T, S> {
         let (start, end) = (self.offsets.read(row), self.offsets.read(row + 1));
-        self.values.slice(start as usize, (end - start) as usize)
+        self.values.part(start as usize, (end - start) as usize)
     }
 
     /// One value, or `None` if there is no such row or column.
     #[inline(always)]
-    pub fn get(self, row: usize, column: usize) -> Option<T> {
+    pub fn value(self, row: usize, column: usize) -> Option<T> {
         if row < self.rows() { self.row(row).get(column) } else { None }
     }
 
@@ -78,7 +77,7 @@ impl<T: Pod, S: Space> JaggedSpan<T, S> {
     }
 }
 
-/// Groups of rows, such as the lines of many files: a [`Jagged3`] or [`Jagged3Mut`].
+/// Groups of rows, such as the lines of many files: a [`Jagged3Ref`] or [`Jagged3Mut`].
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Jagged3Span<T, S> {
@@ -104,13 +103,13 @@ impl<T: Pod, S: Space> Jagged3Span<T, S> {
     #[track_caller]
     pub fn group(self, group: usize) -> JaggedSpan<T, S> {
         let (start, end) = (self.offsets.read(group), self.offsets.read(group + 1));
-        JaggedSpan::new(self.rows.values, self.rows.offsets.slice(start as usize, (end - start) as usize + 1))
+        JaggedSpan::new(self.rows.values, self.rows.offsets.part(start as usize, (end - start) as usize + 1))
     }
 
     /// One value, or `None` if there is no such group, row or column.
     #[inline(always)]
-    pub fn get(self, group: usize, row: usize, column: usize) -> Option<T> {
-        if group < self.groups() { self.group(group).get(row, column) } else { None }
+    pub fn value(self, group: usize, row: usize, column: usize) -> Option<T> {
+        if group < self.groups() { self.group(group).value(row, column) } else { None }
     }
 
     /// The rows of all groups, one after another.

@@ -8,7 +8,7 @@ use core::ops::Add;
 
 use crate::bytes::VECTOR;
 use crate::tuning::stencil::{BAND, THREADS, TILE_F32, TILE_F64};
-use crate::{Matrix, MatrixMut, Pod, Shared, Slice, SliceMut, kernel, shared_array, thread};
+use crate::{MatrixMut, MatrixRef, Pod, Shared, Slice, SliceMut, kernel, shared_array, thread};
 
 /// The grid for a matrix of `tiles` tiles a side.
 ///
@@ -67,7 +67,7 @@ macro_rules! entries {
             }
 
             /// Copies out the diagonal, a cell for each thread.
-            pub fn $diagonal(source: Matrix<$float>, diagonal: SliceMut<$float>) {
+            pub fn $diagonal(source: MatrixRef<$float>, diagonal: SliceMut<$float>) {
                 let index = thread::index_1d();
                 if index < diagonal.len() {
                     diagonal.write(index, source.row(index).read(index));

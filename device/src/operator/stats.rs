@@ -202,12 +202,12 @@ impl<T: Number> Summary<T> {
     }
 
     /// Where [`min`](Self::min) first occurs.
-    pub fn argmin(&self) -> Option<u64> {
+    pub fn arg_min(&self) -> Option<u64> {
         self.unless_empty(self.min.index)
     }
 
     /// Where [`max`](Self::max) first occurs.
-    pub fn argmax(&self) -> Option<u64> {
+    pub fn arg_max(&self) -> Option<u64> {
         self.unless_empty(self.max.index)
     }
 
@@ -225,8 +225,8 @@ impl<T: Number> fmt::Debug for Summary<T> {
             .field("variance", &self.variance())
             .field("min", &self.min())
             .field("max", &self.max())
-            .field("argmin", &self.argmin())
-            .field("argmax", &self.argmax())
+            .field("arg_min", &self.arg_min())
+            .field("arg_max", &self.arg_max())
             .finish()
     }
 }

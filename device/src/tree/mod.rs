@@ -1,21 +1,5 @@
 //! A forest, as a kernel sees it.
-//!
-//! ```
-//! use warpline_device::tree::Tree;
-//! use warpline_device::{SliceMut, kernel, thread};
-//!
-//! kernel! {
-//!     /// Adds up the values of each node's children.
-//!     pub fn children_sums(tree: Tree<f32>, sums: SliceMut<f32>) {
-//!         let node = thread::index_1d();
-//!         if node < tree.len() {
-//!             sums.write(node, tree.children(node as u32).iter().map(|child| tree.value(child)).sum());
-//!         }
-//!     }
-//! }
-//! ```
 
-#[doc(hidden)]
 pub mod layout;
 
 use core::ops::Range;
@@ -32,16 +16,30 @@ use crate::slice::Slice;
 ///
 /// Nodes are numbered from 0 in preorder. Every method takes constant time unless it says otherwise, and
 /// fails the launch if there is no such node.
+///
+/// ```
+/// use warpline_device::{SliceMut, TreeRef, kernel, thread};
+///
+/// kernel! {
+///     /// Adds up the values of each node's children.
+///     pub fn children_sums(tree: TreeRef<f32>, sums: SliceMut<f32>) {
+///         let node = thread::index_1d();
+///         if node < tree.len() {
+///             sums.write(node, tree.children(node as u32).iter().map(|child| tree.value(child)).sum());
+///         }
+///     }
+/// }
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Tree<T> {
+pub struct TreeRef<T> {
     block: Slice<u8>,
     len: u32,
     name_bytes: u32,
     values: core::marker::PhantomData<T>,
 }
 
-impl<T: Pod> Tree<T> {
+impl<T: Pod> TreeRef<T> {
     /// Views `block` as a forest.
     ///
     /// # Safety
@@ -67,7 +65,7 @@ impl<T: Pod> Tree<T> {
     /// The nodes without a parent, in order.
     #[inline(always)]
     pub fn roots(self) -> Slice<u32> {
-        self.section(Section::Children).slice(0, self.section(Section::ChildStarts).read(0) as usize)
+        self.section(Section::Children).part(0, self.section(Section::ChildStarts).read(0) as usize)
     }
 
     /// The parent of `node`, unless it is a root.
@@ -84,20 +82,6 @@ impl<T: Pod> Tree<T> {
         part(self.section(Section::Children), self.section(Section::ChildStarts), node)
     }
 
-    /// The number of children of `node`.
-    #[inline(always)]
-    #[track_caller]
-    pub fn child_count(self, node: u32) -> u32 {
-        self.children(node).len() as u32
-    }
-
-    /// The child of `node` at `index`, counted from 0. Fails the launch if it has fewer.
-    #[inline(always)]
-    #[track_caller]
-    pub fn child(self, node: u32, index: u32) -> u32 {
-        self.children(node).read(index as usize)
-    }
-
     /// The indices of `node` and all its descendants.
     #[inline(always)]
     #[track_caller]
@@ -111,7 +95,7 @@ impl<T: Pod> Tree<T> {
     pub fn name(self, node: u32) -> Slice<u8> {
         let names = self.layout().names();
         // SAFETY: the pool is part of the block.
-        let pool = unsafe { self.block.slice_unchecked(names.start, self.name_bytes as usize) };
+        let pool = unsafe { self.block.part_unchecked(names.start, self.name_bytes as usize) };
         part(pool, self.section(Section::NameStarts), node)
     }
 
@@ -172,11 +156,11 @@ impl<T: Pod> Tree<T> {
 #[track_caller]
 pub(crate) fn part<T: Pod>(items: Slice<T>, starts: Slice<u32>, index: u32) -> Slice<T> {
     let (start, end) = (starts.read(index as usize), starts.read(index as usize + 1));
-    items.slice(start as usize, end.wrapping_sub(start) as usize)
+    items.part(start as usize, end.wrapping_sub(start) as usize)
 }
 
 // SAFETY: the layout is C's, and `block` is the only memory.
-unsafe impl<T: Pod> Param for Tree<T> {
+unsafe impl<T: Pod> Param for TreeRef<T> {
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.block.regions(visit);
     }

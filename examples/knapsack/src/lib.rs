@@ -4,7 +4,7 @@
 
 #![no_std]
 
-use warpline_device::{Matrix, MatrixMut, Slice, SliceMut, block, copy, kernel, thread};
+use warpline_device::{MatrixMut, MatrixRef, Slice, SliceMut, block, copy, kernel, thread};
 
 /// An item's weight and value.
 pub type Item = [u32; 2];
@@ -27,7 +27,7 @@ pub fn pack(
 
 kernel! {
     /// Writes the value that each chromosome packs, a thread for each.
-    pub fn rate(population: Matrix<u8>, items: Slice<Item>, capacity: u32, fitness: SliceMut<u32>) {
+    pub fn rate(population: MatrixRef<u8>, items: Slice<Item>, capacity: u32, fitness: SliceMut<u32>) {
         let row = thread::index_1d();
         if row < population.rows() {
             let packed = pack(population.row(row).iter(), items.iter(), capacity);
@@ -38,7 +38,7 @@ kernel! {
     /// Copies the fittest chromosome over the first child, so that the best is never lost, and writes
     /// its fitness to `best`. It runs in one block.
     pub fn keep_best(
-        population: Matrix<u8>,
+        population: MatrixRef<u8>,
         fitness: Slice<u32>,
         children: MatrixMut<u8>,
         best: SliceMut<u32>,

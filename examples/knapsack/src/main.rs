@@ -46,9 +46,9 @@ fn evolve(device: &Device, items: &[Item], progress: impl Fn(usize, u32)) -> war
 
     for generation in 1..=GENERATIONS {
         // These five steps allocate nothing and transfer nothing.
-        let seed = RUN.generation(generation as u32);
+        let seed = RUN.with_generation(generation as u32);
         device.launch(rate(), POPULATION, (&population, &items, CAPACITY, &mut fitness))?;
-        device.select_into(&fitness, Tournament::highest_of(3), seed, &mut picks)?;
+        device.select_winners_into(&fitness, Tournament::highest_of(3), seed, &mut picks)?;
         device.crossover_into(
             Parents::picked(&population, &picks),
             Cuts::random(0.9, seed),

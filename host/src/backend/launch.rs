@@ -1,7 +1,7 @@
 //! Launching a kernel with typed arguments.
 
 use bytemuck::Pod;
-use warpline_device::{Kernel, Matrix, MatrixMut, Params, Slice, SliceMut};
+use warpline_device::{Kernel, MatrixMut, MatrixRef, Params, Slice, SliceMut};
 
 use super::device::{Count, lock};
 use super::{Buffer, Device, DeviceMatrix, MatrixView, MatrixViewMut, View, ViewMut, emulator};
@@ -70,7 +70,7 @@ pub struct Sealed;
 /// | any [`Pod`] | itself |
 /// | `Slice<T>` | `&Buffer<T>`, [`View<T>`] |
 /// | `SliceMut<T>` | `&mut Buffer<T>`, [`ViewMut<T>`] |
-/// | `Matrix<T>` | `&DeviceMatrix<T>`, [`MatrixView<T>`] |
+/// | `MatrixRef<T>` | `&DeviceMatrix<T>`, [`MatrixView<T>`] |
 /// | `MatrixMut<T>` | `&mut DeviceMatrix<T>`, [`MatrixViewMut<T>`] |
 pub trait Arg<P> {
     #[doc(hidden)]
@@ -103,7 +103,7 @@ macro_rules! memory_args {
 memory_args! {
     Slice: &Buffer<T>, View;
     SliceMut: &mut Buffer<T>, ViewMut;
-    Matrix: &DeviceMatrix<T>, MatrixView;
+    MatrixRef: &DeviceMatrix<T>, MatrixView;
     MatrixMut: &mut DeviceMatrix<T>, MatrixViewMut;
 }
 
@@ -182,7 +182,7 @@ impl Device {
         launch: Launch,
         params: P,
     ) -> Result<()> {
-        let failed = |message| Error::Kernel { kernel: kernel.name(), message };
+        let failed = |message| Error::Kernel { kernel: kernel.name().into(), message };
         let shape = launch.shape().map_err(failed)?;
         if shape.grid.contains(&0) {
             return Ok(());

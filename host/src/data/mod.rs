@@ -10,6 +10,7 @@ mod tree;
 
 #[cfg(feature = "arrow")]
 pub use arrow::ArrowValue;
-pub use jagged::*;
+pub use jagged::{Jagged, Jagged3};
 pub use matrix::Matrix;
-pub use tree::*;
+pub(crate) use tree::{Cycle, check_size, flatten};
+pub use tree::{NO_NODE, NodeHandle, Tree, TreeBuilder};

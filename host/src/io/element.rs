@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Float;
+use crate::StencilValue;
 
 /// The type of the elements of a binary file. It displays as its name in Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +73,7 @@ impl fmt::Display for ElementType {
 }
 
 /// `f32` or `f64`: what a table's numbers can be read as.
-pub trait Number: Float + Into<f64> + sealed::Sealed {
+pub trait Number: StencilValue + Into<f64> + sealed::Sealed {
     /// This type as a file's element type.
     const TYPE: ElementType;
 }

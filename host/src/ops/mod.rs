@@ -10,10 +10,15 @@ mod upload;
 mod xor_sum;
 mod xor_sum_stream;
 
-pub use batch::*;
-pub use genetic::*;
-pub use reduce::*;
-pub use stencil::Float;
-pub use tree::*;
+pub use batch::CopyRange;
+pub(crate) use genetic::CutSource;
+pub use genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
+pub use reduce::{
+    ArgMax, ArgMin, Count, DeviceJagged, DeviceJagged3, DeviceRows, Integer, Max, Mean, Min, NO_INDEX,
+    Number, Operator, Reduction, Stats, Sum, Summary, Variance, Xor,
+};
+pub use stencil::StencilValue;
+pub(crate) use tree::Structure;
+pub use tree::{DeviceTree, TreeValue};
 pub use upload::Upload;
 pub use xor_sum::XorSumTree;

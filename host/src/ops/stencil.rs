@@ -6,8 +6,8 @@ use crate::backend::plan::stencil::Kernels;
 use crate::backend::{Device, DeviceMatrix, MatrixView, MatrixViewMut, Sealed, cpu};
 use crate::error::{Result, ensure};
 
-/// `f32` or `f64`.
-pub trait Float: Pod + Send + Sync {
+/// The cells that [`Device::stencil`] takes: `f32` or `f64`.
+pub trait StencilValue: Pod + Send + Sync {
     #[doc(hidden)]
     fn stencil(
         device: &Device,
@@ -19,7 +19,7 @@ pub trait Float: Pod + Send + Sync {
 
 macro_rules! floats {
     ($($float:ty),*) => {$(
-        impl Float for $float {
+        impl StencilValue for $float {
             fn stencil(device: &Device, source: Option<MatrixView<Self>>, destination: MatrixViewMut<Self>, _: Sealed) -> Result<()> {
                 if device.is_cpu() {
                     let mut diagonal = device.scratch(destination.rows())?;
@@ -47,7 +47,10 @@ impl Device {
     /// assert_eq!(device.stencil(&source)?.download()?.values(), [4.0, 10.0, 10.0, 16.0]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn stencil<'a, T: Float>(&self, source: impl Into<MatrixView<'a, T>>) -> Result<DeviceMatrix<T>> {
+    pub fn stencil<'a, T: StencilValue>(
+        &self,
+        source: impl Into<MatrixView<'a, T>>,
+    ) -> Result<DeviceMatrix<T>> {
         let source = source.into();
         self.check_square(source, "the source")?;
         let mut destination = self.uninit_matrix(source.rows(), source.rows())?;
@@ -62,11 +65,11 @@ impl Device {
     /// let device = Device::best()?;
     /// let cells = device.upload(&[1.0, 2.0, -1.0, 3.0, 4.0])?;
     /// let mut result = device.zero_matrix(2, 2)?;
-    /// device.stencil_into(MatrixView::new(&cells, 2, 2, 3)?, &mut result)?;
+    /// device.stencil_into(MatrixView::new(2, 2, 3, &cells)?, &mut result)?;
     /// assert_eq!(result.download()?.values(), [4.0, 10.0, 10.0, 16.0]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn stencil_into<'a, T: Float>(
+    pub fn stencil_into<'a, T: StencilValue>(
         &self,
         source: impl Into<MatrixView<'a, T>>,
         destination: impl Into<MatrixViewMut<'a, T>>,
@@ -90,7 +93,10 @@ impl Device {
     /// assert_eq!(matrix.into_host()?.values(), [4.0, 10.0, 10.0, 16.0]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn stencil_in_place<'a, T: Float>(&self, matrix: impl Into<MatrixViewMut<'a, T>>) -> Result<()> {
+    pub fn stencil_in_place<'a, T: StencilValue>(
+        &self,
+        matrix: impl Into<MatrixViewMut<'a, T>>,
+    ) -> Result<()> {
         let matrix = matrix.into();
         self.check_square(matrix.view(), "the matrix")?;
         T::stencil(self, None, matrix, Sealed)

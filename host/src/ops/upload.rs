@@ -75,6 +75,6 @@ impl<T: Pod> Upload for Matrix<T> {
             return device.upload(&self);
         }
         let (rows, columns) = (self.rows(), self.columns());
-        DeviceMatrix::from_buffer(device.adopt(self.into_values())?, rows, columns)
+        DeviceMatrix::from_buffer(rows, columns, device.adopt(self.into_values())?)
     }
 }

@@ -1,6 +1,6 @@
 //! Kernels that use threads, warps, blocks, shared memory and atomics.
 
-use warpline_device::{Matrix, MatrixMut, Slice, SliceMut, block, kernel, shared_array, thread, warp};
+use warpline_device::{MatrixMut, MatrixRef, Slice, SliceMut, block, kernel, shared_array, thread, warp};
 
 /// Composes the maps `x -> m[0] * x + m[1]`: associative, but the order matters.
 pub fn compose(first: [u32; 2], then: [u32; 2]) -> [u32; 2] {
@@ -75,7 +75,7 @@ kernel! {
     }
 
     /// Transposes a matrix, a row for each thread.
-    pub fn transpose(source: Matrix<u16>, destination: MatrixMut<u16>) {
+    pub fn transpose(source: MatrixRef<u16>, destination: MatrixMut<u16>) {
         let row = thread::index_1d();
         if row < source.rows() {
             for (column, cell) in source.row(row).iter().enumerate() {

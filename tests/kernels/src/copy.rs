@@ -48,9 +48,9 @@ macro_rules! typed {
             pub fn $name(team: u32, fill: u32, jobs: Slice<[usize; 3]>, source: Slice<$type>, destination: SliceMut<$type>) {
                 let [from, to, len] = job(team, jobs);
                 if fill == 0 {
-                    copy_by(team, source.slice(from, len), destination.slice(to, len));
+                    copy_by(team, source.slice(from..from + len), destination.slice(to..to + len));
                 } else {
-                    fill_by(team, destination.slice(to, len), source.read(from));
+                    fill_by(team, destination.slice(to..to + len), source.read(from));
                 }
             }
         }
@@ -73,16 +73,17 @@ kernel! {
     pub fn through_shared(jobs: Slice<[usize; 3]>, source: Slice<u8>, destination: SliceMut<u8>) {
         let stage = shared_array![u8; STAGE];
         let [from, to, len] = job(BLOCK, jobs);
-        let (first, second) = (stage.slice(from % 16, len), stage.slice(STAGE / 2 + to % 16, len + 1));
+        let first = stage.slice(from % 16..).slice(..len);
+        let second = stage.slice(STAGE / 2 + to % 16..).slice(..=len);
         copy::fill_block(stage, 7);
         thread::sync_threads();
-        copy::block(source.slice(from + 1, len), first);
+        copy::block(source.slice(from + 1..from + 1 + len), first);
         thread::sync_threads();
         if warp::warp_id() == 0 {
-            copy::warp(first, second.slice(0, len));
+            copy::warp(first, second.slice(..len));
             warp::sync_warp();
             if warp::lane_id() == 0 {
-                copy::thread(second, destination.slice(to, len + 1));
+                copy::thread(second, destination.slice(to..=to + len));
             }
         }
     }

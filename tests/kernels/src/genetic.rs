@@ -1,7 +1,7 @@
 //! Kernels that draw random numbers, cross one pair, and rate a population.
 
 use warpline_device::genetic::{Random, Seed, crossover, philox};
-use warpline_device::{Matrix, MatrixMut, Slice, SliceMut, kernel, thread};
+use warpline_device::{MatrixMut, MatrixRef, Slice, SliceMut, kernel, thread};
 
 kernel! {
     /// Writes one block of Philox.
@@ -21,7 +21,7 @@ kernel! {
     }
 
     /// Sums each row.
-    pub fn count_ones(population: Matrix<u8>, fitness: SliceMut<u32>) {
+    pub fn count_ones(population: MatrixRef<u8>, fitness: SliceMut<u32>) {
         let row = thread::index_1d();
         if row < population.rows() {
             fitness.write(row, population.row(row).iter().map(u32::from).sum());
@@ -33,7 +33,7 @@ macro_rules! pairs {
     ($($name:ident: $team:ident),*) => {$(
         kernel! {
             /// Crosses a pair in each block, which is one team.
-            pub fn $name(parents: Matrix<u16>, cuts: Slice<usize>, children: MatrixMut<u16>) {
+            pub fn $name(parents: MatrixRef<u16>, cuts: Slice<usize>, children: MatrixMut<u16>) {
                 let pair = thread::block_idx_x() as usize;
                 let (a, b) = (2 * pair, 2 * pair + 1);
                 let (from, to) = ([parents.row(a), parents.row(b)], [children.row(a), children.row(b)]);

@@ -1,8 +1,9 @@
 //! Operators of a user's own, and kernels that index jagged data.
 
-use warpline_device::jagged::{Jagged, Jagged3, Jagged3Mut};
 use warpline_device::operator::Operator;
-use warpline_device::{Pod, Slice, SliceMut, Zeroable, kernel, operator_kernels, thread};
+use warpline_device::{
+    Jagged3Mut, Jagged3Ref, JaggedRef, Pod, Slice, SliceMut, Zeroable, kernel, operator_kernels, thread,
+};
 
 use crate::basics::compose;
 
@@ -59,15 +60,15 @@ operator_kernels!(Points, [u32; 4] => points_rows, points_columns, points_scan);
 
 kernel! {
     /// Looks up each (group, row, column), and writes -1 where there is no value.
-    pub fn look_up(groups: Jagged3<i32>, places: Slice<[u32; 3]>, out: SliceMut<i32>) {
+    pub fn look_up(groups: Jagged3Ref<i32>, places: Slice<[u32; 3]>, out: SliceMut<i32>) {
         let i = thread::index_1d();
         if let Some([group, row, column]) = places.get(i) {
-            out.write(i, groups.get(group as usize, row as usize, column as usize).unwrap_or(-1));
+            out.write(i, groups.value(group as usize, row as usize, column as usize).unwrap_or(-1));
         }
     }
 
     /// Writes each row's length.
-    pub fn lengths(rows: Jagged<i32>, out: SliceMut<u64>) {
+    pub fn lengths(rows: JaggedRef<i32>, out: SliceMut<u64>) {
         let row = thread::index_1d();
         if row < rows.rows() {
             out.write(row, rows.row(row).len() as u64);

@@ -1,11 +1,10 @@
 //! Kernels that read a tree.
 
-use warpline_device::tree::{NO_NODE, Tree};
-use warpline_device::{SliceMut, kernel, thread};
+use warpline_device::{NO_NODE, SliceMut, TreeRef, kernel, thread};
 
 kernel! {
     /// Writes all that a kernel can learn about each node, a thread each.
-    pub fn describe(tree: Tree<f64>, descriptions: SliceMut<[u32; 10]>) {
+    pub fn describe(tree: TreeRef<f64>, descriptions: SliceMut<[u32; 10]>) {
         let index = thread::index_1d();
         if index >= tree.len() {
             return;
@@ -19,7 +18,7 @@ kernel! {
             tree.parent(node).unwrap_or(NO_NODE),
             tree.subtree(node).end,
             tree.input_index(node),
-            (0..tree.child_count(node)).map(|child| tree.child(node, child)).fold(0, digest),
+            tree.children(node).iter().fold(0, digest),
             tree.name(node).iter().map(u32::from).fold(0, digest),
             tree.roots().get(index).unwrap_or(NO_NODE),
             tree.is_ancestor(node, last).into(),
@@ -28,7 +27,7 @@ kernel! {
     }
 
     /// Reads the fourth child of the first node, whether or not it has one.
-    pub fn fourth_child(tree: Tree<f64>, child: SliceMut<u32>) {
-        child.write(0, tree.child(0, 3));
+    pub fn fourth_child(tree: TreeRef<f64>, child: SliceMut<u32>) {
+        child.write(0, tree.children(0).read(3));
     }
 }

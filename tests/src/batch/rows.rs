@@ -28,10 +28,10 @@ fn check<T: Pod + PartialEq + Debug>(
     let before = random::values::<T>(2, to.0 + rows * to_pitch + 20);
     let indices: Vec<u64> = random::values::<u64>(3, rows).iter().map(|index| index % rows as u64).collect();
     let (cells, picks) = (device.upload(&source)?, device.upload(&indices)?);
-    let matrix = MatrixView::new(cells.slice(from.0..)?, rows, columns, from_pitch)?;
+    let matrix = MatrixView::new(rows, columns, from_pitch, cells.slice(from.0..)?)?;
     for gather in [false, true] {
         let (mut destination, mut expected) = (device.upload(&before)?, before.clone());
-        let target = MatrixViewMut::new(destination.slice_mut(to.0..)?, rows, columns, to_pitch)?;
+        let target = MatrixViewMut::new(rows, columns, to_pitch, destination.slice_mut(to.0..)?)?;
         let allocations = device.counters().allocations;
         if gather {
             device.gather_rows_into(matrix, &picks, target)?

@@ -62,13 +62,13 @@ fn check<T: Pod + PartialEq + Debug>(
     let cuts: Vec<u64> = (0..rows / 2).map(cut).map(|cut| cut as u64).collect();
     let picks: Vec<u64> = (0..rows).map(|_| random.u64(..rows as u64)).collect();
     let on_device = (device.upload(&source)?, device.upload(&cuts)?, device.upload(&picks)?);
-    let population = MatrixView::new(on_device.0.slice(from.0..)?, rows, genes, from_pitch)?;
+    let population = MatrixView::new(rows, genes, from_pitch, on_device.0.slice(from.0..)?)?;
 
     for picked in [false, true] {
         let mut expected = random::values::<T>(2, to.0 + rows * to_pitch + 32);
         let mut cells = device.upload(&expected)?;
         let parents = if picked { Parents::picked(population, &on_device.2) } else { population.into() };
-        let children = MatrixViewMut::new(cells.slice_mut(to.0..)?, rows, genes, to_pitch)?;
+        let children = MatrixViewMut::new(rows, genes, to_pitch, cells.slice_mut(to.0..)?)?;
         device.crossover_into(parents, Cuts::at(&on_device.1), children)?;
         for child in 0..rows {
             for gene in 0..genes {
@@ -240,9 +240,9 @@ fn more_than_32_bits_of_bytes(device: &Device) -> Outcome {
     {
         let cuts: Vec<_> = (0..rows / 2).map(|pair| (genes - (pair * 7 + 9) % 300) as u64).collect();
         let picks = device.upload((0..rows as u64).rev().collect::<Vec<_>>())?;
-        let population = MatrixView::new(&cells, rows, genes, genes)?;
+        let population = MatrixView::new(rows, genes, genes, &cells)?;
         let parents = if picked { Parents::picked(population, &picks) } else { population.into() };
-        let mut children = DeviceMatrix::from_buffer(device.zeros(rows * genes)?, rows, genes)?;
+        let mut children = DeviceMatrix::from_buffer(rows, genes, device.zeros(rows * genes)?)?;
         device.crossover_into(parents, Cuts::at(&device.upload(&cuts)?), &mut children)?;
         let parent = |child: usize| &source[if picked { rows - 1 - child } else { child } * genes..][..genes];
         for (child, found) in children.download()?.iter_rows().enumerate() {

@@ -18,9 +18,9 @@ fn evolve(device: &Device) -> warpline::Result<(Matrix<u8>, [Counters; 2])> {
     let (mut fitness, mut picks) = (device.zeros::<u32>(rows)?, device.zeros(rows)?);
     device.mutate(&mut population, Mutation::reset(1.0, 0..=1), run)?;
     let before = device.counters();
-    for seed in (1..=25).map(|generation| run.generation(generation)) {
+    for seed in (1..=25).map(|generation| run.with_generation(generation)) {
         device.launch(kernels::count_ones(), rows, (&population, &mut fitness))?;
-        device.select_into(&fitness, Tournament::highest_of(3), seed, &mut picks)?;
+        device.select_winners_into(&fitness, Tournament::highest_of(3), seed, &mut picks)?;
         device.crossover_into(
             Parents::picked(&population, &picks),
             Cuts::random(0.8, seed),

@@ -55,7 +55,7 @@ fn check<T: Gene>(
         let mut expected = random::values::<T>(1, rows * pitch + 9);
         let mut cells = device.upload(&expected)?;
         device.mutate(
-            MatrixViewMut::new(cells.slice_mut(1..)?, rows, columns, pitch)?,
+            MatrixViewMut::new(rows, columns, pitch, cells.slice_mut(1..)?)?,
             mutation(rate),
             SEED,
         )?;

@@ -26,7 +26,7 @@ pub const MUTATION: usize = 3 << 62;
 
 const RUN: u64 = 0x0123_4567_89AB_CDEF;
 const GENERATION: u32 = 7;
-pub const SEED: Seed = Seed::new(RUN).generation(GENERATION);
+pub const SEED: Seed = Seed::new(RUN).with_generation(GENERATION);
 
 /// Draw `n` of `item` under [`SEED`].
 pub fn draw(item: usize, n: usize) -> u64 {

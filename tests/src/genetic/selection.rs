@@ -30,7 +30,7 @@ fn check<T: Fitness>(device: &Device, fitness: &[T]) -> Outcome {
         {
             let expected: Vec<_> =
                 (0..count).map(|index| naive(fitness, size as usize, lowest, index)).collect();
-            let winners = device.select(&on_device, tournament, SEED, count)?.download()?;
+            let winners = device.select_winners(&on_device, tournament, SEED, count)?.download()?;
             assert_same(
                 &winners,
                 &expected,
@@ -53,8 +53,9 @@ fn winners_are_the_best_of_their_draws(device: &Device) -> Outcome {
 }
 
 fn ranks_win_as_often_as_theory_says(device: &Device) -> Outcome {
-    let winners =
-        device.select(&device.upload(&[0, 1, 2, 3])?, Tournament::highest_of(2), 5, 16_000)?.download()?;
+    let winners = device
+        .select_winners(&device.upload(&[0, 1, 2, 3])?, Tournament::highest_of(2), 5, 16_000)?
+        .download()?;
     for (row, expected) in (0..).zip([1000, 3000, 5000, 7000]) {
         let wins = winners.iter().filter(|&&winner| winner == row).count();
         assert!(wins.abs_diff(expected) < 250, "row {row} won {wins} times");
@@ -65,13 +66,13 @@ fn ranks_win_as_often_as_theory_says(device: &Device) -> Outcome {
 fn bad_arguments_are_refused(device: &Device) -> Outcome {
     let (fitness, empty, pair) =
         (device.zeros::<f32>(3)?, device.zeros::<f32>(0)?, Tournament::highest_of(2));
-    assert_refused(device.select(&fitness, Tournament::highest_of(0), 1, 4), &["at least 1 entrant"]);
-    assert_refused(device.select(&empty, pair, 1, 4), &["empty population"]);
-    assert!(device.select(&empty, pair, 1, 0)?.is_empty());
+    assert_refused(device.select_winners(&fitness, Tournament::highest_of(0), 1, 4), &["at least 1 entrant"]);
+    assert_refused(device.select_winners(&empty, pair, 1, 4), &["empty population"]);
+    assert!(device.select_winners(&empty, pair, 1, 0)?.is_empty());
     let other = device.new_stream()?;
-    assert_refused(other.select(&fitness, pair, 1, 4), &["fitness", "another device"]);
+    assert_refused(other.select_winners(&fitness, pair, 1, 4), &["fitness", "another device"]);
     assert_refused(
-        device.select_into(&fitness, pair, 1, &mut other.zeros(1)?),
+        device.select_winners_into(&fitness, pair, 1, &mut other.zeros(1)?),
         &["winners", "another device"],
     );
     Ok(())
@@ -79,8 +80,9 @@ fn bad_arguments_are_refused(device: &Device) -> Outcome {
 
 fn more_than_32_bits_of_rows(device: &Device) -> Outcome {
     let fitness = random::values::<u32>(5, (1 << 32) + (1 << 26));
-    let winners =
-        device.select(&device.upload(&fitness)?, Tournament::highest_of(2), SEED, 100_000)?.download()?;
+    let winners = device
+        .select_winners(&device.upload(&fitness)?, Tournament::highest_of(2), SEED, 100_000)?
+        .download()?;
     assert!(winners.iter().any(|&winner| winner >> 32 > 0));
     assert_same(
         &winners,

@@ -21,7 +21,7 @@ fn buffers_are_borrowed_without_a_copy(_: &Device) -> Outcome {
         assert_refused(View::from_cust(&Device::cpu(), &source), &["GPU memory"]);
         let mut view = ViewMut::from_cust(&device, &mut cells)?;
         device.copy_into(View::from_cust(&device, &source)?, &mut view)?;
-        device.stencil_in_place(MatrixViewMut::new(view, 2, 2, 2)?)?;
+        device.stencil_in_place(MatrixViewMut::new(2, 2, 2, view)?)?;
         assert_eq!((device.counters().uploads, device.counters().downloads), (0, 0));
         stream.synchronize()?;
     }

@@ -26,7 +26,7 @@ fn uploads_come_back_in_a_fixed_number_of_transfers(device: &Device) -> Outcome 
         let (borrowed, rows) = (device.upload(&files)?, device.upload(files.as_jagged())?);
         assert_eq!(device.counters().uploads - before, 6 + 3);
         assert_eq!((borrowed.groups(), borrowed.rows()), (files.groups(), files.rows()));
-        assert_eq!(rows.columns(), files.as_jagged().max_row_len());
+        assert_eq!(rows.columns(), files.as_jagged().columns());
         assert_eq!((&borrowed.download()?, &rows.download()?), (&files, files.as_jagged()));
         assert_eq!(device.upload(files.clone())?.into_host()?, files);
     }

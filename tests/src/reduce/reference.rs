@@ -128,8 +128,8 @@ impl Naive {
             && self.has_sum::<T>(summary.sum())
             && summary.mean().map_or(self.count == 0, |mean| self.count > 0 && self.has_mean(mean))
             && summary.std_dev().map_or(self.count == 0, |std| self.count > 0 && self.has_variance(std * std))
-            && same(summary.min(), summary.argmin(), self.min)
-            && same(summary.max(), summary.argmax(), self.max)
+            && same(summary.min(), summary.arg_min(), self.min)
+            && same(summary.max(), summary.arg_max(), self.max)
     }
 }
 

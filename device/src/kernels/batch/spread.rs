@@ -87,8 +87,8 @@ impl<O: Offset> Spread<O> {
     #[inline(always)]
     pub unsafe fn new<const N: usize>(runs: [Run; N], mut first: u32, slots: u32, unit: u32) -> Self {
         let own = (thread::thread_idx_x() / warp::SIZE) as usize % WARPS;
-        let marks = shared_array![u32; WARPS * WORDS].slice(own * WORDS, WORDS);
-        let origins = shared_array![[O; 2]; WARPS * RUNS].slice(own * RUNS, RUNS);
+        let marks = shared_array![u32; WARPS * WORDS].part(own * WORDS, WORDS);
+        let origins = shared_array![[O; 2]; WARPS * RUNS].part(own * RUNS, RUNS);
         let mut index = 0;
         unrolled!(step < N => index += (warp::ballot(runs[step].slots > 0) & lanes_below()).count_ones() as usize);
         // The pass before may still be reading.

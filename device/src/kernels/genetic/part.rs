@@ -6,7 +6,7 @@ use super::Divisor;
 use super::pairing::Pairing;
 use crate::bytes::Vector;
 use crate::tuning::genetic::THREADS;
-use crate::{Matrix, MatrixMut, Shared, shared_array, thread};
+use crate::{MatrixMut, MatrixRef, Shared, shared_array, thread};
 
 /// How the work is split.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -62,7 +62,7 @@ impl Part {
     /// Finds the block's part, with a thread for each pair. Words have `size` bytes.
     #[inline(always)]
     pub fn find(
-        parents: Matrix<u8>,
+        parents: MatrixRef<u8>,
         pairing: Pairing,
         tiling: Tiling,
         size: u32,

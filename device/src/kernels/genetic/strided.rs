@@ -6,13 +6,13 @@ use super::pairing::Pairing;
 use super::part::{Part, Tiling, Word};
 use crate::bytes::Vector;
 use crate::tuning::genetic::{THREADS, WORDS_OF_4, WORDS_OF_16};
-use crate::{Matrix, MatrixMut, kernel, thread};
+use crate::{MatrixMut, MatrixRef, kernel, thread};
 
 /// # Safety
 /// As for the kernels below, with `N` words of the type `W` for each thread.
 #[inline(always)]
 unsafe fn cross_rows<W: Word, const N: usize>(
-    parents: Matrix<u8>,
+    parents: MatrixRef<u8>,
     pairing: Pairing,
     tiling: Tiling,
     children: MatrixMut<u8>,
@@ -77,7 +77,7 @@ macro_rules! kernels {
             /// The matrices are equally wide, there is a parent, and all rows are aligned for the
             /// word. The tiling and the grid are those of their whole words, with blocks of `THREADS`.
             pub unsafe fn $name(
-                parents: Matrix<u8>,
+                parents: MatrixRef<u8>,
                 pairing: Pairing,
                 tiling: Tiling,
                 children: MatrixMut<u8>,

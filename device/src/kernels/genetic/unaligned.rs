@@ -7,7 +7,7 @@ use super::pairing::Pairing;
 use super::part::{Part, Tiling, Word};
 use crate::bytes::{VECTOR, Vector, read_padded};
 use crate::tuning::genetic::THREADS;
-use crate::{Matrix, MatrixMut, SliceMut, kernel, thread};
+use crate::{MatrixMut, MatrixRef, SliceMut, kernel, thread};
 
 const SIZE: u32 = VECTOR as u32;
 
@@ -18,7 +18,7 @@ kernel! {
     /// The matrices are equally wide, and there is a parent. The tiling and the grid are those of
     /// the vectors that would hold a row, with blocks of `THREADS`.
     pub unsafe fn cross_unaligned(
-        parents: Matrix<u8>,
+        parents: MatrixRef<u8>,
         pairing: Pairing,
         tiling: Tiling,
         children: MatrixMut<u8>,
@@ -63,7 +63,7 @@ kernel! {
                 let own = if column < cut { read(row, column) } else { [0; 4] };
                 let other = if cut < column + len { read(row ^ 1, column) } else { [0; 4] };
                 let [vector, _] = Vector::cross([own, other], cut as i32 - column as i32);
-                write_prefix(to.slice(part.target(row, column), len as usize), vector);
+                write_prefix(to.part(part.target(row, column), len as usize), vector);
             }
             item += THREADS;
         }

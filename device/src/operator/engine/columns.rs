@@ -109,7 +109,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
             (true, true) => column.fold::<_, _, _, BAND_LOADS>(values, state, push),
             (true, false) => column.fold::<_, _, _, 4>(values, state, push),
             (false, small) => {
-                let source = states.slice(pass.source, level.cells_below - pass.source);
+                let source = states.part(pass.source, level.cells_below - pass.source);
                 if small {
                     column.fold::<_, _, _, BAND_LOADS>(source, state, combine)
                 } else {

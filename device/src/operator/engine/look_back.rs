@@ -132,7 +132,7 @@ impl Board {
         let (tiles, words) = (thread::grid_dim_x(), run_words(size_of::<S>()));
         // Level `k` has `tiles >> 5k` whole nodes, which these differences leave room for.
         let below = if level == 0 { 0 } else { tiles + tiles / 31 - (tiles >> (5 * (level - 1))) / 31 };
-        self.0.slice((below + node) as usize * words, words)
+        self.0.part((below + node) as usize * words, words)
     }
 
     fn publish<S: Pod>(self, level: u32, node: u32, run: Run<S>) {

@@ -166,8 +166,8 @@ impl<T: Pod, O: Operator<T>> Stage<T, O> {
         // Both have room for loads that run past their end.
         const VECTORS: usize = 32 * ROW_VECTORS + 2 * LOADS;
         const TOTALS: usize = 32 + LOADS;
-        let vectors = shared_array![Vector; WARPS * VECTORS].slice(warp_index() * VECTORS, VECTORS);
-        let totals = shared_array![O::State; WARPS * TOTALS].slice(warp_index() * TOTALS, TOTALS);
+        let vectors = shared_array![Vector; WARPS * VECTORS].part(warp_index() * VECTORS, VECTORS);
+        let totals = shared_array![O::State; WARPS * TOTALS].part(warp_index() * TOTALS, TOTALS);
         // SAFETY: the vectors are aligned to 16 bytes.
         Self { operator, values: unsafe { cast(vectors) }, totals }
     }

@@ -113,7 +113,7 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
 
     let start_before = |place: u32| starts.last_before(place).map(|place| base as u64 + u64::from(place));
     let own = Run { start: start_before(warp_len as u32).unwrap_or(NO_START), state: in_warp };
-    let prefix = runs_before(operator, own, Board(board.slice(1, board.len() - 1)), ticket.read(0));
+    let prefix = runs_before(operator, own, Board(board.part(1, board.len() - 1)), ticket.read(0));
 
     let is_packed = is_whole && out.address().is_multiple_of(size_of::<[O::Output; WIDTH]>());
     unrolled(steps, |step| {

@@ -75,7 +75,7 @@ impl<T, O: Operator<T>> Joiner<T, O> {
         let (rank, blocks) = (thread::thread_idx_x(), thread::grid_dim_x());
         let (warps, is_last) = (of_warps::<O::State>(), shared_array![u32; 1]);
         let middle = 16 * blocks as usize;
-        let (rows, states) = (scratch.slice(0, middle), scratch.slice(middle, scratch.len() - middle));
+        let (rows, states) = (scratch.part(0, middle), scratch.part(middle, scratch.len() - middle));
         // SAFETY: both parts start at a multiple of 16.
         let all = unsafe { Seams { rows: cast(rows), states: cast(states) } };
 

@@ -2,8 +2,7 @@
 
 #![no_std]
 
-use warpline_device::tree::Tree;
-use warpline_device::{Slice, SliceMut, kernel, thread};
+use warpline_device::{Slice, SliceMut, TreeRef, kernel, thread};
 
 /// Whether this build can run on a GPU.
 pub const HAS_PTX: bool = cfg!(warpline_ptx);
@@ -11,7 +10,7 @@ pub const HAS_PTX: bool = cfg!(warpline_ptx);
 kernel! {
     /// From each node, follows the heaviest child down to a leaf. Parts whose name starts with `_` are spares,
     /// and are passed over.
-    pub fn heaviest_leaf(tree: Tree<f32>, masses: Slice<f32>, leaves: SliceMut<u32>) {
+    pub fn heaviest_leaf(tree: TreeRef<f32>, masses: Slice<f32>, leaves: SliceMut<u32>) {
         let start = thread::index_1d();
         if start >= tree.len() {
             return;

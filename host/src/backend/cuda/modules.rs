@@ -48,7 +48,7 @@ pub(super) struct Modules {
 impl Context {
     /// The context must be current.
     pub(super) fn function(&self, entry: Entry) -> Result<sys::CUfunction> {
-        let failed = |message: String| Error::Kernel { kernel: entry.name, message };
+        let failed = |message: String| Error::Kernel { kernel: entry.name.into(), message };
         let ptx = entry.ptx.or_else(|| built_in(entry.module)).ok_or_else(|| {
             failed("its crate holds no PTX; call `warpline_builder::embed()` in its build.rs, with a toolchain that can make PTX".into())
         })?;

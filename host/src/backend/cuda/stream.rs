@@ -106,7 +106,7 @@ impl Stream {
         }
         .map_err(|error| match error {
             Error::Driver { code: 1 | 701, message, .. } => Error::Kernel {
-                kernel: entry.name,
+                kernel: entry.name.into(),
                 message: format!(
                     "a block of {:?} exceeds its launch bounds or registers: {message}",
                     shape.block

@@ -116,7 +116,7 @@ impl<T: Pod> DeviceMatrix<T> {
     shape_methods!();
 
     /// Takes a buffer as `rows` rows of `columns` cells with no gaps. Fails if their number does not match.
-    pub fn from_buffer(cells: Buffer<T>, rows: usize, columns: usize) -> Result<Self> {
+    pub fn from_buffer(rows: usize, columns: usize, cells: Buffer<T>) -> Result<Self> {
         Allocation::bytes_for::<T>(cells.device(), columns)?;
         let layout = Layout { rows, columns, pitch: columns };
         if layout.extent() != cells.len() {
@@ -161,7 +161,7 @@ impl<'a, T: Pod> MatrixView<'a, T> {
     shape_methods!();
 
     /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart. Fails if they do not fit.
-    pub fn new(cells: impl Into<View<'a, T>>, rows: usize, columns: usize, pitch: usize) -> Result<Self> {
+    pub fn new(rows: usize, columns: usize, pitch: usize, cells: impl Into<View<'a, T>>) -> Result<Self> {
         let cells = cells.into();
         let layout = Layout::checked(cells, rows, columns, pitch)?;
         Ok(Self { cells: cells.slice(..layout.extent())?, layout })
@@ -191,7 +191,7 @@ impl<'a, T: Pod> MatrixView<'a, T> {
     }
 
     /// The matrix as a kernel parameter.
-    pub(in crate::backend) fn param(&self) -> warpline_device::Matrix<T> {
+    pub(in crate::backend) fn param(&self) -> warpline_device::MatrixRef<T> {
         MatrixSpan::new(self.cells.param(), self.rows(), self.columns(), self.pitch())
     }
 }
@@ -200,7 +200,7 @@ impl<'a, T: Pod> MatrixViewMut<'a, T> {
     shape_methods!();
 
     /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart. Fails if they do not fit.
-    pub fn new(cells: impl Into<ViewMut<'a, T>>, rows: usize, columns: usize, pitch: usize) -> Result<Self> {
+    pub fn new(rows: usize, columns: usize, pitch: usize, cells: impl Into<ViewMut<'a, T>>) -> Result<Self> {
         let cells = cells.into();
         let layout = Layout::checked(cells.view(), rows, columns, pitch)?;
         Ok(Self { cells: cells.slice(..layout.extent())?, layout })

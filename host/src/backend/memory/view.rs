@@ -110,7 +110,7 @@ impl<'a, T: Pod> View<'a, T> {
     /// [`download`](Self::download) into a slice of the same length.
     pub fn download_into(self, values: &mut [T]) -> Result<()> {
         ensure!(values.len() == self.len, "cannot download {} elements into {}", self.len, values.len());
-        MatrixView::new(self, 1, self.len, self.len)?.download_rows(values)
+        MatrixView::new(1, self.len, self.len, self)?.download_rows(values)
     }
 
     pub(crate) fn bytes(self) -> View<'a, u8> {
@@ -195,7 +195,7 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     pub fn upload(&mut self, values: &[T]) -> Result<()> {
         let len = self.len();
         ensure!(values.len() == len, "cannot upload {} elements into {len}", values.len());
-        MatrixViewMut::new(self.view_mut(), 1, len, len)?.upload_rows(values)
+        MatrixViewMut::new(1, len, len, self.view_mut())?.upload_rows(values)
     }
 
     /// Queues setting every byte to 0.

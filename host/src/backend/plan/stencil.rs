@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use warpline_device::kernels::stencil as kernels;
 use warpline_device::tuning::stencil::{GATHER_FROM, THREADS, TILE_F32, TILE_F64};
-use warpline_device::{Kernel, Matrix, MatrixMut, Slice, SliceMut};
+use warpline_device::{Kernel, MatrixMut, MatrixRef, Slice, SliceMut};
 
 use crate::backend::{Device, Launch, MatrixView, MatrixViewMut};
 use crate::error::Result;
@@ -13,7 +13,7 @@ type StencilParams<T> = (MatrixMut<T>, Slice<T>, usize, MatrixMut<T>);
 /// The kernels for one type of cell.
 pub struct Kernels<T: Pod> {
     stencil: Kernel<StencilParams<T>>,
-    diagonal: Kernel<(Matrix<T>, SliceMut<T>)>,
+    diagonal: Kernel<(MatrixRef<T>, SliceMut<T>)>,
     tile: usize,
 }
 

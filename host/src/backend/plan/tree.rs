@@ -1,11 +1,11 @@
 //! The plans of the operations on trees. None has more launches for a deeper tree.
 
 use bytemuck::Pod;
+use warpline_device::internal::tree_layout::Section;
 use warpline_device::kernels::tree::tiled::{PathKernels, SubtreeKernels};
 use warpline_device::kernels::tree::{names, queries};
-use warpline_device::tree::layout::Section;
 use warpline_device::tuning::tree::{PYRAMID_THREADS, THREADS, TILE};
-use warpline_device::{Param, tree};
+use warpline_device::{NO_NODE, Param, TreeRef};
 
 use crate::backend::{Arg, Device, Launch, Sealed, View, ViewMut};
 use crate::error::{Result, ensure};
@@ -14,11 +14,11 @@ use crate::ops::{DeviceTree, Structure};
 /// What is reported for a pair of nodes that the tree lacks.
 pub const BAD_PAIR: &str = "pair {} holds a node that is not in the tree";
 
-impl<T: Pod> Arg<tree::Tree<T>> for &DeviceTree<T> {
-    fn bind(self, device: &Device, _: Sealed) -> Result<tree::Tree<T>> {
+impl<T: Pod> Arg<TreeRef<T>> for &DeviceTree<T> {
+    fn bind(self, device: &Device, _: Sealed) -> Result<TreeRef<T>> {
         let Structure { block, layout } = self.structure(device)?;
         // SAFETY: a device tree's block starts its allocation, and has its layout for values of `T`.
-        Ok(unsafe { tree::Tree::from_block(block.param(), layout) })
+        Ok(unsafe { TreeRef::from_block(block.param(), layout) })
     }
 }
 
@@ -94,7 +94,7 @@ pub fn find_names(tree: Structure, wanted: &[&str], mut found: ViewMut<u32>) -> 
     );
 
     let slot_count = (2 * count).next_power_of_two();
-    let mut words = vec![tree::NO_NODE; slot_count + 2 * count + 1 + pool.len().div_ceil(4)];
+    let mut words = vec![NO_NODE; slot_count + 2 * count + 1 + pool.len().div_ceil(4)];
     let (slots, rest) = words.split_at_mut(slot_count);
     let (firsts, rest) = rest.split_at_mut(count);
     let (starts, bytes) = rest.split_at_mut(count + 1);
@@ -102,7 +102,7 @@ pub fn find_names(tree: Structure, wanted: &[&str], mut found: ViewMut<u32>) -> 
     starts[0] = 0;
     for (query, name) in wanted.iter().enumerate() {
         let mut slot = names::first_slot(name.bytes(), slot_count);
-        while slots[slot] != tree::NO_NODE && wanted[slots[slot] as usize] != *name {
+        while slots[slot] != NO_NODE && wanted[slots[slot] as usize] != *name {
             slot = (slot + 1) % slot_count;
         }
         slots[slot] = slots[slot].min(query as u32);

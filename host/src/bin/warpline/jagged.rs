@@ -91,8 +91,8 @@ impl Stat {
             Self::Mean => summary.mean().into(),
             Self::Min => summary.min().into(),
             Self::Max => summary.max().into(),
-            Self::Argmin => summary.argmin().into(),
-            Self::Argmax => summary.argmax().into(),
+            Self::Argmin => summary.arg_min().into(),
+            Self::Argmax => summary.arg_max().into(),
             Self::Var => summary.variance().into(),
             Self::Std => summary.std_dev().into(),
         }

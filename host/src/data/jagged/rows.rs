@@ -71,8 +71,8 @@ impl<T> Jagged<T> {
         self.offsets.parts()
     }
 
-    /// The length of the longest row. It takes a pass over the offsets.
-    pub fn max_row_len(&self) -> usize {
+    /// The number of columns, which is the length of the longest row. It takes a pass over the offsets.
+    pub fn columns(&self) -> usize {
         self.offsets.spans().map(|span| span.len()).max().unwrap_or(0)
     }
 
@@ -186,7 +186,7 @@ mod tests {
         let rows = vec![vec![], vec![1, 2], vec![], vec![], vec![3], vec![]];
         let jagged = Jagged::from(rows.clone());
         assert_eq!(jagged.offsets(), [0, 0, 2, 2, 2, 3, 3]);
-        assert_eq!((jagged.rows(), jagged.max_row_len(), jagged.get(6)), (6, 2, None));
+        assert_eq!((jagged.rows(), jagged.columns(), jagged.get(6)), (6, 2, None));
         assert_eq!(jagged, Jagged::from_rows(&rows));
         assert_eq!(jagged, rows.iter().map(|row| row.iter().copied()).collect());
         assert_eq!(jagged.to_rows(), rows);

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use rayon::prelude::*;
-use warpline_device::tree::layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE, SECTIONS};
+use warpline_device::internal::tree_layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE, SECTIONS};
 
 use super::Tree;
 use crate::backend::host_vec;

@@ -11,8 +11,8 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use bytemuck::Pod;
-pub use warpline_device::tree::NO_NODE;
-use warpline_device::tree::layout::{Layout, Section};
+pub use warpline_device::NO_NODE;
+use warpline_device::internal::tree_layout::{Layout, Section};
 
 pub use builder::TreeBuilder;
 pub(crate) use flatten::{Cycle, check_size, flatten};

@@ -1,6 +1,6 @@
 //! The parts of a block that only this module can see.
 
-use warpline_device::tree::layout::{MAX_NODES, Section};
+use warpline_device::internal::tree_layout::{MAX_NODES, Section};
 
 use super::{NO_NODE, Tree, flatten};
 

@@ -13,7 +13,7 @@ impl Device {
     ///
     /// let device = Device::best()?;
     /// let cells = device.upload(&[1, 2, 3, 4, 5, 6])?;
-    /// let last_two_columns = MatrixView::new(cells.slice(1..)?, 2, 2, 3)?;
+    /// let last_two_columns = MatrixView::new(2, 2, 3, cells.slice(1..)?)?;
     /// assert_eq!(device.copy_matrix(last_two_columns)?.download()?.to_rows(), [[2, 3], [5, 6]]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
@@ -30,7 +30,7 @@ impl Device {
     ///
     /// let device = Device::best()?;
     /// let (tile, mut image) = (device.upload(&Matrix::from_rows(&[[1, 2], [3, 4]])?)?, device.zeros(6)?);
-    /// device.copy_matrix_into(&tile, MatrixViewMut::new(&mut image, 2, 2, 3)?)?;
+    /// device.copy_matrix_into(&tile, MatrixViewMut::new(2, 2, 3, &mut image)?)?;
     /// assert_eq!(image.download()?, [1, 2, 0, 3, 4, 0]);
     /// # Ok::<(), warpline::Error>(())
     /// ```

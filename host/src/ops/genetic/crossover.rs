@@ -139,13 +139,13 @@ impl Device {
 
         let size = size_of::<T>();
         let from = MatrixView::new(
-            population.cells().bytes(),
             population.rows(),
             genes * size,
             population.pitch() * size,
+            population.cells().bytes(),
         )?;
         let pitch = children.pitch() * size;
-        let to = MatrixViewMut::new(children.into_cells().bytes(), rows, genes * size, pitch)?;
+        let to = MatrixViewMut::new(rows, genes * size, pitch, children.into_cells().bytes())?;
         if self.is_cpu() {
             cpu::genetic::crossover(self, from, picks, cuts.0, size, to);
             return Ok(());

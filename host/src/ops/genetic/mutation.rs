@@ -131,7 +131,7 @@ impl Device {
         self.launch(
             kernel,
             mutator.segments(),
-            (mutator, MatrixViewMut::new(cells.cast()?, rows, columns, pitch)?),
+            (mutator, MatrixViewMut::new(rows, columns, pitch, cells.cast()?)?),
         )
     }
 }

@@ -25,7 +25,7 @@ macro_rules! fitness {
 }
 fitness!(u32: select_u32, i32: select_i32, f32: select_f32, u64: select_u64, i64: select_i64, f64: select_f64);
 
-/// How [`Device::select`] picks a row: it draws some at random, with replacement, and keeps the best.
+/// How [`Device::select_winners`] picks a row: it draws some at random, with replacement, and keeps the best.
 ///
 /// NaN loses to any number. Among equals the first drawn wins, so that no row is favoured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,13 +54,13 @@ impl Device {
     ///
     /// let device = Device::best()?;
     /// let fitness = device.upload(&[0.5, 9.0, f32::NAN])?;
-    /// let winners = device.select(&fitness, Tournament::highest_of(50), 42, 4)?;
+    /// let winners = device.select_winners(&fitness, Tournament::highest_of(50), 42, 4)?;
     /// assert_eq!(winners.download()?, [1, 1, 1, 1]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
     ///
     /// [`Parents::picked`]: crate::Parents::picked
-    pub fn select<'a, T: Fitness>(
+    pub fn select_winners<'a, T: Fitness>(
         &self,
         fitness: impl Into<View<'a, T>>,
         tournament: Tournament,
@@ -68,21 +68,21 @@ impl Device {
         count: usize,
     ) -> Result<Buffer<u64>> {
         let mut winners = self.uninit(count)?;
-        self.select_into(fitness.into(), tournament, seed, &mut winners).map(|()| winners)
+        self.select_winners_into(fitness.into(), tournament, seed, &mut winners).map(|()| winners)
     }
 
-    /// [`select`](Self::select) with a tournament for each element of `winners`.
+    /// [`select_winners`](Self::select_winners) with a tournament for each element of `winners`.
     ///
     /// ```
     /// use warpline::{Device, Seed, Tournament};
     ///
     /// let device = Device::best()?;
     /// let (cost, mut winners) = (device.upload(&[7, 8, -3])?, device.zeros(2)?);
-    /// device.select_into(&cost, Tournament::lowest_of(50), Seed::new(42).generation(3), &mut winners)?;
+    /// device.select_winners_into(&cost, Tournament::lowest_of(50), Seed::new(42).with_generation(3), &mut winners)?;
     /// assert_eq!(winners.download()?, [2, 2]);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn select_into<'a, T: Fitness>(
+    pub fn select_winners_into<'a, T: Fitness>(
         &self,
         fitness: impl Into<View<'a, T>>,
         tournament: Tournament,

@@ -1,7 +1,7 @@
 //! Jagged data on a device.
 
 use bytemuck::Pod;
-use warpline_device::jagged as kernel;
+use warpline_device::{Jagged3Mut, Jagged3Ref, JaggedMut, JaggedRef};
 
 use super::dispatch::Parts;
 use crate::backend::plan::reduce::Bands;
@@ -12,8 +12,8 @@ use crate::ops::Upload;
 
 /// Rows of unequal length on a device: an uploaded [`Jagged`]. The values can change, the lengths not.
 ///
-/// A kernel takes `&rows` as a [`jagged::Jagged`](kernel::Jagged), and `&mut rows` as a
-/// [`jagged::JaggedMut`](kernel::JaggedMut).
+/// A kernel takes `&rows` as a [`JaggedRef`], and `&mut rows` as a
+/// [`JaggedMut`].
 ///
 /// ```
 /// use warpline::{Device, Jagged};
@@ -70,21 +70,13 @@ impl<T: Pod> DeviceJagged<T> {
     pub fn into_host(self) -> Result<Jagged<T>> {
         Jagged::from_parts(self.values.into_host()?, self.offsets.into_host()?)
     }
-
-    pub(super) fn by_row(&self) -> Parts<'_, T> {
-        Parts::Rows(self.values(), self.offsets())
-    }
-
-    pub(super) fn by_column(&self) -> Parts<'_, T> {
-        Parts::Columns(self.values(), self.offsets(), &self.bands)
-    }
 }
 
 /// Groups of rows on a device: an uploaded [`Jagged3`].
 ///
 /// Operations on rows and columns take it as they take a [`DeviceJagged`], and ignore the groups. A
-/// kernel takes `&groups` as a [`jagged::Jagged3`](kernel::Jagged3), and `&mut groups` as a
-/// [`jagged::Jagged3Mut`](kernel::Jagged3Mut).
+/// kernel takes `&groups` as a [`Jagged3Ref`], and `&mut groups` as a
+/// [`Jagged3Mut`].
 ///
 /// ```
 /// use warpline::{Device, Jagged3};
@@ -181,15 +173,38 @@ impl<T: Pod> DeviceJagged3<T> {
     }
 }
 
-impl<T> AsRef<DeviceJagged<T>> for DeviceJagged<T> {
-    fn as_ref(&self) -> &Self {
-        self
+/// What the operations on rows and columns take: a `&`[`DeviceJagged`], or a `&`[`DeviceJagged3`] without its groups.
+///
+/// Only warpline implements this trait.
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait DeviceRows<T>: AsParts<T> {}
+
+pub(super) trait AsParts<T> {
+    fn by_row(&self) -> Parts<'_, T>;
+    fn by_column(&self) -> Parts<'_, T>;
+}
+
+impl<T: Pod> DeviceRows<T> for &DeviceJagged<T> {}
+
+impl<T: Pod> AsParts<T> for &DeviceJagged<T> {
+    fn by_row(&self) -> Parts<'_, T> {
+        Parts::Rows(self.values(), self.offsets())
+    }
+
+    fn by_column(&self) -> Parts<'_, T> {
+        Parts::Columns(self.values(), self.offsets(), &self.bands)
     }
 }
 
-impl<T> AsRef<DeviceJagged<T>> for DeviceJagged3<T> {
-    fn as_ref(&self) -> &DeviceJagged<T> {
-        &self.rows
+impl<T: Pod> DeviceRows<T> for &DeviceJagged3<T> {}
+
+impl<T: Pod> AsParts<T> for &DeviceJagged3<T> {
+    fn by_row(&self) -> Parts<'_, T> {
+        Parts::Rows(self.values(), self.rows.offsets())
+    }
+
+    fn by_column(&self) -> Parts<'_, T> {
+        Parts::Columns(self.values(), self.rows.offsets(), &self.rows.bands)
     }
 }
 
@@ -234,23 +249,23 @@ impl<T: Pod> Upload for Jagged3<T> {
 
 macro_rules! kernel_args {
     ($($rows:ident, $groups:ident: $($mutability:ident)?;)*) => {$(
-        impl<T: Pod> Arg<kernel::$rows<T>> for &$($mutability)? DeviceJagged<T> {
-            fn bind(self, device: &Device, sealed: Sealed) -> Result<kernel::$rows<T>> {
+        impl<T: Pod> Arg<$rows<T>> for &$($mutability)? DeviceJagged<T> {
+            fn bind(self, device: &Device, sealed: Sealed) -> Result<$rows<T>> {
                 let values = (&$($mutability)? self.values).bind(device, sealed)?;
-                Ok(kernel::$rows::new(values, (&self.offsets).bind(device, sealed)?))
+                Ok($rows::new(values, (&self.offsets).bind(device, sealed)?))
             }
         }
 
-        impl<T: Pod> Arg<kernel::$groups<T>> for &$($mutability)? DeviceJagged3<T> {
-            fn bind(self, device: &Device, sealed: Sealed) -> Result<kernel::$groups<T>> {
+        impl<T: Pod> Arg<$groups<T>> for &$($mutability)? DeviceJagged3<T> {
+            fn bind(self, device: &Device, sealed: Sealed) -> Result<$groups<T>> {
                 let rows = (&$($mutability)? self.rows).bind(device, sealed)?;
-                Ok(kernel::$groups::new(rows, (&self.group_offsets).bind(device, sealed)?))
+                Ok($groups::new(rows, (&self.group_offsets).bind(device, sealed)?))
             }
         }
     )*};
 }
 
 kernel_args! {
-    Jagged, Jagged3: ;
+    JaggedRef, Jagged3Ref: ;
     JaggedMut, Jagged3Mut: mut;
 }

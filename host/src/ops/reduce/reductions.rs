@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::dispatch::Parts;
-use super::{DeviceJagged, DeviceJagged3, Reduction};
+use super::{DeviceJagged3, DeviceRows, Reduction};
 use crate::backend::{Buffer, Device, View, ViewMut};
 use crate::error::Result;
 
@@ -68,10 +68,10 @@ impl Device {
     /// ```
     pub fn reduce_rows<T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        rows.as_ref().by_row().reduce(self, operator)
+        rows.by_row().reduce(self, operator)
     }
 
     /// [`reduce_rows`](Self::reduce_rows) into an element for each row.
@@ -88,11 +88,11 @@ impl Device {
     /// ```
     pub fn reduce_rows_into<'b, T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        rows.as_ref().by_row().reduce_into(self, operator, out.into())
+        rows.by_row().reduce_into(self, operator, out.into())
     }
 
     /// [Reduces](Self::reduce) all values of each group. An index in a result counts the group's values.
@@ -147,10 +147,10 @@ impl Device {
     /// ```
     pub fn reduce_columns<T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        rows.as_ref().by_column().reduce(self, operator)
+        rows.by_column().reduce(self, operator)
     }
 
     /// [`reduce_columns`](Self::reduce_columns) into an element for each column.
@@ -167,11 +167,11 @@ impl Device {
     /// ```
     pub fn reduce_columns_into<'b, T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        rows.as_ref().by_column().reduce_into(self, operator, out.into())
+        rows.by_column().reduce_into(self, operator, out.into())
     }
 
     /// [Reduces](Self::reduce) each column of each group. [`DeviceJagged3::column_offsets`] cuts the

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::dispatch::Parts;
-use super::{DeviceJagged, DeviceJagged3, Reduction};
+use super::{DeviceJagged3, DeviceRows, Reduction};
 use crate::backend::{Buffer, Device, View, ViewMut};
 use crate::error::Result;
 
@@ -59,10 +59,10 @@ impl Device {
     /// ```
     pub fn scan_rows<T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        rows.as_ref().by_row().scan(self, operator)
+        rows.by_row().scan(self, operator)
     }
 
     /// [`scan_rows`](Self::scan_rows) into an element for each value.
@@ -79,11 +79,11 @@ impl Device {
     /// ```
     pub fn scan_rows_into<'b, T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        rows.as_ref().by_row().scan_into(self, operator, out.into())
+        rows.by_row().scan_into(self, operator, out.into())
     }
 
     /// [Scans](Self::scan) all values of each group. The results lie as the values do.
@@ -137,10 +137,10 @@ impl Device {
     /// ```
     pub fn scan_columns<T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        rows.as_ref().by_column().scan(self, operator)
+        rows.by_column().scan(self, operator)
     }
 
     /// [`scan_columns`](Self::scan_columns) into an element for each value.
@@ -157,11 +157,11 @@ impl Device {
     /// ```
     pub fn scan_columns_into<'b, T: Pod + Sync, O: Reduction<T>>(
         &self,
-        rows: &impl AsRef<DeviceJagged<T>>,
+        rows: impl DeviceRows<T>,
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        rows.as_ref().by_column().scan_into(self, operator, out.into())
+        rows.by_column().scan_into(self, operator, out.into())
     }
 
     /// [Scans](Self::scan) down each column of each group. The results lie as the values do.

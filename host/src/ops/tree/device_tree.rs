@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use warpline_device::tree::layout::{Layout, Section};
+use warpline_device::internal::tree_layout::{Layout, Section};
 
 use crate::backend::{Buffer, Device, Sealed, View, ViewMut};
 use crate::data::Tree;
@@ -14,7 +14,7 @@ use crate::ops::Upload;
 /// A [`Tree`] on a device, from [`Device::upload`], which moves it in one transfer.
 ///
 /// Its shape and names are fixed until the next [`upload`](Self::upload); its values can change in place.
-/// Results per node are in preorder. To a kernel of your own, `&tree` is a [`warpline_device::tree::Tree`].
+/// Results per node are in preorder. To a kernel of your own, `&tree` is a [`warpline_device::TreeRef`].
 ///
 /// ```
 /// use warpline::{Device, NO_NODE, Tree};

@@ -1,7 +1,7 @@
 //! Batches of questions about a forest's nodes.
 
 use bytemuck::Pod;
-use warpline_device::tree::layout::{Section, lowest_common_ancestor};
+use warpline_device::internal::tree_layout::{Section, lowest_common_ancestor};
 
 use super::{DeviceTree, Structure};
 use crate::NO_NODE;

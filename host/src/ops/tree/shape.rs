@@ -1,9 +1,9 @@
 //! Figures that follow from a forest's shape alone.
 
 use bytemuck::Pod;
+use warpline_device::internal::tree_layout::Section::{Ends, Parents};
 use warpline_device::kernels::tree::operators::{Max, Sum};
 use warpline_device::kernels::tree::tiled;
-use warpline_device::tree::layout::Section::{Ends, Parents};
 
 use super::{DeviceTree, Structure};
 use crate::backend::{Buffer, Device, ViewMut, cpu, plan};

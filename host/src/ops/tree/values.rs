@@ -2,9 +2,9 @@
 
 use bytemuck::Pod;
 use warpline_device::Slice;
+use warpline_device::internal::tree_layout::Section::{Ends, Parents};
 use warpline_device::kernels::tree::operators::{Add, Max, Min, Operator, Sum};
 use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
-use warpline_device::tree::layout::Section::{Ends, Parents};
 
 use super::{DeviceTree, Structure};
 use crate::backend::{Buffer, Device, View, ViewMut, cpu, plan};

@@ -20,8 +20,8 @@ fn pitched(bench: &Bench) -> Result<Timing> {
     let source = device.upload(inputs::values::<u8>(1, rows * PITCH))?;
     let mut destination = device.zeros(rows * WIDTH)?;
     let timing = bench.time(2 * rows * WIDTH, || {
-        let from = MatrixView::new(&source, rows, WIDTH, PITCH)?;
-        device.copy_matrix_into(from, MatrixViewMut::new(&mut destination, rows, WIDTH, WIDTH)?)
+        let from = MatrixView::new(rows, WIDTH, PITCH, &source)?;
+        device.copy_matrix_into(from, MatrixViewMut::new(rows, WIDTH, WIDTH, &mut destination)?)
     })?;
     bench.save("source", &source)?;
     bench.save("result", &destination)?;
