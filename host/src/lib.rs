@@ -36,6 +36,8 @@ pub use bytemuck::Pod;
 pub use data::ArrowValue;
 pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, Tree, TreeBuilder};
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use ops::StreamTimes;
 pub use ops::{
     ArgMax, ArgMin, CopyRange, Count, Cuts, DeviceJagged, DeviceJagged3, DeviceRows, DeviceTree, Fitness,
     Gene, Integer, Max, Mean, Min, Mutation, NO_INDEX, Number, Operator, Parents, Reduction, Seed, Stats,

@@ -22,3 +22,5 @@ pub(crate) use tree::Structure;
 pub use tree::{DeviceTree, TreeValue};
 pub use upload::Upload;
 pub use xor_sum::XorSumTree;
+#[doc(hidden)]
+pub use xor_sum_stream::StreamTimes;

@@ -3,9 +3,28 @@
 //! A chunk's size is a power of two, so each chunk is a whole subtree.
 
 use std::io::Read;
+use std::time::{Duration, Instant};
 
 use crate::backend::{Device, DeviceKind, View};
 use crate::error::{Error, Result};
+
+/// Where the time of a streamed operation went, for the command line's `--timings`.
+#[derive(Debug, Default)]
+pub struct StreamTimes {
+    /// This includes the time in the reader.
+    pub upload: Duration,
+    /// For a root, this includes fetching its one byte.
+    pub kernel: Duration,
+    /// The time to fetch the levels.
+    pub download: Duration,
+}
+
+fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    *total += start.elapsed();
+    result
+}
 
 impl Device {
     /// [`xor_sum`](Self::xor_sum) of everything that `reader` yields, in at most 32 MiB of device memory.
@@ -14,10 +33,15 @@ impl Device {
     /// assert_eq!(warpline::Device::best()?.xor_sum_reader(&b"abcde"[..])?, 111);
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    pub fn xor_sum_reader(&self, mut reader: impl Read) -> Result<u8> {
+    pub fn xor_sum_reader(&self, reader: impl Read) -> Result<u8> {
+        self.xor_sum_reader_timed(reader, &mut StreamTimes::default())
+    }
+
+    #[doc(hidden)]
+    pub fn xor_sum_reader_timed(&self, mut reader: impl Read, times: &mut StreamTimes) -> Result<u8> {
         let mut root = 0u8;
-        self.for_each_chunk(&mut reader, self.chunk_bytes()?, |chunk| {
-            root = root.wrapping_add(self.xor_sum(chunk)?);
+        self.for_each_chunk(&mut reader, self.chunk_bytes()?, &mut times.upload, |chunk| {
+            root = root.wrapping_add(timed(&mut times.kernel, || self.xor_sum(chunk))?);
             Ok::<(), Error>(())
         })?;
         Ok(root)
@@ -41,7 +65,17 @@ impl Device {
     /// ```
     pub fn xor_sum_levels_reader<E: From<Error>>(
         &self,
+        reader: impl Read,
+        sink: impl FnMut(usize, &[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.xor_sum_levels_reader_timed(reader, &mut StreamTimes::default(), sink)
+    }
+
+    #[doc(hidden)]
+    pub fn xor_sum_levels_reader_timed<E: From<Error>>(
+        &self,
         mut reader: impl Read,
+        times: &mut StreamTimes,
         mut sink: impl FnMut(usize, &[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
         let chunk_bytes = self.chunk_bytes()?;
@@ -49,9 +83,11 @@ impl Device {
         let mut tree = self.xor_sum_levels(&self.zeros(0)?)?;
         // Each chunk's root, and a 0 that makes the XOR level of this list the roots themselves.
         let mut roots = Vec::new();
-        self.for_each_chunk(&mut reader, chunk_bytes, |chunk| -> Result<(), E> {
-            self.xor_sum_levels_into(chunk, &mut tree)?;
-            let levels = tree.download()?;
+        self.for_each_chunk(&mut reader, chunk_bytes, &mut times.upload, |chunk| -> Result<(), E> {
+            timed(&mut times.kernel, || {
+                self.xor_sum_levels_into(chunk, &mut tree).and_then(|()| self.wait())
+            })?;
+            let levels = timed(&mut times.download, || tree.download())?;
             let top = levels.len() - 1;
             // Beside whole chunks, a short one's root climbs on alone to their height.
             let height = if roots.is_empty() { levels.len() } else { chunk_levels };
@@ -74,12 +110,16 @@ impl Device {
         &self,
         reader: &mut dyn Read,
         bytes: usize,
+        upload_time: &mut Duration,
         mut visit: impl FnMut(View<u8>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut chunk = self.scratch::<u8>(bytes)?;
         let mut is_first = true;
         loop {
-            let len = chunk.view_mut().upload_from(reader)?;
+            let len = timed(upload_time, || {
+                let len = chunk.view_mut().upload_from(reader)?;
+                self.wait().map(|()| len)
+            })?;
             if len > 0 || is_first {
                 visit(chunk.view().slice(..len)?)?;
             }

@@ -98,6 +98,24 @@ pub struct DeviceJagged3<T> {
 }
 
 impl<T: Pod> DeviceJagged3<T> {
+    /// Cuts values that are on a device already into rows and groups, as [`Jagged3::from_parts`] does.
+    ///
+    /// ```
+    /// let values = warpline::Device::best()?.upload(&[1, 2, 3])?;
+    /// let groups = warpline::DeviceJagged3::from_parts(values, &[0, 2, 3], &[0, 2])?;
+    /// assert_eq!(groups.download()?.to_groups(), [[vec![1, 2], vec![3]]]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn from_parts(values: Buffer<T>, row_offsets: &[u64], group_offsets: &[u64]) -> Result<Self> {
+        let device = &values.device().clone();
+        // Values without a size let the offsets be checked.
+        let shape = Jagged3::from_parts(vec![(); values.len()], row_offsets.into(), group_offsets.into())?;
+        Self::upload(device, shape, |shape| {
+            let bands = Bands::new(device, row_offsets, &[0, shape.rows() as u64])?;
+            Ok(DeviceJagged { values, offsets: device.adopt(shape.into_parts().1)?, bands })
+        })
+    }
+
     /// The device that holds the groups.
     pub fn device(&self) -> &Device {
         self.rows.device()
@@ -158,7 +176,7 @@ impl<T: Pod> DeviceJagged3<T> {
     }
 
     /// Uploads what the groups of `jagged` need, and then has `rows` upload its rows.
-    fn upload<J: std::borrow::Borrow<Jagged3<T>>>(
+    fn upload<U, J: std::borrow::Borrow<Jagged3<U>>>(
         device: &Device,
         jagged: J,
         rows: impl FnOnce(J) -> Result<DeviceJagged<T>>,
