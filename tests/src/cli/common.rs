@@ -16,7 +16,19 @@ pub fn tests() -> Vec<Trial> {
 
 fn a_wrong_call_exits_with_2() -> Outcome {
     let sandbox = Sandbox::with([("m", "1")]);
-    for call in ["", "nonsense", "stencil", "stencil m --device gpu:x", "stencil m -o m.npy --format json"] {
+    for call in [
+        "",
+        "nonsense",
+        "stencil",
+        "stencil m --device gpu:x",
+        "stencil m -o m.npy --format json",
+        "pack m -o m.npz --format csv",
+        "jagged m --stats sum,min,sum",
+        "jagged m -o out.tsv",
+        "jagged m -o out.csv.gz",
+        "jagged m --memory-limit 512",
+        "jagged m --memory-limit lots",
+    ] {
         assert_eq!(sandbox.run(call).status, Some(2), "{call}");
     }
     Ok(())
@@ -55,9 +67,14 @@ fn an_error_is_one_line_whatever_the_name() -> Outcome {
 }
 
 fn completions_know_the_commands_and_flags() -> Outcome {
-    for shell in ["bash", "zsh", "fish", "powershell"] {
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
         let script = Sandbox::new().run(&format!("completions {shell}")).stdout();
         assert!(script.contains("xorsum") && script.contains("keep-blank"), "{shell}");
+        if ["bash", "zsh", "fish"].contains(&shell) {
+            for value in ["emulator", "semicolon", "file-column", "subtree_sum"] {
+                assert!(script.contains(value), "{shell}: {value}");
+            }
+        }
     }
     Ok(())
 }

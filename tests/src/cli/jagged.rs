@@ -121,6 +121,10 @@ fn the_output_is_never_read_or_put_in_place_of_an_input() -> Outcome {
         sandbox.run("jagged d --per all --stats count -o d/out.csv").stdout();
         assert_eq!(sandbox.read("d/out.csv"), b"count\n6\n");
     }
+    for format in ["json", "text", "json", "csv"] {
+        let run = sandbox.run(&format!("jagged d --per file --format {format} -o d/out.csv"));
+        assert!(run.status == Some(0) && run.stderr.contains("d/out.csv: not read"), "{}", run.stderr);
+    }
     assert_eq!(sandbox.run("jagged d/2 -o d/../d/2").status, Some(2));
     assert_eq!(sandbox.read("d/2"), b"4 7\n0\n");
     Ok(())
@@ -140,10 +144,12 @@ fn notes_about_many_files_are_summed_up() -> Outcome {
 }
 
 fn a_data_file_in_an_input_folder_is_never_replaced() -> Outcome {
-    let sandbox = Sandbox::with([("d/a.csv", "1 2\n"), ("d/b.csv", "3 4\n")]);
-    let run = sandbox.run("jagged d -o d/b.csv");
-    assert!(run.status == Some(2) && run.stderr.contains("would replace"), "{}", run.stderr);
-    assert_eq!(sandbox.read("d/b.csv"), b"3 4\n");
+    for data in ["3 4\n", "\n3 4\n", " ,\n3,4\n", "[\n{\"mine\":1}\n]\n"] {
+        let sandbox = Sandbox::with([("d/a.csv", "1 2\n"), ("d/b.csv", data)]);
+        let run = sandbox.run("jagged d -o d/b.csv");
+        assert!(run.status == Some(2) && run.stderr.contains("would replace"), "{}", run.stderr);
+        assert_eq!(sandbox.read("d/b.csv"), data.as_bytes());
+    }
     Ok(())
 }
 

@@ -3,6 +3,9 @@
 mod common;
 mod crossover;
 mod jagged;
+#[cfg(unix)]
+mod manual;
+mod memory_limit;
 #[cfg(target_os = "linux")]
 mod output;
 mod pack;
@@ -24,6 +27,7 @@ pub fn tests() -> Vec<Trial> {
         common::tests(),
         crossover::tests(),
         jagged::tests(),
+        memory_limit::tests(),
         pack::tests(),
         stencil::tests(),
         tree::tests(),
@@ -31,6 +35,8 @@ pub fn tests() -> Vec<Trial> {
     ];
     #[cfg(target_os = "linux")]
     tests.push(output::tests());
+    #[cfg(unix)]
+    tests.push(manual::tests());
     tests.into_iter().flatten().collect()
 }
 
@@ -73,8 +79,21 @@ impl Sandbox {
     /// The binary with these arguments, which are split at blanks.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(harness::binary());
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("WARPLINE_DEVICE");
         command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("WARPLINE_DEVICE")
+            .env_remove("WARPLINE_MEMORY_LIMIT");
+        command
+    }
+
+    /// Runs a script in which `warpline` is the binary.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Run {
+        let script = format!("PATH=\"$0:$PATH\"; unset WARPLINE_DEVICE WARPLINE_MEMORY_LIMIT\n{script}");
+        let mut bash = Command::new("bash");
+        bash.args(["-c", &script]).arg(harness::binary().parent().unwrap());
+        finish(bash.current_dir(self.0.path()), b"")
     }
 
     fn run(&self, arguments: &str) -> Run {

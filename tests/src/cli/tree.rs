@@ -84,6 +84,7 @@ fn bad_input_is_named_and_leaves_the_output_as_it_was() -> Outcome {
     sandbox.run("tree loop.csv -o out.csv").assert_refused(&["loop.csv:2", "cycle"]);
     sandbox.run("tree cut.nwk -o out.csv").assert_refused(&["cut.nwk:1:6", "unbalanced"]);
     sandbox.run("tree gone.nwk -o out.csv").assert_refused(&["gone.nwk"]);
+    assert_eq!(sandbox.run("tree out.csv -o ./out.csv").status, Some(2));
     assert_eq!(sandbox.read("out.csv"), b"kept");
     Ok(())
 }

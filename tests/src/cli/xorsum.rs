@@ -9,9 +9,12 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
-            a_file_and_standard_input_give_the_root;
+            a_file_and_standard_input_give_the_root,
+            a_memory_limit_changes_no_level;
         once:
             levels_too_large_for_memory_are_printed_in_order,
+            the_levels_of_several_files_stand_under_their_names,
+            timings_tell_transfers_from_kernels,
             json_and_csv_hold_the_same_results,
             a_file_that_fails_does_not_stop_the_others;
     ]
@@ -48,6 +51,40 @@ fn levels_too_large_for_memory_are_printed_in_order() -> Outcome {
     let text = Sandbox::new().run_with("xorsum --levels", &bytes).stdout();
     let parse = |line: &str| line.split(' ').map(|byte| byte.parse().unwrap()).collect();
     assert!(text.lines().map(parse).collect::<Vec<Vec<u8>>>() == levels(&bytes));
+    Ok(())
+}
+
+fn a_memory_limit_changes_no_level(device: &Device) -> Outcome {
+    // A chunk is a quarter of the limit.
+    for len in crate::random::around(&[16 << 10, 80 << 10]) {
+        let bytes = random_bytes(len);
+        let (sandbox, expected) = (Sandbox::with([("data", &bytes)]), levels(&bytes));
+        let call = format!("xorsum data --memory-limit 64K --format json --device {device}");
+        assert_eq!(sandbox.run(&call).json()[0]["sum"], expected[expected.len() - 1][0], "{len}");
+        assert!(sandbox.run(&(call + " --levels")).json()[0]["levels"] == json!(expected), "{len}");
+    }
+    Ok(())
+}
+
+fn the_levels_of_several_files_stand_under_their_names() -> Outcome {
+    let sandbox = Sandbox::with([("a,1", "xyz"), ("b", "")]);
+    assert_eq!(sandbox.run("xorsum --levels a,1 b").stdout(), "==> a,1 <==\n1 122\n123\n\n==> b <==\n0\n");
+    assert_eq!(
+        sandbox.run("xorsum --levels a,1 b --format csv").stdout(),
+        "file,level,bytes\n\"a,1\",0,1 122\n\"a,1\",1,123\nb,0,0\n"
+    );
+    Ok(())
+}
+
+fn timings_tell_transfers_from_kernels() -> Outcome {
+    let run = Sandbox::new().run_with("xorsum --levels --timings --memory-limit 64K", random_bytes(1 << 20));
+    for phase in ["read", "upload", "kernel", "download", "write"] {
+        assert!(
+            run.stderr.contains(phase) && !run.stderr.contains(&format!("{phase} 0.000")),
+            "{}",
+            run.stderr
+        );
+    }
     Ok(())
 }
 

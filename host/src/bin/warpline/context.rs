@@ -11,6 +11,7 @@ use warpline::{Device, DeviceKind};
 
 use crate::device_choice::{DeviceChoice, DeviceParser};
 use crate::failure::{Result, note, tell};
+use crate::flags;
 use crate::output::{Format, Output, Table};
 
 #[derive(clap::Args)]
@@ -20,6 +21,10 @@ pub struct CommonArgs {
     #[arg(long, global = true, env = "WARPLINE_DEVICE", default_value = "auto")]
     #[arg(value_parser = DeviceParser, hide_possible_values = true)]
     device: DeviceChoice,
+    /// The most device memory to use, such as 512M or 2GiB. jagged and xorsum work in chunks that fit
+    #[arg(long, global = true, env = "WARPLINE_MEMORY_LIMIT", value_name = "SIZE", default_value = "none")]
+    #[arg(value_parser = flags::memory_limit)]
+    memory_limit: usize,
     /// Print the device and the time of each phase on standard error
     #[arg(long, global = true)]
     timings: bool,
@@ -57,30 +62,42 @@ impl Context {
         if self.device.get().is_none()
             && let Some(device) = self.time(Phase::Start, || self.args.device.open())?
         {
-            self.device.get_or_init(|| device);
+            self.device.get_or_init(|| self.limit(device));
         }
         Ok(())
     }
 
-    /// The device for a job on `bytes` of data. `auto` takes a GPU from `threshold` bytes on, if one has
-    /// room for them. The first call settles the device for the run.
+    /// The device for a job that holds `bytes` of data at once. `auto` takes a GPU from `threshold` bytes on,
+    /// if one has room for them, and else the CPU without a limit. The first call settles the device.
     pub fn device(&self, bytes: u64, threshold: u64) -> Result<Device> {
         self.check_device()?;
-        let auto = || match self.time(Phase::Start, || (bytes >= threshold).then(Device::best)) {
-            // Results and scratch memory need room too.
-            Some(Ok(best)) if best.available_memory().is_ok_and(|free| bytes <= free as u64 / 2) => best,
-            Some(Err(why)) => {
-                note(format_args!("running on the CPU: {why}"));
-                Device::cpu()
-            }
-            _ => Device::cpu(),
-        };
+        // Results and scratch memory need room too.
+        let has_room = |gpu: &Device| gpu.available_memory().is_ok_and(|free| bytes <= free as u64 / 2);
+        let auto = || self.gpu_if(bytes >= threshold).filter(has_room).unwrap_or_else(Device::cpu);
+        Ok(self.device.get_or_init(auto).clone())
+    }
+
+    /// As [`device`](Self::device), for a job that fits itself to the memory that it finds.
+    pub fn device_for_chunks(&self, bytes: u64, threshold: u64) -> Result<Device> {
+        self.check_device()?;
+        let auto = || self.gpu_if(bytes >= threshold).unwrap_or_else(|| self.limit(Device::cpu()));
         Ok(self.device.get_or_init(auto).clone())
     }
 
     /// The device that the user named, else a GPU if there is one.
     pub fn best_device(&self) -> Result<Device> {
-        self.device(0, 0)
+        self.device_for_chunks(0, 0)
+    }
+
+    fn gpu_if(&self, repays: bool) -> Option<Device> {
+        let best = self.time(Phase::Start, || repays.then(Device::best))?;
+        let best = best.inspect_err(|why| note(format_args!("running on the CPU: {why}"))).ok()?;
+        (best.kind() == DeviceKind::Gpu).then(|| self.limit(best))
+    }
+
+    fn limit(&self, device: Device) -> Device {
+        device.set_memory_limit(self.args.memory_limit);
+        device
     }
 
     /// Runs `work`, and counts its time for `phase`, less what it counts for phases itself.

@@ -41,6 +41,8 @@ pub fn run(_: &Args, context: &Context) -> Result {
         DeviceKind::Emulator => 256 << 10,
         _ => 32 << 20,
     };
+    // The tree takes the most memory: several times its input.
+    let bytes = bytes.min(device.available_memory()? / 8);
     let reports =
         JOBS.iter().map(|&(name, job)| Ok((name, job(&device, bytes)?))).collect::<Result<Vec<_>>>()?;
     let device = device.to_string();

@@ -8,15 +8,19 @@ use std::process::ExitCode;
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// Why a command stopped.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Failure {
     /// Bad input, or something that went wrong.
+    #[error("{0}")]
     Error(String),
     /// A wrong call.
+    #[error("{0}")]
     Usage(String),
     /// Errors that have been printed already.
+    #[error("see the errors above")]
     Reported,
     /// The reader of the output has gone.
+    #[error("the pipe is closed")]
     ClosedPipe,
 }
 
@@ -34,6 +38,12 @@ impl Failure {
         Self::error(format_args!("{}: {cause}", path.as_ref().display()))
     }
 
+    /// A failure to keep `what` in a temporary file.
+    pub fn in_temporary_folder(what: &str, cause: io::Error) -> Self {
+        let folder = std::env::temp_dir();
+        Self::error(format_args!("cannot keep {what} in {} (see TMPDIR): {cause}", folder.display()))
+    }
+
     /// Prints the failure, and gives the exit status for it.
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
@@ -49,7 +59,22 @@ impl Failure {
 
 impl From<warpline::Error> for Failure {
     fn from(error: warpline::Error) -> Self {
-        Self::error(error)
+        match error {
+            warpline::Error::OutOfMemory { bytes, device, .. } => {
+                let is_host = device.starts_with("the host");
+                let advice =
+                    if is_host { "" } else { "; try another --device, or raise --memory-limit if it is set" };
+                Self::error(format_args!("out of memory: {bytes} more bytes do not fit on {device}{advice}"))
+            }
+            error => Self::error(error),
+        }
+    }
+}
+
+/// Lets work that fails in the middle of writing keep its own message.
+impl From<Failure> for io::Error {
+    fn from(failure: Failure) -> Self {
+        Self::other(failure)
     }
 }
 

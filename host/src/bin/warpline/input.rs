@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use warpline::Matrix;
-use warpline::io::{Dataset, Decimal, ElementType, Input, Missing, Note, Number, Separator, TableReader};
+use warpline::io::{Dataset, ElementType, Input, Note, Number, TableReader};
 
 use crate::failure::{Failure, Result, note};
+use crate::flags::{Decimal, Dtype, Missing, Separator};
 use crate::output::Output;
 use crate::progress::Progress;
 
@@ -22,8 +21,17 @@ pub fn open(path: &Path) -> Input {
     if path == "-" { Input::stream(path, io::stdin()) } else { Input::path(path) }
 }
 
-/// The files that `paths` stand for. A folder's files do not include the one that is about to be written.
-pub fn list(paths: &[PathBuf], output: &Output) -> Result<Vec<Input>> {
+/// Fails if the output would replace the input at `path`.
+pub fn protect(path: &Path, output: &Output) -> Result {
+    if path != "-" && output.replaces(path) {
+        return Err(Failure::usage(format_args!("{}: the output would replace this input", path.display())));
+    }
+    Ok(())
+}
+
+/// The files that `paths` stand for, none of which the output may replace. A folder may hold the output of
+/// an earlier run, which `is_output` knows by its first bytes. That is left out.
+pub fn list(paths: &[PathBuf], output: &Output, is_output: fn(&[u8]) -> bool) -> Result<Vec<Input>> {
     if paths.iter().filter(|&path| path == "-").count() > 1 {
         return Err(Failure::usage("standard input (-) can be read only once"));
     }
@@ -34,15 +42,14 @@ pub fn list(paths: &[PathBuf], output: &Output) -> Result<Vec<Input>> {
             note(format_args!("{}: the folder holds no files", path.display()));
         }
         for file in files {
-            if file.name() != path && output.replaces(file.name()) {
-                if !holds_results(file.name()) {
-                    return Err(Failure::usage(format_args!(
-                        "{}: the output would replace this input",
-                        file.name().display()
-                    )));
-                }
-                note(format_args!("{}: not read, as it is the output", file.name().display()));
+            let name = file.name();
+            if name != path
+                && output.replaces(name)
+                && start_of(name).is_ok_and(|start| start.is_empty() || is_output(&start))
+            {
+                note(format_args!("{}: not read, as it is the output", name.display()));
             } else {
+                protect(name, output)?;
                 inputs.push(file);
             }
         }
@@ -50,29 +57,10 @@ pub fn list(paths: &[PathBuf], output: &Output) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
-/// Whether a file is empty, or starts as the output of `jagged` or `pack` does.
-fn holds_results(path: &Path) -> bool {
-    const WORDS: &str = "file row column count sum mean min max argmin argmax var std";
+fn start_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
-    if File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)).is_err() {
-        return false;
-    }
-    let text = String::from_utf8_lossy(&start);
-    let mut header =
-        text.lines().next().unwrap_or_default().split([',', ' ']).filter(|word| !word.is_empty());
-    text.is_empty()
-        || ["PK\x03\x04", "[\n{", "[]"].iter().any(|magic| text.starts_with(magic))
-        || (!text.starts_with(char::is_control)
-            && header.all(|word| WORDS.split(' ').any(|known| known == word)))
-}
-
-/// The type that numbers are read as.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Dtype {
-    #[value(alias = "float32")]
-    F32,
-    #[value(alias = "float64")]
-    F64,
+    File::open(path)?.take(256).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 /// The flags of every command that reads tables of numbers.
@@ -82,14 +70,14 @@ pub struct TableArgs {
     /// Read numbers as this type [default: a float array's own; for text, f32 in stencil and f64 elsewhere]
     #[arg(long, value_name = "TYPE", ignore_case = true)]
     dtype: Option<Dtype>,
-    /// What stands between cells: semicolon, tab, comma, bar, blank, or that character [default: found per file]
-    #[arg(long, value_name = "NAME", value_parser = separator)]
+    /// What stands between cells, by name or as that character [default: found per file]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
     separator: Option<Separator>,
-    /// The decimal mark: point or comma. Naming it also allows marks between thousands
-    #[arg(long, value_name = "MARK", value_parser = decimal)]
+    /// The decimal mark. Naming it also allows marks between thousands
+    #[arg(long, value_name = "MARK", ignore_case = true)]
     decimal: Option<Decimal>,
-    /// What becomes of an empty cell inside a row: refuse, skip or nan
-    #[arg(long, value_name = "WHAT", value_parser = missing, default_value = "refuse")]
+    /// What becomes of an empty cell inside a row
+    #[arg(long, value_name = "WHAT", ignore_case = true, default_value = "refuse")]
     missing: Missing,
     /// Skip exactly N lines of each file [default: leading lines with more words than numbers]
     #[arg(long, value_name = "N")]
@@ -152,9 +140,9 @@ impl TableArgs {
     fn reader(&self) -> TableReader<'static> {
         let progress = Progress::new("reading");
         TableReader::new()
-            .separator(self.separator)
-            .decimal(self.decimal)
-            .missing(self.missing)
+            .separator(self.separator.map(Separator::into))
+            .decimal(self.decimal.map(Decimal::into))
+            .missing(self.missing.into())
             .skip(self.skip)
             .keep_blank(self.keep_blank)
             .progress(move |done, total| progress.set(done, total))
@@ -167,33 +155,5 @@ fn print_notes(notes: &[Note]) {
     if !rest.is_empty() {
         let lines: u64 = rest.iter().map(Note::skipped_lines).sum();
         note(format_args!("skipped {lines} more title or header lines in {} more files", rest.len()));
-    }
-}
-
-fn separator(name: &str) -> Result<Separator, &'static str> {
-    match name.to_ascii_lowercase().as_str() {
-        "semicolon" | ";" => Ok(Separator::Semicolon),
-        "tab" | "\t" | "\\t" => Ok(Separator::Tab),
-        "comma" | "," => Ok(Separator::Comma),
-        "bar" | "pipe" | "|" => Ok(Separator::Bar),
-        "blank" | "blanks" | "space" | "whitespace" | " " => Ok(Separator::Blank),
-        _ => Err("expected semicolon, tab, comma, bar or blank"),
-    }
-}
-
-fn decimal(name: &str) -> Result<Decimal, &'static str> {
-    match name.to_ascii_lowercase().as_str() {
-        "point" | "dot" | "." => Ok(Decimal::Point),
-        "comma" | "," => Ok(Decimal::Comma),
-        _ => Err("expected point or comma"),
-    }
-}
-
-fn missing(name: &str) -> Result<Missing, &'static str> {
-    match name.to_ascii_lowercase().as_str() {
-        "refuse" => Ok(Missing::Refuse),
-        "skip" => Ok(Missing::Skip),
-        "nan" => Ok(Missing::Nan),
-        _ => Err("expected refuse, skip or nan"),
     }
 }

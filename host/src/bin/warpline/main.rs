@@ -9,6 +9,7 @@ mod demo;
 mod device_choice;
 mod devices;
 mod failure;
+mod flags;
 mod input;
 mod jagged;
 mod output;
@@ -63,6 +64,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
+    output::survive_file_size_limit();
     let context = Context::new(common);
     let result = run(&command, &context);
     if matches!(result, Ok(()) | Err(Failure::Reported)) {
@@ -72,6 +74,9 @@ fn main() -> ExitCode {
 }
 
 fn run(command: &Command, context: &Context) -> Result {
+    if context.format().is_some() && matches!(command, Command::Pack(_) | Command::Completions { .. }) {
+        return Err(Failure::usage("--format does not apply to this command"));
+    }
     match command {
         Command::Demo(args) => demo::run(args, context),
         Command::Devices(args) => devices::run(args, context),

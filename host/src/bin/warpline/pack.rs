@@ -6,7 +6,8 @@ use warpline::io::{Input, Number, write_packed};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
-use crate::input::{self, Dtype, TableArgs};
+use crate::flags::Dtype;
+use crate::input::{self, TableArgs};
 use crate::output::Output;
 
 /// Parse files and folders once, into a .npz that `jagged` and numpy.load read
@@ -32,11 +33,18 @@ pub fn run(args: &Args, context: &Context) -> Result {
             args.output.display()
         )));
     }
-    let mut inputs = input::list(&args.paths, &output)?;
+    let mut inputs = input::list(&args.paths, &output, starts_like_a_packed_file)?;
     match args.table.dtype(&mut inputs, Dtype::F64)? {
         Dtype::F32 => pack::<f32>(args, context, inputs, &output),
         Dtype::F64 => pack::<f64>(args, context, inputs, &output),
     }
+}
+
+/// Whether these are the first bytes of a zip archive whose first member is the one that `pack` writes first.
+fn starts_like_a_packed_file(start: &[u8]) -> bool {
+    const NAME_OFFSET: usize = 30;
+    start.starts_with(b"PK\x03\x04")
+        && start.get(NAME_OFFSET..).is_some_and(|name| name.starts_with(b"version.npy"))
 }
 
 fn pack<T: Number>(args: &Args, context: &Context, inputs: Vec<Input>, output: &Output) -> Result {

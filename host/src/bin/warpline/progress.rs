@@ -1,43 +1,72 @@
 //! A progress bar on standard error, shown only on a terminal and only once the work has taken a while.
 
-use std::sync::Once;
-use std::time::{Duration, Instant};
+use std::fmt::Display;
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressBarIter, ProgressDrawTarget, ProgressStyle};
 
 const DELAY: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(100);
 
-/// Counts bytes. Dropping it clears the bar.
+/// Counts bytes, or else shows the time that has passed. Dropping it clears the bar.
 pub struct Progress {
     bar: ProgressBar,
-    start: Instant,
-    shown: Once,
+    /// The thread that draws, until the sender is dropped.
+    painter: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl Progress {
-    pub fn new(label: impl Into<String>) -> Self {
+    pub fn new(label: impl Display) -> Self {
         let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden())
-            .with_message(label.into())
-            .with_finish(ProgressFinish::AndClear);
-        Self { bar, start: Instant::now(), shown: Once::new() }
+            .with_message(label.to_string().escape_debug().to_string());
+        let start = || {
+            let ((sender, stop), bar) = (mpsc::channel(), bar.clone());
+            let paint = move || {
+                let mut pause = DELAY;
+                while stop.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                    bar.set_style(style(&bar));
+                    if std::mem::replace(&mut pause, TICK) == DELAY {
+                        bar.set_draw_target(ProgressDrawTarget::stderr());
+                    }
+                    bar.tick();
+                }
+                bar.finish_and_clear();
+            };
+            Some((sender, thread::Builder::new().spawn(paint).ok()?))
+        };
+        Self { painter: io::stderr().is_terminal().then(start).flatten(), bar }
     }
 
     pub fn set(&self, done: u64, total: Option<u64>) {
-        self.bar.set_position(done);
-        if self.start.elapsed() >= DELAY {
-            self.shown.call_once(|| self.show(total));
+        if let Some(total) = total {
+            self.bar.set_length(total);
         }
+        self.bar.set_position(done);
     }
 
-    fn show(&self, total: Option<u64>) {
-        let template = match total {
-            Some(total) => {
-                self.bar.set_length(total);
-                "{msg} {wide_bar} {bytes} of {total_bytes}, {eta} left"
-            }
-            None => "{msg} {spinner} {bytes}, {bytes_per_sec}",
-        };
-        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
-        self.bar.set_draw_target(ProgressDrawTarget::stderr());
+    /// Counts what is written to `out`.
+    pub fn watch<W: io::Write>(&self, out: W) -> ProgressBarIter<W> {
+        self.bar.wrap_write(out)
+    }
+}
+
+fn style(bar: &ProgressBar) -> ProgressStyle {
+    let template = match (bar.length(), bar.position()) {
+        (Some(_), _) => "{msg} {wide_bar} {bytes} of {total_bytes}, {eta} left",
+        (None, 0) => "{msg} {spinner} {elapsed}",
+        (None, _) => "{msg} {spinner} {bytes}, {bytes_per_sec}",
+    };
+    ProgressStyle::with_template(template).expect("the template is valid")
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((sender, painter)) = self.painter.take() {
+            drop(sender);
+            let _ = painter.join();
+        }
     }
 }

@@ -6,7 +6,8 @@ use warpline::io::{Input, Number};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result, note};
-use crate::input::{self, Dtype, TableArgs};
+use crate::flags::Dtype;
+use crate::input::{self, TableArgs};
 use crate::output::{Cell, MatrixFormat, Output};
 use crate::thresholds;
 

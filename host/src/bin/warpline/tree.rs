@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use warpline::io::{Decimal, Number, Separator, TreeFormat, TreeReader};
+use warpline::io::{Number, TreeFormat, TreeReader};
 use warpline::{Buffer, Device, DeviceTree, Pod, Tree, TreeValue};
 
 use crate::context::{Context, Phase};
-use crate::failure::{Failure, Result, note};
-use crate::input::{self, Dtype};
+use crate::failure::{Result, note};
+use crate::flags::{self, Decimal, Dtype, Separator};
+use crate::input;
 use crate::output::{Cell, Format, Output};
+use crate::progress::Progress;
 use crate::thresholds;
 
 /// Print figures for each node of a forest, in preorder
@@ -23,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     #[arg(default_value = DEFAULT_COLUMNS, hide_default_value = true)]
     columns: Vec<Column>,
-    /// Write to a file instead of standard output
+    /// Write to a file: .json, or else CSV
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Read and add the values as this type
@@ -32,12 +34,12 @@ pub struct Args {
     /// The format of FILE [default: found from its content]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     input_format: Option<InputFormat>,
-    /// What parts the cells of a table, by name or as that character [default: found from its header]
+    /// What stands between the cells of a table, by name or as that character [default: found from its header]
     #[arg(long, value_name = "NAME", ignore_case = true)]
-    separator: Option<SeparatorName>,
+    separator: Option<Separator>,
     /// The decimal mark of a table. Naming it also allows marks between thousands
     #[arg(long, value_name = "MARK", ignore_case = true)]
-    decimal: Option<DecimalName>,
+    decimal: Option<Decimal>,
 }
 
 const DEFAULT_COLUMNS: &str =
@@ -65,12 +67,16 @@ enum Column {
     /// Its value or branch length
     Value,
     /// The sum of the values in its subtree
+    #[value(alias = "subtree-sum")]
     SubtreeSum,
     /// The sum of the values from below the root down to it
+    #[value(alias = "root-distance")]
     RootDistance,
     /// The least value in its subtree
+    #[value(alias = "subtree-min")]
     SubtreeMin,
     /// The greatest value in its subtree
+    #[value(alias = "subtree-max")]
     SubtreeMax,
     /// Its index among the file's nodes, from 0
     Input,
@@ -83,28 +89,6 @@ enum InputFormat {
     Table,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum SeparatorName {
-    #[value(alias = ";")]
-    Semicolon,
-    #[value(aliases = ["\t", "\\t"])]
-    Tab,
-    #[value(alias = ",")]
-    Comma,
-    #[value(aliases = ["|", "pipe"])]
-    Bar,
-    #[value(aliases = [" ", "blanks", "space"])]
-    Blank,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum DecimalName {
-    #[value(aliases = [".", "dot"])]
-    Point,
-    #[value(alias = ",")]
-    Comma,
-}
-
 impl Args {
     fn reader(&self) -> TreeReader {
         TreeReader::new()
@@ -113,27 +97,16 @@ impl Args {
                 InputFormat::Json => TreeFormat::Json,
                 InputFormat::Table => TreeFormat::ParentTable,
             }))
-            .separator(self.separator.map(|name| match name {
-                SeparatorName::Semicolon => Separator::Semicolon,
-                SeparatorName::Tab => Separator::Tab,
-                SeparatorName::Comma => Separator::Comma,
-                SeparatorName::Bar => Separator::Bar,
-                SeparatorName::Blank => Separator::Blank,
-            }))
-            .decimal(self.decimal.map(|name| match name {
-                DecimalName::Point => Decimal::Point,
-                DecimalName::Comma => Decimal::Comma,
-            }))
+            .separator(self.separator.map(Separator::into))
+            .decimal(self.decimal.map(Decimal::into))
     }
 }
 
 pub fn run(args: &Args, context: &Context) -> Result {
-    let values: Vec<_> = args.columns.iter().filter_map(Column::to_possible_value).collect();
-    let titles: Vec<_> = values.iter().map(|value| value.get_name()).collect();
-    if let Some(index) = (0..titles.len()).find(|&index| titles[..index].contains(&titles[index])) {
-        return Err(Failure::usage(format_args!("--columns names {} twice", titles[index])));
-    }
+    let names = flags::distinct_names("--columns", &args.columns)?;
+    let titles: Vec<_> = names.iter().map(String::as_str).collect();
     let output = Output::for_table(args.output.as_deref())?;
+    input::protect(&args.file, &output)?;
     context.check_device()?;
     match args.dtype {
         Dtype::F32 => report::<f32>(args, context, &output, &titles),
@@ -145,7 +118,10 @@ fn report<T>(args: &Args, context: &Context, output: &Output, titles: &[&str]) -
 where
     T: Number + TreeValue + for<'a> Into<Cell<'a>>,
 {
-    let (tree, notes) = context.time(Phase::Read, || args.reader().read::<T>(input::open(&args.file)))?;
+    let (tree, notes) = context.time(Phase::Read, || {
+        let _progress = Progress::new("reading");
+        args.reader().read::<T>(input::open(&args.file))
+    })?;
     notes.iter().for_each(note);
     let device = context.device(tree.as_bytes().len() as u64, thresholds::TREE)?;
     let on_device = context.time_on(&device, Phase::Upload, || device.upload(&tree))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tempfile::SpooledTempFile;
-use warpline::Device;
+use warpline::{Device, StreamTimes};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
@@ -31,30 +31,32 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result {
     let bytes = args.files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
-    let device = context.device(bytes, thresholds::XORSUM)?;
+    let device = context.device_for_chunks(bytes, thresholds::XORSUM)?;
     let format = context.format().unwrap_or(Format::Text);
     let mut failed = false;
     let mut report = |failure: Failure| {
         failure.report();
         failed = true;
     };
-    let written = Output::stdout().write(|out| {
+    let write = |out: &mut dyn Write| {
         if args.levels {
             let trees = args.files.iter().map(|path| Ok((path.as_path(), levels(context, &device, path)?)));
-            write_levels(out, format, trees.filter_map(|tree| tree.map_err(&mut report).ok()))
+            let trees = trees.filter_map(|tree| tree.map_err(&mut report).ok());
+            write_levels(out, format, args.files.len() > 1, trees)
         } else {
-            let root = |path| read(context, path, |reader| Ok(device.xor_sum_reader(reader)?));
+            let root =
+                |path| read(context, path, |reader, times| Ok(device.xor_sum_reader_timed(reader, times)?));
             let roots = args.files.iter().map(|path| Ok((path.as_path(), root(path)?)));
             write_roots(out, format, roots.filter_map(|root| root.map_err(&mut report).ok()))
         }
-    });
-    match written {
+    };
+    match context.time(Phase::Write, || Output::stdout().write(write)) {
         Ok(()) | Err(Failure::ClosedPipe) if failed => Err(Failure::Reported),
         written => written,
     }
 }
 
-/// Reading, uploading and computing alternate by the chunk. This tells the first from the others.
+/// The library reads while it uploads. This tells the time of one from that of the other.
 struct Reader {
     source: Box<dyn Read>,
     progress: Progress,
@@ -77,7 +79,11 @@ impl Read for Reader {
 }
 
 /// Runs `work` on a file's bytes. Any failure names the file.
-fn read<T>(context: &Context, path: &Path, work: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+fn read<T>(
+    context: &Context,
+    path: &Path,
+    work: impl FnOnce(&mut Reader, &mut StreamTimes) -> Result<T>,
+) -> Result<T> {
     let (source, size): (Box<dyn Read>, _) = if path == "-" {
         (Box::new(io::stdin().lock()), None)
     } else {
@@ -85,12 +91,14 @@ fn read<T>(context: &Context, path: &Path, work: impl FnOnce(&mut Reader) -> Res
         let size = file.metadata().map(|file| file.len()).ok().filter(|&size| size > 0);
         (Box::new(file), size)
     };
-    let progress = Progress::new(path.display().to_string().escape_debug().to_string());
+    let progress = Progress::new(path.display());
     let mut reader = Reader { source, progress, size, done: 0, time: Duration::ZERO, fault: None };
-    let start = Instant::now();
-    let result = work(&mut reader);
+    let mut times = StreamTimes::default();
+    let result = work(&mut reader, &mut times);
     context.add_time(Phase::Read, reader.time);
-    context.add_time(Phase::Kernel, start.elapsed().saturating_sub(reader.time));
+    context.add_time(Phase::Upload, times.upload.saturating_sub(reader.time));
+    context.add_time(Phase::Kernel, times.kernel);
+    context.add_time(Phase::Download, times.download);
     result.map_err(|failure| match (reader.fault, failure) {
         (Some(cause), _) | (None, Failure::Error(cause)) => Failure::at(path, cause),
         (None, failure) => failure,
@@ -100,16 +108,11 @@ fn read<T>(context: &Context, path: &Path, work: impl FnOnce(&mut Reader) -> Res
 /// A file's levels, which all grow while it is read but are printed one after another.
 fn levels(context: &Context, device: &Device, path: &Path) -> Result<Vec<SpooledTempFile>> {
     let mut levels = Vec::new();
-    read(context, path, |reader| {
-        device.xor_sum_levels_reader(reader, |level, bytes| {
+    read(context, path, |reader, times| {
+        device.xor_sum_levels_reader_timed(reader, times, |level, bytes| {
             levels.resize_with(levels.len().max(level + 1), || SpooledTempFile::new(LEVEL_IN_MEMORY));
-            levels[level].write_all(bytes).map_err(|cause| {
-                let folder = std::env::temp_dir();
-                Failure::error(format_args!(
-                    "cannot keep the levels in {} (see TMPDIR): {cause}",
-                    folder.display()
-                ))
-            })
+            let kept = context.time(Phase::Write, || levels[level].write_all(bytes));
+            kept.map_err(|cause| Failure::in_temporary_folder("the levels", cause))
         })
     })?;
     Ok(levels)
@@ -127,43 +130,60 @@ fn write_roots<'a>(
     }
     roots.try_for_each(|(path, root)| {
         write!(out, "{root}  ")?;
-        match path.to_string_lossy() {
-            name if name.contains(char::is_control) => write!(out, "{}", name.escape_debug())?,
-            _ => out.write_all(path.as_os_str().as_encoded_bytes())?,
-        }
+        write_name(out, path)?;
         writeln!(out)?;
         out.flush()
     })
 }
 
+fn write_name(out: &mut dyn Write, path: &Path) -> io::Result<()> {
+    match path.to_string_lossy() {
+        name if name.contains(char::is_control) => write!(out, "{}", name.escape_debug()),
+        _ => out.write_all(path.as_os_str().as_encoded_bytes()),
+    }
+}
+
+/// In text, the levels of `several` files stand under their names, as `head` sets them.
 fn write_levels<'a>(
     out: &mut dyn Write,
     format: Format,
+    several: bool,
     trees: impl Iterator<Item = (&'a Path, Vec<SpooledTempFile>)>,
 ) -> io::Result<()> {
-    let json = format == Format::Json;
-    let between = if format == Format::Text { b' ' } else { b',' };
-    if json {
-        out.write_all(b"[")?;
-    }
+    let (start, between, after_level, after_file, end) = match format {
+        Format::Text => ("", b' ', "\n", "", ""),
+        Format::Csv => ("file,level,bytes\n", b' ', "\n", "", ""),
+        Format::Json => ("[", b',', "]", "]}", "\n]\n"),
+    };
+    out.write_all(start.as_bytes())?;
     for (index, (path, levels)) in trees.enumerate() {
-        if json {
-            let name = serde_json::Value::from(path.to_string_lossy());
-            write!(out, "{}\n{{\"file\":{name},\"levels\":[", if index > 0 { "," } else { "" })?;
+        let mut name = Vec::new();
+        Cell::Text(&path.to_string_lossy()).push(format, &mut name);
+        let name = String::from_utf8_lossy(&name);
+        match format {
+            Format::Json => {
+                write!(out, "{}\n{{\"file\":{name},\"levels\":[", if index > 0 { "," } else { "" })?
+            }
+            Format::Text if several => {
+                out.write_all(if index > 0 { b"\n==> " } else { b"==> " })?;
+                write_name(out, path)?;
+                out.write_all(b" <==\n")?;
+            }
+            Format::Text | Format::Csv => {}
         }
-        for (index, level) in levels.into_iter().enumerate() {
-            if json {
-                out.write_all(if index > 0 { b",[" } else { b"[" })?;
+        for (height, level) in levels.into_iter().enumerate() {
+            match format {
+                Format::Json => out.write_all(if height > 0 { b",[" } else { b"[" })?,
+                Format::Csv => write!(out, "{name},{height},")?,
+                Format::Text => {}
             }
             write_bytes(out, level, between)?;
-            out.write_all(if json { b"]" } else { b"\n" })?;
+            out.write_all(after_level.as_bytes())?;
         }
-        if json {
-            out.write_all(b"]}")?;
-        }
+        out.write_all(after_file.as_bytes())?;
         out.flush()?;
     }
-    if json { out.write_all(b"\n]\n") } else { Ok(()) }
+    out.write_all(end.as_bytes())
 }
 
 /// Writes each byte of a level in decimal.

@@ -29,10 +29,10 @@ pub struct Args {
     /// Run only the cases with these names, or whose names hold one of these
     filter: Vec<String>,
     /// Divide the size of each input by this [default: 1 on a GPU, 8 on the CPU, 4096 on the emulator]
-    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=1 << 16))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 16))]
     shrink: Option<u32>,
     /// Time each case this many times [default: 21 on a GPU, else 5]
-    #[arg(long, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     runs: Option<u32>,
     /// Write one case's inputs and result into this folder, for the peers in bench/
     #[arg(long, value_name = "FOLDER", hide = true)]

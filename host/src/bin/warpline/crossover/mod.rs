@@ -12,7 +12,8 @@ use warpline::{Cuts, Matrix, Pod};
 use self::text::Characters;
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result, note};
-use crate::input::{self, Dtype, TableArgs};
+use crate::flags::Dtype;
+use crate::input::{self, TableArgs};
 use crate::output::{Cell, MatrixFormat, Output};
 use crate::thresholds;
 

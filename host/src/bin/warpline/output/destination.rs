@@ -1,14 +1,25 @@
 //! Standard output, or the file that `-o` names.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::Format;
 use super::replacement::Replacement;
 use crate::failure::{Failure, Result};
+use crate::progress::Progress;
 
 const BUFFER: usize = 64 << 10;
+
+/// Extensions that promise a format which is not text.
+const BINARY: [&str; 16] = [
+    "npy", "npz", "png", "jpg", "jpeg", "svg", "pdf", "xlsx", "xls", "ods", "parquet", "zip", "gz", "bz2",
+    "xz", "zst",
+];
+
+/// A writer that can go back over what it wrote.
+pub trait WriteSeek: Write + Seek {}
+impl<W: Write + Seek> WriteSeek for W {}
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -40,10 +51,10 @@ impl Output {
         Ok(Self { name: path.into(), target })
     }
 
-    /// As [`new`](Self::new), for a table. It refuses a name that promises a binary format.
+    /// As [`new`](Self::new), for a table. It refuses a name that promises another format.
     pub fn for_table(path: Option<&Path>) -> Result<Self> {
         let output = Self::new(path)?;
-        if ["npy", "npz", "png", "xlsx"].iter().any(|extension| output.has_extension(extension)) {
+        if output.binary_extension().is_some() || output.has_extension("tsv") {
             let name = output.name.display();
             return Err(Failure::usage(format_args!(
                 "{name}: this command writes a table; name it .csv or .json"
@@ -56,6 +67,11 @@ impl Output {
     pub fn table_format(&self) -> Option<Format> {
         let formats = [("csv", Format::Csv), ("json", Format::Json)];
         formats.into_iter().find(|(extension, _)| self.has_extension(extension)).map(|(_, format)| format)
+    }
+
+    /// The name's extension, if that stands for a format which is not text.
+    pub fn binary_extension(&self) -> Option<&'static str> {
+        BINARY.into_iter().find(|extension| self.has_extension(extension))
     }
 
     /// Whether the name ends in `.extension`, in any letter case.
@@ -73,7 +89,7 @@ impl Output {
         matches!(&self.target, Target::File(target) if path.canonicalize().is_ok_and(|path| path == *target))
     }
 
-    /// Writes the result. If `content` fails, a file stays as it was.
+    /// Writes the result. If `content` fails, which it may with a [`Failure`] of its own, a file stays as it was.
     pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
         let written = match &self.target {
             Target::Stdout => buffered(io::stdout().lock(), |out| content(out)),
@@ -87,11 +103,12 @@ impl Output {
     }
 
     /// As [`write`](Self::write), for a format that goes back over what it wrote.
-    pub fn write_seekable(&self, content: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result {
+    pub fn write_seekable(&self, content: impl FnOnce(&mut dyn WriteSeek) -> io::Result<()>) -> Result {
         let Target::File(path) = &self.target else {
             return self.write(|out| {
-                let mut spool = tempfile::tempfile()?;
-                buffered(&spool, content)?;
+                let in_spool = |cause| Failure::in_temporary_folder("the output", cause);
+                let mut spool = tempfile::tempfile().map_err(in_spool)?;
+                buffered(&spool, |spool| content(spool)).map_err(in_spool)?;
                 spool.rewind()?;
                 io::copy(&mut spool, out).map(drop)
             });
@@ -100,23 +117,27 @@ impl Output {
     }
 
     fn failure(&self, cause: io::Error) -> Failure {
-        match cause.kind() {
-            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-            _ => Failure::at(&self.name, format_args!("cannot write: {cause}")),
+        match cause.downcast() {
+            Ok(failure) => failure,
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            Err(cause) => Failure::at(&self.name, format_args!("cannot write: {cause}")),
         }
     }
 }
 
-fn replace(path: &Path, content: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+fn replace(path: &Path, content: impl FnOnce(&mut dyn WriteSeek) -> io::Result<()>) -> io::Result<()> {
     let replacement = Replacement::new(path)?;
-    buffered(replacement.file(), content)?;
+    let progress = Progress::new("writing");
+    buffered(progress.watch(replacement.file()), |out| content(out))?;
     replacement.commit()
 }
 
 fn buffered<W: Write>(out: W, content: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER, out);
-    content(&mut out)?;
-    out.flush()
+    let written = content(&mut out).and_then(|()| out.flush());
+    // After a failure, what is still in the buffer is better not written.
+    drop(out.into_parts());
+    written
 }
 
 /// Follows links one at a time: the last may lead to no file yet, or to a descriptor.

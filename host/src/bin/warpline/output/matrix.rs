@@ -12,9 +12,6 @@ use crate::failure::{Failure, Result};
 /// About how many cells are spelt, on all threads together, between two writes.
 const BATCH: usize = 1 << 20;
 
-/// Names that promise another format than text.
-const UNWRITABLE: [&str; 10] = ["npz", "xlsx", "xls", "ods", "jpg", "jpeg", "svg", "pdf", "parquet", "gz"];
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum MatrixFormat {
     Npy,
@@ -37,11 +34,9 @@ impl MatrixFormat {
         ];
         let named = by_extension.into_iter().find(|(extension, _)| output.has_extension(extension));
         match (flag, named) {
-            _ if let Some(extension) =
-                UNWRITABLE.iter().find(|extension| output.has_extension(extension)) =>
-            {
+            (_, None) if let Some(extension) = output.binary_extension() => {
                 Err(Failure::usage(format_args!(
-                    "a matrix is written as .npy, .csv, .png or text, not as .{extension}"
+                    "a matrix is written as .npy, .csv, .tsv, .json, .png or text, not as .{extension}"
                 )))
             }
             (Some(_), Some((extension, Self::Npy | Self::HeatMap))) => {

@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-/// The exit status that shells give a command stopped by Ctrl-C.
-const INTERRUPTED: i32 = 130;
+use super::signals;
 
 /// The temporary file that an interruption has to remove.
 static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
@@ -25,7 +25,7 @@ pub struct Replacement<'a> {
 
 impl<'a> Replacement<'a> {
     pub fn new(target: &'a Path) -> io::Result<Self> {
-        clean_up_on_interruption();
+        clean_up_on_interruption()?;
         let old = fs::metadata(target).ok();
         let mut builder = tempfile::Builder::new();
         builder.prefix(".warpline-");
@@ -68,17 +68,17 @@ fn inherit(file: &File, old: &fs::Metadata) {
     let _ = file.set_permissions(old.permissions());
 }
 
-fn clean_up_on_interruption() {
-    static INSTALLED: Once = Once::new();
-    INSTALLED.call_once(|| {
-        // This fails where the signal is ignored, as in a background job, and then it should stay ignored.
-        let _ = ctrlc::try_set_handler(|| {
-            // Holding the lock to the end keeps the file from being put in place meanwhile.
-            let unfinished = unfinished();
-            if let Some(path) = &*unfinished {
-                let _ = fs::remove_file(path);
-            }
-            std::process::exit(INTERRUPTED);
-        });
-    });
+fn clean_up_on_interruption() -> io::Result<()> {
+    static INSTALLED: AtomicBool = AtomicBool::new(false);
+    if INSTALLED.swap(true, Relaxed) {
+        return Ok(());
+    }
+    signals::before_termination(|| {
+        // Holding the lock to the end keeps the file from being put in place meanwhile.
+        let unfinished = unfinished();
+        if let Some(path) = &*unfinished {
+            let _ = fs::remove_file(path);
+        }
+        unfinished
+    })
 }

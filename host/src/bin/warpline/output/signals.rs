@@ -1,0 +1,44 @@
+//! Cleaning up before a signal ends the process.
+
+/// Has `clean_up` run when a signal asks the process to end. What it returns is held until the end.
+///
+/// A signal that is ignored, as under `nohup` or in a background job, stays ignored.
+#[cfg(target_os = "linux")]
+pub fn before_termination<T: 'static>(clean_up: fn() -> T) -> std::io::Result<()> {
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    // Where that is unknown, a stray file is better than a lost run.
+    let ignored = ignored.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).unwrap_or(!0);
+    let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
+    let mut signals = signal_hook::iterator::Signals::new(
+        fatal.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0),
+    )?;
+    let watch = move || {
+        if let Some(signal) = signals.forever().next() {
+            let _held = clean_up();
+            // Only a process that dies of Ctrl-C stops the shell's loop around it.
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+            std::process::exit(128 + signal);
+        }
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
+}
+
+/// Has `clean_up` run on Ctrl-C. What it returns is held until the process has ended.
+#[cfg(not(target_os = "linux"))]
+pub fn before_termination<T: 'static>(clean_up: fn() -> T) -> std::io::Result<()> {
+    // This fails where the signal is ignored, and then it should stay ignored.
+    let _ = ctrlc::try_set_handler(move || {
+        let _held = clean_up();
+        std::process::exit(130);
+    });
+    Ok(())
+}
+
+/// Makes a write past `ulimit -f` an error like a full disk, instead of the end of the process.
+pub fn survive_file_size_limit() {
+    #[cfg(target_os = "linux")]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}
