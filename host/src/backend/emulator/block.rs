@@ -86,13 +86,7 @@ impl Block {
                 Coroutine::with_stack(stack, move |yielder, ()| emulation.run(yielder, &*body))
             }
         };
-        let resumed = catch_unwind(AssertUnwindSafe(|| coroutine.resume(()))).map_err(|payload| {
-            let text = payload
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(payload.downcast_ref::<&str>().copied());
-            format!("it panicked: {}", text.unwrap_or("(no message)").replace('\n', " "))
-        })?;
+        let resumed = contain(|| coroutine.resume(())).map_err(|text| format!("it panicked: {text}"))?;
         let CoroutineResult::Yield(pause) = resumed else {
             thread.state = State::Returned;
             stacks.put(coroutine.into_stack());
@@ -157,6 +151,26 @@ impl Block {
             label(rank as u64, shape.block)
         )
     }
+}
+
+impl Drop for Block {
+    /// A thread may catch its unwinding and panic anew, on which a coroutine's own drop would abort.
+    fn drop(&mut self) {
+        for coroutine in self.threads.iter_mut().filter_map(|thread| thread.coroutine.as_mut()) {
+            let _ = contain(|| coroutine.force_unwind());
+        }
+    }
+}
+
+/// Runs a kernel's code, and turns its panic into a line of text.
+fn contain<R>(code: impl FnOnce() -> R) -> Result<R, String> {
+    catch_unwind(AssertUnwindSafe(code)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+        let text = text.unwrap_or("(no message)").replace('\n', " ");
+        // The payload's destructor is the kernel's code too, and so is that of whatever it panics with.
+        std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
+        text
+    })
 }
 
 impl State {

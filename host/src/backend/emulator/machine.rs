@@ -33,8 +33,18 @@ pub(super) struct Emulation {
     position: Cell<Position>,
     /// The running thread's slot and rank.
     running: Cell<(usize, usize)>,
+    /// The running thread's, and null while none runs.
     yielder: Cell<*const Yielder<(), Pause>>,
     started_while_panicking: bool,
+}
+
+/// Sets the yielder when dropped, because a thread may end or be resumed by being unwound.
+struct SetYielder<'a>(&'a Emulation, *const Yielder<(), Pause>);
+
+impl Drop for SetYielder<'_> {
+    fn drop(&mut self) {
+        self.0.yielder.set(self.1);
+    }
 }
 
 impl Emulation {
@@ -72,24 +82,17 @@ impl Emulation {
 
     /// The body of a thread's coroutine.
     pub fn run(&self, yielder: &Yielder<(), Pause>, thread: &dyn Fn()) {
-        self.yielder.set(yielder);
+        let _at_the_end = SetYielder(self, self.yielder.replace(yielder));
         thread();
     }
 
     fn pause(&self, pause: Pause) {
-        /// Other threads set the yielder meanwhile, and this one may be resumed by being unwound.
-        struct Restore<'a>(&'a Emulation, *const Yielder<(), Pause>);
-        impl Drop for Restore<'_> {
-            fn drop(&mut self) {
-                self.0.yielder.set(self.1);
-            }
-        }
-        // The launch has failed, and a destructor in the kernel has no one left to wait for.
-        if std::thread::panicking() && !self.started_while_panicking {
+        let own = SetYielder(self, self.yielder.replace(std::ptr::null()));
+        // A destructor has no one left to wait for, whether it runs as its thread unwinds or afterwards.
+        if own.1.is_null() || std::thread::panicking() && !self.started_while_panicking {
             return;
         }
-        let own = Restore(self, self.yielder.get());
-        // SAFETY: only a running thread gets here, and it set the pointer when it started or last resumed.
+        // SAFETY: the pointer is set only while its thread runs, so this is that thread.
         unsafe { &*own.1 }.suspend(pause);
     }
 
@@ -148,6 +151,7 @@ unsafe impl Machine for Emulation {
 
     fn fail(&self, message: Arguments) -> ! {
         self.pause(Pause::Fault(message.to_string()));
-        unreachable!("a thread that failed is unwound, not resumed")
+        // A thread that failed is unwound, not resumed, so only a destructor gets here.
+        std::panic::resume_unwind(Box::new(message.to_string()))
     }
 }
