@@ -32,6 +32,8 @@ pub struct DeviceTree<T> {
     /// The block, and any room to grow.
     memory: Buffer<u128>,
     layout: Layout,
+    /// Whether a transfer into the block failed part of the way. Kernels trust its indices, so none may get it.
+    torn: bool,
     values: PhantomData<T>,
 }
 
@@ -40,7 +42,7 @@ impl<T: Pod> Upload for &Tree<T> {
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceTree<T>> {
         let memory = device.buffer_from(bytemuck::cast_slice(self.as_bytes()))?;
-        Ok(DeviceTree { memory, layout: self.layout(), values: PhantomData })
+        Ok(DeviceTree { memory, layout: self.layout(), torn: false, values: PhantomData })
     }
 }
 
@@ -49,7 +51,7 @@ impl<T: Pod> Upload for Tree<T> {
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceTree<T>> {
         let layout = self.layout();
-        Ok(DeviceTree { memory: device.adopt(self.into_block())?, layout, values: PhantomData })
+        Ok(DeviceTree { memory: device.adopt(self.into_block())?, layout, torn: false, values: PhantomData })
     }
 }
 
@@ -84,7 +86,10 @@ impl<T: Pod> DeviceTree<T> {
     /// Replaces the tree with a changed or grown one, in one transfer.
     ///
     /// The allocation is reused if the tree fits. Otherwise the new one has room to grow by half, so a tree
-    /// that grows bit by bit seldom allocates. If memory runs out, the old tree stays.
+    /// that grows bit by bit seldom allocates.
+    ///
+    /// Fails if memory runs out, and then the old tree stays. If the transfer fails, either the old tree
+    /// stays, or operations and downloads refuse this one until an upload succeeds.
     ///
     /// ```
     /// let device = warpline::Device::best()?;
@@ -98,26 +103,37 @@ impl<T: Pod> DeviceTree<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn upload(&mut self, tree: &Tree<T>) -> Result<()> {
+        self.replace(tree, |mut memory, block| memory.upload(block))
+    }
+
+    fn replace(
+        &mut self,
+        tree: &Tree<T>,
+        transfer: impl FnOnce(ViewMut<u128>, &[u128]) -> Result<()>,
+    ) -> Result<()> {
         let block: &[u128] = bytemuck::cast_slice(tree.as_bytes());
         if block.len() > self.memory.len() {
             let roomy = block.len().max(self.memory.len() + self.memory.len() / 2);
-            self.memory = self.device().uninit(roomy).or_else(|_| self.device().uninit(block.len()))?;
+            let mut memory = self.device().uninit(roomy).or_else(|_| self.device().uninit(block.len()))?;
+            transfer(memory.slice_mut(..block.len())?, block)?;
+            self.memory = memory;
+        } else {
+            self.torn = true;
+            transfer(self.memory.slice_mut(..block.len())?, block)?;
         }
-        self.layout = tree.layout();
-        self.memory.slice_mut(..block.len())?.upload(block)
+        (self.layout, self.torn) = (tree.layout(), false);
+        Ok(())
     }
 
     /// Waits for queued work, and copies the tree to the host in one transfer.
     pub fn download(&self) -> Result<Tree<T>> {
-        Ok(Tree::from_block(
-            self.memory.slice(..self.layout.bytes() / size_of::<u128>())?.download()?,
-            self.layout,
-        ))
+        Ok(Tree::from_block(self.structure(self.device())?.block.cast()?.download()?, self.layout))
     }
 
     /// The tree for an operation of `device`, which must hold it.
     pub(crate) fn structure(&self, device: &Device) -> Result<Structure<'_>> {
         device.check_owns(self.device(), "the tree")?;
+        ensure!(!self.torn, "the last upload of the tree failed; upload it again");
         Ok(Structure { block: self.memory.view().bytes().slice(..self.layout.bytes())?, layout: self.layout })
     }
 }
@@ -130,7 +146,7 @@ impl<T: Pod> fmt::Debug for DeviceTree<T> {
 
 /// A borrowed [`DeviceTree`] with values of any type.
 #[derive(Clone, Copy)]
-pub struct Structure<'a> {
+pub(crate) struct Structure<'a> {
     pub(crate) block: View<'a, u8>,
     pub(crate) layout: Layout,
 }
@@ -161,5 +177,36 @@ impl<'a> Structure<'a> {
             view.len()
         );
         self.device().check_owns(view.device(), what)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Device, Error, NO_NODE, Result, Tree, ViewMut};
+
+    fn chain(len: u32) -> Result<Tree<u64>> {
+        let parents: Vec<u32> = (0..len).map(|node| node.checked_sub(1).unwrap_or(NO_NODE)).collect();
+        Tree::from_parents(&parents, &vec![1; len as usize])
+    }
+
+    fn broken_transfer(memory: ViewMut<u128>, _: &[u128]) -> Result<()> {
+        memory.host().fill(u128::MAX);
+        Err(Error::invalid("the transfer broke"))
+    }
+
+    #[test]
+    fn a_failed_transfer_leaves_the_old_tree_or_a_refusal() -> Result<()> {
+        let device = Device::emulator();
+        let mut tree = device.upload(chain(20)?)?;
+        assert!(tree.replace(&chain(500)?, broken_transfer).is_err());
+        assert_eq!(tree.download()?, chain(20)?);
+
+        assert!(tree.replace(&chain(3)?, broken_transfer).is_err());
+        for refusal in [tree.download().unwrap_err(), device.subtree_sizes(&tree).unwrap_err()] {
+            assert!(refusal.to_string().contains("upload it again"), "{refusal}");
+        }
+        tree.upload(&chain(3)?)?;
+        assert_eq!(device.subtree_sizes(&tree)?.download()?, [3, 2, 1]);
+        Ok(())
     }
 }
