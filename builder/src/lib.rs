@@ -88,11 +88,15 @@ impl Builder {
     /// Compiles the crate, and returns the path of its PTX.
     ///
     /// In a build script, this also tells cargo which files the PTX depends on.
+    ///
+    /// Fails if the toolchain lacks a component, or a file cannot be read or written. Fails too if the
+    /// crate does not compile, declares no kernel, calls a function that the GPU lacks, or uses a version
+    /// of `warpline-device` that does not go with this crate's.
     pub fn build(&self) -> Result<PathBuf, Error> {
         compile::build(self)
     }
 
-    /// Runs clippy on the crate as the GPU sees it, and fails on any warning.
+    /// Runs clippy on the crate as the GPU sees it, and fails on any warning or if the toolchain lacks clippy.
     pub fn lint(&self) -> Result<(), Error> {
         compile::lint(self)
     }

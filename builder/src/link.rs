@@ -7,11 +7,20 @@ use std::fmt::Write;
 const SHARED: &str = "warpline_shared_";
 const SITE: &str = "warpline_site";
 const BOUNDS: &str = "// warpline_bounds ";
+const SIGNATURE: &str = "// warpline_signature ";
+/// How a signature ends if the marks are the ones that this file understands.
+const VERSION: &str = "; marks 1";
 
 /// Returns loadable PTX, or says why there is none.
 pub fn finish(raw: &str) -> Result<String, String> {
     if !raw.contains(".entry ") {
         return Err("it declares no kernel; declare one with `warpline_device::kernel!`".into());
+    }
+    if raw.lines().map(str::trim).any(|line| line.starts_with(SIGNATURE) && !line.ends_with(VERSION)) {
+        let own = env!("CARGO_PKG_VERSION");
+        return Err(format!(
+            "its warpline-device does not go with warpline-builder {own}; use one version of both"
+        ));
     }
     let arrays = shared_arrays(raw);
     let renamed =
@@ -97,6 +106,14 @@ mod tests {
         assert!(ptx.contains("%r1, warpline_shared_0;\n\tmov.u32 %r2, warpline_shared_1;"));
         assert!(ptx.contains(".entry a()\n{"));
         assert!(ptx.contains(".entry b()\n.maxntid 256, 1, 1\n.minnctapersm 4\n{"));
+    }
+
+    #[test]
+    fn marks_of_another_version_are_refused() {
+        let raw =
+            |version| format!(".visible .entry a()\n{{\n\t// warpline_signature 7; marks {version}\n}}\n");
+        assert!(finish(&raw(1)).unwrap().contains("// warpline_signature 7;"));
+        assert!(finish(&raw(11)).unwrap_err().contains("one version of both"));
     }
 
     #[test]

@@ -6,22 +6,43 @@ use crate::arch::{self, Update};
 use crate::slice::Span;
 use crate::slice::space::Writable;
 
-mod private {
-    pub trait Word {
-        fn widen(self) -> u64;
-        fn narrow(value: u64) -> Self;
-    }
+trait Word {
+    fn widen(self) -> u64;
+    fn narrow(value: u64) -> Self;
 }
 
 /// The types that have atomic operations: `u32` and `u64`.
 ///
-/// The operations are relaxed, and atomic for the whole device. [`fence`] orders them.
-pub trait Atomic: Pod + private::Word {}
+/// The operations are relaxed, and atomic for the whole device. [`fence`] orders them. An index
+/// out of bounds fails the launch.
+///
+/// ```
+/// use warpline_device::{Slice, SliceMut, kernel, thread};
+///
+/// kernel! {
+///     /// Counts how often each digit occurs, and finds the greatest.
+///     pub fn tally(digits: Slice<u8>, counts: SliceMut<u32>, greatest: SliceMut<u32>) {
+///         if let Some(digit) = digits.get(thread::index_1d()) {
+///             counts.atomic_add(digit.into(), 1);
+///             greatest.atomic_max(0, digit.into());
+///         }
+///     }
+/// }
+///
+/// let device = warpline::Device::emulator();
+/// let digits = device.upload(&[2, 0, 2, 2])?;
+/// let (mut counts, mut greatest) = (device.zeros(4)?, device.zeros(1)?);
+/// device.launch(tally(), digits.len(), (&digits, &mut counts, &mut greatest))?;
+/// assert_eq!((counts.download()?, greatest.download()?), (vec![1, 0, 3, 0], vec![2]));
+/// # Ok::<(), warpline::Error>(())
+/// ```
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait Atomic: Pod + Word {}
 
 macro_rules! words {
     ($($word:ty),*) => {$(
         impl Atomic for $word {}
-        impl private::Word for $word {
+        impl Word for $word {
             #[inline(always)]
             fn widen(self) -> u64 {
                 self.into()
@@ -54,6 +75,7 @@ macro_rules! updates {
     )*};
 }
 
+/// Each of these fails the launch if `index` is out of bounds. [`Atomic`] has an example.
 impl<T: Atomic, S: Writable> Span<T, S> {
     updates! {
         /// Adds `value` to an element, wrapping, and returns what it held.

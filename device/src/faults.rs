@@ -1,6 +1,7 @@
 //! How warpline's kernels report a bad index that lives on the device.
 
 use crate::kernel::{Param, Region};
+use crate::signature::Footprint;
 use crate::slice::SliceMut;
 
 /// A word that the host reads at its next download or wait. Unlike a trap, it leaves the device usable.
@@ -29,6 +30,8 @@ impl Faults {
 
 // SAFETY: the layout is C's, and `word` is the only memory.
 unsafe impl Param for Faults {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("faults");
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.word.regions(visit);
     }

@@ -5,6 +5,7 @@ use core::ffi::c_void;
 use bytemuck::Pod;
 
 use crate::matrix::MatrixSpan;
+use crate::signature::Footprint;
 use crate::slice::space::{Global, ReadOnly};
 use crate::slice::{Slice, SliceMut, Span};
 
@@ -12,54 +13,82 @@ use crate::slice::{Slice, SliceMut, Span};
 ///
 /// On the GPU, `fn name(a: A, b: B) { .. }` becomes the PTX entry `name`. On the host it becomes
 /// `fn name() -> Kernel<(A, B)>`, whose result goes to `Device::launch`. Parameters are
-/// [`Param`]s, at most twelve. See the [crate] for an example.
+/// [`Param`]s: at most twelve, of at most 4096 bytes together. See the [crate] for an example.
 ///
-/// A kernel may be an `unsafe fn`. Whoever gets its handle then answers for every launch of it.
+/// A launch on a GPU fails if the kernel is not in its package's library, or if the size or alignment
+/// of a parameter or of its elements differs between the two builds of that library.
+///
+/// A reference is no parameter, because the GPU cannot follow it:
+///
+/// ```compile_fail,E0277
+/// warpline_device::kernel! { fn first(values: &'static [f32]) {} }
+/// ```
+///
+/// A kernel may be an `unsafe fn`. Whoever gets its handle then answers for every launch of it:
+///
+/// ```compile_fail,E0133
+/// warpline_device::kernel! { unsafe fn unchecked() {} }
+/// let handle = unchecked();
+/// ```
 #[macro_export]
 macro_rules! kernel {
     () => {};
     ($(#[$meta:meta])* $vis:vis fn $name:ident $params:tt $body:block $($rest:tt)*) => {
-        $crate::__kernel! { $(#[$meta])* $vis [] $name $params $body }
+        $crate::__kernel! { $(#[$meta])* $vis [] [] $name $params $body }
         $crate::kernel! { $($rest)* }
     };
     ($(#[$meta:meta])* $vis:vis unsafe fn $name:ident $params:tt $body:block $($rest:tt)*) => {
-        $crate::__kernel! { $(#[$meta])* $vis [unsafe] $name $params $body }
+        $crate::__kernel! { $(#[$meta])* $vis [unsafe] [] $name $params $body }
         $crate::kernel! { $($rest)* }
     };
 }
 
+/// One kernel. The second list has the types as which it reads untyped memory.
 #[cfg(target_os = "cuda")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel {
-    ($(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $name:ident($($param:ident: $type:ty),* $(,)?) $body:block) => {
+    (
+        $(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $untyped:tt
+        $name:ident($($param:ident: $type:ty),* $(,)?) $body:block
+    ) => {
         $(#[$meta])*
         #[unsafe(no_mangle)]
         #[allow(improper_ctypes_definitions, clippy::too_many_arguments)]
         $vis $($unsafety)? extern "ptx-kernel" fn $name($($param: $type),*) {
-            $crate::internal::mark_signature::<{ $crate::__signature!($name $($type)*) }>();
+            $crate::internal::mark_signature::<{ $crate::__signature!([$($unsafety)?] $name [$($type),*] $untyped) }>();
             $body
         }
     };
 }
 
+/// One kernel. The second list has the types as which it reads untyped memory.
 #[cfg(not(target_os = "cuda"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel {
-    ($(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $name:ident($($param:ident: $type:ty),* $(,)?) $body:block) => {
+    (
+        $(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $untyped:tt
+        $name:ident($($param:ident: $type:ty),* $(,)?) $body:block
+    ) => {
         $(#[$meta])*
         #[allow(unexpected_cfgs, clippy::type_complexity)]
         $vis $($unsafety)? fn $name() -> $crate::Kernel<($($type,)*)> {
             #[inline]
             $($unsafety)? fn __run(($($param,)*): ($($type,)*)) $body
-            // `warpline_builder::embed` sets this flag and the variable.
-            #[cfg(warpline_ptx)]
-            let ptx = Some(include_str!(env!("WARPLINE_PTX")));
-            #[cfg(not(warpline_ptx))]
-            let ptx = None;
-            let signature = const { $crate::__signature!($name $($type)*) };
-            let entry = $crate::internal::Entry { name: stringify!($name), module: module_path!(), signature, ptx };
+            // An item, so that `cargo check` evaluates it too.
+            const __SIGNATURE: ::core::primitive::u64 =
+                $crate::__signature!([$($unsafety)?] $name [$($type),*] $untyped);
+            let entry = $crate::internal::Entry {
+                name: ::core::stringify!($name),
+                module: ::core::module_path!(),
+                signature: __SIGNATURE,
+                // `warpline_builder::embed` sets this flag and the variable.
+                #[cfg(warpline_ptx)]
+                ptx: ::core::option::Option::Some(::core::include_str!(::core::env!("WARPLINE_PTX"))),
+                #[cfg(not(warpline_ptx))]
+                ptx: ::core::option::Option::None,
+            };
             // SAFETY: the entry and `__run` come from this one declaration.
             unsafe { $crate::Kernel::new(entry, __run) }
         }
@@ -69,27 +98,18 @@ macro_rules! __kernel {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __signature {
-    ($name:ident $($type:ty)*) => {
-        $crate::internal::signature(concat!(module_path!(), ";", stringify!($name) $(, ";", stringify!($type))*))
+    ([$($unsafety:tt)?] $name:ident [$($type:ty),*] [$($untyped:ty),*]) => {
+        $crate::internal::signature(
+            ::core::concat!(
+                ::core::module_path!(), $(";", ::core::stringify!($unsafety),)? ";", ::core::stringify!($name)
+                $(, ";", ::core::stringify!($type))* $(, ";", ::core::stringify!($untyped))*
+            ),
+            // Cargo sets the first for programs and examples, and the second for tests and benchmarks.
+            ::core::option_env!("CARGO_BIN_NAME").is_none() && ::core::option_env!("CARGO_TARGET_TMPDIR").is_none(),
+            &[$(<$type as $crate::Param>::FOOTPRINT),*],
+            &[$($crate::internal::Footprint::value::<$untyped>()),*],
+        )
     };
-}
-
-/// Hashes a declaration (FNV-1a), without the blanks, which compilers place differently.
-pub const fn signature(declaration: &str) -> u64 {
-    let (mut hash, mut bytes) = (0xCBF2_9CE4_8422_2325_u64, declaration.as_bytes());
-    while let [byte, rest @ ..] = bytes {
-        if !byte.is_ascii_whitespace() {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01B3);
-        }
-        bytes = rest;
-    }
-    hash
-}
-
-/// Writes a [`signature`] into the PTX entry that calls this.
-#[inline(always)]
-pub fn mark_signature<const HASH: u64>() {
-    crate::arch::signature::<HASH>();
 }
 
 /// Where a kernel's PTX entry is.
@@ -99,7 +119,7 @@ pub struct Entry {
     pub name: &'static str,
     /// The Rust module that declares it.
     pub module: &'static str,
-    /// Tells the declaration from another of the same name, such as one in the package's binary.
+    /// Tells the declaration from another of the same name, or from itself with other layouts.
     pub signature: u64,
     /// The PTX of the declaring crate, if it embeds any.
     pub ptx: Option<&'static str>,
@@ -165,18 +185,28 @@ impl Region {
 ///
 /// # Safety
 /// The type has the same layout on the host and the GPU. Only warpline implements this trait.
+#[diagnostic::on_unimplemented(
+    note = "a kernel takes `Pod` values, and views such as `Slice` and `SliceMut`"
+)]
 pub unsafe trait Param: Copy + 'static {
+    #[doc(hidden)]
+    const FOOTPRINT: Footprint;
+
     #[doc(hidden)]
     fn regions(&self, visit: &mut dyn FnMut(Region));
 }
 
 // SAFETY: a `Pod` has a fixed layout, and both sides are 64-bit and little-endian.
 unsafe impl<T: Pod> Param for T {
+    const FOOTPRINT: Footprint = Footprint::value::<T>();
+
     fn regions(&self, _: &mut dyn FnMut(Region)) {}
 }
 
 // SAFETY: a span is two words in C's layout.
 unsafe impl<T: Pod> Param for Slice<T> {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("slice").holding(Footprint::value::<T>());
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         visit(Region::of::<T, ReadOnly>(*self, false));
     }
@@ -184,6 +214,8 @@ unsafe impl<T: Pod> Param for Slice<T> {
 
 // SAFETY: a span is two words in C's layout.
 unsafe impl<T: Pod> Param for SliceMut<T> {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("mutable slice").holding(Footprint::value::<T>());
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         visit(Region::of::<T, Global>(*self, true));
     }
@@ -194,6 +226,8 @@ unsafe impl<T: Pod, S: crate::space::Space> Param for MatrixSpan<T, S>
 where
     Span<T, S>: Param,
 {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("matrix").holding(Span::<T, S>::FOOTPRINT);
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.cells().regions(visit);
     }

@@ -15,7 +15,29 @@
 //!         }
 //!     }
 //! }
+//!
+//! let device = warpline::Device::emulator();
+//! let (values, mut scaled) = (device.upload(&[1.0, 2.0])?, device.zeros(2)?);
+//! device.launch(scale(), values.len(), (&values, 3.0, &mut scaled))?;
+//! assert_eq!(scaled.download()?, [3.0, 6.0]);
+//! # Ok::<(), warpline::Error>(())
 //! ```
+//!
+//! # Failures
+//!
+//! A panic or an index out of bounds fails the launch. On a GPU that is a trap, after which the
+//! process cannot use that GPU again. The emulator names the block, the thread and the line.
+//!
+//! On the host, a function that needs a running thread or device memory panics outside a kernel.
+//!
+//! # What safe code must still avoid
+//!
+//! Two things compile without `unsafe`, but have undefined behaviour on a GPU:
+//!
+//! - A barrier, shuffle or ballot that not all threads of its block or warp reach. The reductions and
+//!   scans in [`warp`] and [`block`] hold these. The emulator fails such a launch.
+//! - Recursion without a small bound. A GPU thread's stack is small, and its overflow may go
+//!   unnoticed. The emulator's is larger, so it does not find the limit; overflowing it ends the process.
 
 #![no_std]
 #![cfg_attr(
@@ -42,6 +64,7 @@ pub mod kernels;
 mod matrix;
 pub mod operator;
 mod shared;
+mod signature;
 mod slice;
 pub mod thread;
 mod tree;
@@ -65,8 +88,9 @@ pub mod internal {
     #[cfg(not(target_os = "cuda"))]
     pub use crate::arch::emulator::{Access, Machine, Position, Site, with_machine};
     pub use crate::faults::Faults;
-    pub use crate::kernel::{Entry, Region, mark_signature, signature};
+    pub use crate::kernel::{Entry, Region};
     pub use crate::shared::array as shared_array;
+    pub use crate::signature::{Footprint, mark_signature, signature};
     pub use crate::slice::Kind;
     pub use crate::tree::layout as tree_layout;
 }

@@ -41,7 +41,7 @@ impl<T: Pod, S: Space> MatrixSpan<T, S> {
         self.columns
     }
 
-    /// The cells of one row.
+    /// The cells of one row. Fails the launch if there is no such row.
     #[inline(always)]
     #[track_caller]
     pub fn row(self, row: usize) -> Span<T, S> {

@@ -12,7 +12,8 @@ use crate::slice::Shared;
 ///
 /// It yields a [`Shared<T>`](crate::Shared), aligned to 16 bytes, whose content starts out
 /// unspecified. Like a `static`, one use of the macro is one array for each size, however often it
-/// runs. A kernel's arrays may take 48 KiB in all.
+/// runs. A kernel's arrays may take 48 KiB in all, or its launch fails. An empty array, or a `T` that
+/// is aligned to more than 16 bytes, does not compile.
 ///
 /// ```
 /// use warpline_device::{SliceMut, kernel, shared_array, thread};
@@ -27,6 +28,12 @@ use crate::slice::Shared;
 ///         values.write(i, tile.read(63 - i));
 ///     }
 /// }
+///
+/// let device = warpline::Device::emulator();
+/// let mut values = device.upload(Vec::from_iter(0..64))?;
+/// device.launch(reverse(), warpline::Launch::blocks(1, 64), (&mut values,))?;
+/// assert_eq!(values.download()?[..3], [63, 62, 61]);
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[macro_export]
 macro_rules! shared_array {

@@ -9,6 +9,10 @@ use crate::arch;
 use space::{Space, Writable};
 
 /// Global memory that the kernel only reads.
+///
+/// ```compile_fail,E0599
+/// warpline_device::kernel! { fn clear(values: warpline_device::Slice<u8>) { values.write(0, 0) } }
+/// ```
 pub type Slice<T> = Span<T, space::ReadOnly>;
 /// Global memory that the kernel reads and writes.
 pub type SliceMut<T> = Span<T, space::Global>;
@@ -30,15 +34,13 @@ pub enum Kind {
 pub mod space {
     use super::Kind;
 
-    mod private {
-        pub trait Sealed {}
+    pub(crate) trait Sealed {
+        const KIND: Kind;
     }
 
     /// A kind of memory.
-    pub trait Space: private::Sealed + Copy + 'static {
-        #[doc(hidden)]
-        const KIND: Kind;
-    }
+    #[expect(private_bounds, reason = "seals the trait and hides its methods")]
+    pub trait Space: Sealed + Copy + 'static {}
 
     /// A kind of memory that a kernel may write.
     pub trait Writable: Space {}
@@ -48,8 +50,8 @@ pub mod space {
             $(#[$doc])*
             #[derive(Clone, Copy, Debug)]
             pub enum $name {}
-            impl private::Sealed for $name {}
-            impl Space for $name {
+            impl Space for $name {}
+            impl Sealed for $name {
                 const KIND: Kind = Kind::$name;
             }
         )*};
@@ -77,6 +79,12 @@ pub mod space {
 /// An index out of bounds fails the launch. On a GPU that is a trap, after which the process cannot
 /// use that GPU again. The emulator names the block, thread and line, and checks the `unsafe`
 /// methods too.
+///
+/// A span stays with the thread that got it:
+///
+/// ```compile_fail,E0277
+/// fn keep(span: warpline_device::Slice<u8>) -> impl Send { span }
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Span<T, S> {
@@ -123,7 +131,7 @@ impl<T: Pod, S: Space> Span<T, S> {
         self.len == 0
     }
 
-    /// The element at `index`.
+    /// The element at `index`. Fails the launch if it is out of bounds.
     #[inline(always)]
     #[track_caller]
     pub fn read(self, index: usize) -> T {
@@ -256,7 +264,7 @@ impl<T: Pod, S: Space> Span<T, S> {
 }
 
 impl<T: Pod, S: Writable> Span<T, S> {
-    /// Sets the element at `index`.
+    /// Sets the element at `index`. Fails the launch if it is out of bounds.
     #[inline(always)]
     #[track_caller]
     pub fn write(self, index: usize, value: T) {

@@ -47,6 +47,9 @@ pub fn block_size() -> u32 {
 }
 
 /// Waits until every thread of the block is here, and makes their writes visible to each other.
+///
+/// If a thread of the block does not reach this same call, the behaviour on a GPU is undefined. The
+/// emulator fails the launch.
 #[inline(always)]
 #[track_caller]
 pub fn sync_threads() {
@@ -61,6 +64,8 @@ pub fn yield_now() {
 
 /// Promises that blocks have at most `THREADS` threads, and asks for so few registers that
 /// `BLOCKS` of them fit on a multiprocessor. Call it once, at the top of a kernel.
+///
+/// A launch with larger blocks fails.
 #[inline(always)]
 pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
     arch::launch_bounds::<THREADS, BLOCKS>();

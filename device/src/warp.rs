@@ -1,7 +1,29 @@
 //! What the 32 threads of a warp do together.
 //!
-//! Every thread of the warp must make the same call. In a block whose size is no multiple of 32,
-//! the last warp is short, and a shuffle from a lane that it lacks gives an unspecified value.
+//! Every thread of the warp must make the same call. Otherwise the behaviour on a GPU is undefined,
+//! and the emulator fails the launch. In a block whose size is no multiple of 32, the last warp is
+//! short, and a shuffle from a lane that it lacks gives an unspecified value.
+//!
+//! ```
+//! use warpline_device::{SliceMut, kernel, warp};
+//!
+//! kernel! {
+//!     /// Writes what each lane learns from the others, in one warp.
+//!     pub fn meet(out: SliceMut<[u32; 4]>) {
+//!         let lane = warp::lane_id();
+//!         let neighbour = warp::shuffle_xor(lane, 1);
+//!         let odd_lanes = warp::ballot(lane % 2 == 1);
+//!         let so_far = warp::inclusive_scan(lane, |a, b| a + b);
+//!         out.write(lane as usize, [neighbour, odd_lanes, so_far, warp::reduce(lane, u32::max)]);
+//!     }
+//! }
+//!
+//! let device = warpline::Device::emulator();
+//! let mut out = device.zeros(32)?;
+//! device.launch(meet(), warpline::Launch::blocks(1, 32), (&mut out,))?;
+//! assert_eq!(out.download()?[4], [5, 0xAAAA_AAAA, 10, 31]);
+//! # Ok::<(), warpline::Error>(())
+//! ```
 
 use bytemuck::Pod;
 

@@ -1,13 +1,50 @@
 //! Deliberately broken kernels, which the emulator must catch.
 
-use warpline::{Device, Launch};
-use warpline_device::{Kernel, SliceMut, kernel, shared_array, thread, warp};
+use std::ops::Bound;
+use std::panic::{catch_unwind, resume_unwind};
+
+use warpline::{Device, Launch, Operator, Sum};
+use warpline_device::{Kernel, SliceMut, kernel, operator_kernels, shared_array, thread, warp};
 
 use crate::harness::{Outcome, Trial, assert_refused};
 
 pub fn tests() -> Vec<Trial> {
-    tests![once: races_in_shared_memory, divergence, bad_accesses, hangs_and_panics, fresh_memory_is_poisoned, the_seed_sets_the_order]
+    tests![once: races_in_shared_memory, divergence, bad_accesses, slices_take_ranges, hangs_and_panics, code_that_outlives_its_thread, a_failure_spoils_no_other_threads_launch, fresh_memory_is_poisoned, the_seed_sets_the_order]
 }
+
+/// A panic's payload, which is dropped after its thread has ended.
+struct Late(fn());
+
+impl Drop for Late {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+/// A sum that panics on the value 1.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct NoOnes;
+
+impl Operator<u32> for NoOnes {
+    type State = u32;
+    type Output = u32;
+
+    fn identity(self) -> u32 {
+        0
+    }
+    fn lift(self, value: u32, _: u64) -> u32 {
+        if value == 1 { resume_unwind(Box::new("a one")) } else { value }
+    }
+    fn combine(self, left: u32, right: u32) -> u32 {
+        left + right
+    }
+    fn finish(self, sum: u32, _: u64) -> u32 {
+        sum
+    }
+}
+
+operator_kernels!(NoOnes, u32 => no_ones_rows, no_ones_columns, no_ones_scan);
 
 kernel! {
     /// Reads a neighbour's slot and then overwrites its own, with a barrier of each `kind` before:
@@ -102,7 +139,35 @@ kernel! {
         thread::sync_threads();
         if thread::index_1d() == 69 {
             // Unlike `panic!`, this prints nothing among the test results.
-            std::panic::resume_unwind(Box::new("no such gene"));
+            resume_unwind(Box::new("no such gene"));
+        }
+    }
+
+    fn panics_late(which: usize) {
+        let destructors: [fn(); 5] = [
+            thread::sync_threads,
+            warp::sync_warp,
+            thread::yield_now,
+            thread::launch_bounds::<1, 1>,
+            || resume_unwind(Box::new(Late(thread::sync_threads))),
+        ];
+        thread::sync_threads();
+        resume_unwind(Box::new(Late(destructors[which])));
+    }
+
+    fn resists_unwinding(out: SliceMut<u32>) {
+        if thread::thread_idx_x() > 0 && catch_unwind(thread::sync_threads).is_err() {
+            resume_unwind(Box::new(Late(thread::sync_threads)));
+        }
+        out.write(0, 1);
+    }
+
+    fn measures_slices(start: usize, end: usize, out: SliceMut<u32>) {
+        let after_start = (Bound::Excluded(start), Bound::Unbounded);
+        let parts = [out.slice(start..end), out.slice(start..=end), out.slice(..end), out.slice(after_start)];
+        for (index, part) in parts.iter().enumerate() {
+            out.write(2 * index, ((part.address() - out.address()) / 4) as u32);
+            out.write(2 * index + 1, part.len() as u32);
         }
     }
 
@@ -167,6 +232,40 @@ fn bad_accesses() -> Outcome {
 fn hangs_and_panics() -> Outcome {
     assert_refused(run(waits_forever()), &["block 0, thread 3", "waits in a loop"]);
     assert_refused(run(panics()), &["block 1, thread 5", "no such gene"]);
+    Ok(())
+}
+
+fn slices_take_ranges() -> Outcome {
+    let device = Device::emulator();
+    let mut out = device.zeros(8)?;
+    let mut measure =
+        |start, end| device.launch(measures_slices(), Launch::blocks(1, 1), (start, end, &mut out));
+    assert_refused(measure(5, 2), &["5..2", "length 8", "emulator.rs:"]);
+    assert_refused(measure(2, 8), &["7 elements from index 2", "length 8"]);
+    assert_refused(measure(2, usize::MAX), &["out of bounds"]);
+    measure(2, 5)?;
+    assert_eq!(out.download()?, [2, 3, 2, 4, 0, 5, 3, 5]);
+    Ok(())
+}
+
+fn code_that_outlives_its_thread() -> Outcome {
+    let device = Device::emulator();
+    for which in 0..5 {
+        assert_refused(device.launch(panics_late(), Launch::blocks(2, 3), (which,)), &["it panicked"]);
+    }
+    assert_refused(run(resists_unwinding()), &["diverge", "thread 0 has returned"]);
+    Ok(())
+}
+
+/// A reduce that is cut short has counted some of its blocks as finished.
+fn a_failure_spoils_no_other_threads_launch() -> Outcome {
+    let (device, mut values) = (Device::emulator(), vec![2_u32; 20_000]);
+    values[19_999] = 1;
+    let values = device.upload(values)?;
+    std::thread::scope(|scope| {
+        scope.spawn(|| (0..20).for_each(|_| assert_refused(device.reduce(&values, NoOnes), &["a one"])));
+        (0..20).try_for_each(|_| device.reduce(&values, Sum).map(|sum| assert_eq!(sum, 39_999)))
+    })?;
     Ok(())
 }
 

@@ -8,9 +8,9 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        own_kernels: each_use_of_the_macro_is_an_array, block_collectives_in_any_shape, warp_exchanges, atomics, parameters_of_odd_sizes, matrices, bad_launches_are_refused;
+        own_kernels: the_macros_need_no_prelude, each_use_of_the_macro_is_an_array, block_collectives_in_any_shape, warp_exchanges, atomics, parameters_of_odd_sizes, matrices, bad_launches_are_refused;
         gpu: a_kernel_without_ptx_is_refused;
-        once: the_cpu_runs_kernels_too;
+        once: the_cpu_runs_kernels_too, sealed_traits_leave_names_free;
     ]
 }
 
@@ -36,6 +36,38 @@ fn each_use_of_the_macro_is_an_array(device: &Device) -> Outcome {
     let mut out = device.zeros(1)?;
     device.launch(basics::twins(), Launch::blocks(1, 1), (&mut out,))?;
     assert_eq!(out.download()?, [[1, 2]]);
+    Ok(())
+}
+
+fn the_macros_need_no_prelude(device: &Device) -> Outcome {
+    let mut out = device.zeros(1)?;
+    device.launch(warpline_test_kernels::hygiene::seven(), Launch::blocks(1, 1), (&mut out,))?;
+    assert_eq!(out.download()?, [7]);
+    Ok(())
+}
+
+/// Each of these names is also that of an item which one of the traits has for itself.
+fn sealed_traits_leave_names_free() -> Outcome {
+    use warpline::{Fitness, Gene, Number, StencilValue, TreeValue, io};
+    macro_rules! own {
+        ($($name:ident)*) => {
+            #[allow(clippy::wrong_self_convention)]
+            trait Own: Copy {
+                const LEAST: u32 = 1;
+                $(fn $name(self) -> u32 { 1 })*
+            }
+            impl<T: Copy> Own for T {}
+        };
+    }
+    own!(is_nan from_f64 plus reset kernel stencil compute round_f64 widen);
+    fn float<T: Own + Number + Gene + Fitness + StencilValue + TreeValue + io::Number>(value: T) -> u32 {
+        let by_path = [T::from_f64, T::reset, T::kernel, T::stencil, T::compute, T::round_f64];
+        T::LEAST + value.is_nan() + value.plus() + by_path.map(|item| item(value)).iter().sum::<u32>()
+    }
+    fn word<T: Own + warpline_device::Atomic>(value: T) -> u32 {
+        value.widen()
+    }
+    assert_eq!((float(0.0_f32), word(0_u32)), (9, 1));
     Ok(())
 }
 

@@ -14,6 +14,7 @@ mod interop;
 mod launch;
 mod random;
 mod reduce;
+mod signatures;
 mod stencil;
 mod tree;
 mod xor_sum;
@@ -30,6 +31,7 @@ fn main() -> std::process::ExitCode {
         interop::tests(),
         launch::tests(),
         reduce::tests(),
+        signatures::tests(),
         stencil::tests(),
         tree::tests(),
         xor_sum::tests(),

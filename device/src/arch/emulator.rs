@@ -89,9 +89,13 @@ pub fn out_of_bounds(start: usize, count: usize, len: usize) -> ! {
     let site = Location::caller();
     match count {
         1 => machine().fail(format_args!("index {start} is out of bounds for length {len}, at {site}")),
-        _ => machine().fail(format_args!(
+        // A range that ends before it starts.
+        _ if start.checked_add(count).is_none() => machine().fail(format_args!(
             "the range {start}..{} is out of bounds for length {len}, at {site}",
             start.wrapping_add(count)
+        )),
+        _ => machine().fail(format_args!(
+            "{count} elements from index {start} are out of bounds for length {len}, at {site}"
         )),
     }
 }

@@ -71,10 +71,12 @@ pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
 }
 
 /// Leaves a mark by which the host knows the entry's declaration.
+///
+/// It ends in the version of all marks in this file, which `warpline-builder` must share.
 #[inline(always)]
 pub fn signature<const HASH: u64>() {
     // SAFETY: the text is a comment.
-    unsafe { asm!("// warpline_signature {};", const HASH, options(nomem)) }
+    unsafe { asm!("// warpline_signature {}; marks 1", const HASH, options(nomem)) }
 }
 
 /// The address of a shared array, which `warpline-builder` declares on seeing its name.

@@ -25,6 +25,13 @@
 //!         copy::fill_block(destination.row(row).slice(len - 1..), cells.read(0));
 //!     }
 //! }
+//!
+//! let device = warpline::Device::emulator();
+//! let source = device.upload(warpline::Matrix::from_rows(&[[1, 2, 3], [4, 5, 6]])?)?;
+//! let mut rotated = device.zero_matrix(2, 3)?;
+//! device.launch(rotate(), warpline::Launch::blocks(2, 32), (&source, &mut rotated))?;
+//! assert_eq!(rotated.download()?.to_rows(), [[2, 3, 1], [5, 6, 4]]);
+//! # Ok::<(), warpline::Error>(())
 //! ```
 
 mod fill;

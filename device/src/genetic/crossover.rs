@@ -20,6 +20,14 @@
 //!         crossover::block([parents.row(a), parents.row(b)], cut, [children.row(a), children.row(b)]);
 //!     }
 //! }
+//!
+//! let device = warpline::Device::emulator();
+//! let parents = device.upload(warpline::Matrix::from_rows(&[[0; 8], [1; 8]])?)?;
+//! let mut children = device.zero_matrix(2, 8)?;
+//! device.launch(opposites(), warpline::Launch::blocks(1, 32), (&parents, Seed::new(7), &mut children))?;
+//! let cut = Random::new(Seed::new(7), 0).below(8);
+//! assert_eq!(children.download()?[0], [vec![0; cut], vec![1; 8 - cut]].concat());
+//! # Ok::<(), warpline::Error>(())
 //! ```
 
 use bytemuck::Pod;

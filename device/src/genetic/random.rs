@@ -23,7 +23,8 @@ pub fn philox(counter: [u32; 4], key: [u32; 2]) -> [u32; 4] {
 /// What fixes the random draws of one generation of one run. A `u64` converts to its generation 0.
 ///
 /// Selection, crossover, mutation and [`Random`] draw independently from the same seed, so one
-/// serves a whole generation. A kernel can take it as a parameter.
+/// serves a whole generation. A kernel can take it as a parameter. Its size and layout may change in
+/// any release.
 ///
 /// ```
 /// use warpline_device::genetic::Seed;

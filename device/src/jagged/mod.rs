@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use crate::kernel::{Param, Region};
+use crate::signature::Footprint;
 use crate::space::{self, Space};
 use crate::{Slice, Span};
 
@@ -24,6 +25,13 @@ pub type JaggedMut<T> = JaggedSpan<T, space::Global>;
 ///         }
 ///     }
 /// }
+///
+/// let device = warpline::Device::emulator();
+/// let files = vec![vec![vec![], vec![1.0, 2.0, 3.0]], vec![vec![4.0]]];
+/// let (files, mut picked) = (device.upload(warpline::Jagged3::from(files))?, device.zeros(2)?);
+/// device.launch(pick(), files.groups(), (&files, &mut picked))?;
+/// assert_eq!(picked.download()?, [3.0, 0.0]);
+/// # Ok::<(), warpline::Error>(())
 /// ```
 pub type Jagged3Ref<T> = Jagged3Span<T, space::ReadOnly>;
 /// Groups of rows whose values the kernel reads and writes.
@@ -50,7 +58,7 @@ impl<T: Pod, S: Space> JaggedSpan<T, S> {
         self.offsets.len() - 1
     }
 
-    /// The values of one row.
+    /// The values of one row. Fails the launch if there is no such row.
     #[inline(always)]
     #[track_caller]
     pub fn row(self, row: usize) -> Span<T, S> {
@@ -98,7 +106,7 @@ impl<T: Pod, S: Space> Jagged3Span<T, S> {
         self.offsets.len() - 1
     }
 
-    /// The rows of one group, counted from its start.
+    /// The rows of one group, counted from its start. Fails the launch if there is no such group.
     #[inline(always)]
     #[track_caller]
     pub fn group(self, group: usize) -> JaggedSpan<T, S> {
@@ -130,6 +138,8 @@ unsafe impl<T: Pod, S: Space> Param for JaggedSpan<T, S>
 where
     Span<T, S>: Param,
 {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("rows").holding(Span::<T, S>::FOOTPRINT);
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.values.regions(visit);
         self.offsets.regions(visit);
@@ -141,6 +151,8 @@ unsafe impl<T: Pod, S: Space> Param for Jagged3Span<T, S>
 where
     Span<T, S>: Param,
 {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("groups").holding(Span::<T, S>::FOOTPRINT);
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.rows.regions(visit);
         self.offsets.regions(visit);

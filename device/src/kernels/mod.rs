@@ -1,6 +1,8 @@
 //! warpline's own kernels. Each module is a family, which becomes one PTX file in `host/ptx`.
 //!
 //! On the GPU a family is compiled only when the builder names it, so that users' PTX holds none.
+//!
+//! This is not part of the public API, and may change in any release.
 
 #[cfg(any(not(target_os = "cuda"), warpline_family = "batch"))]
 pub mod batch;

@@ -29,6 +29,10 @@ pub use host::{Kernels, Reduction};
 /// }
 ///
 /// operator_kernels!(Above, f32 => above_rows, above_columns, above_scan);
+///
+/// let device = warpline::Device::emulator();
+/// assert_eq!(device.reduce(&device.upload(&[0.5, 2.0, 3.0])?, Above(1.0))?, 2);
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[macro_export]
 macro_rules! operator_kernels {
@@ -53,29 +57,38 @@ macro_rules! operator_kernels {
 macro_rules! __operator_kernel {
     (rows $($rest:tt)*) => {
         $crate::__operator_kernel!(@ rows(
-            offsets: $crate::Slice<u64>, share: u64, scratch: $crate::SliceMut<u8>, tally: $crate::SliceMut<u64>
+            offsets: $crate::Slice<::core::primitive::u64>, share: ::core::primitive::u64,
+            scratch: $crate::SliceMut<::core::primitive::u8>, tally: $crate::SliceMut<::core::primitive::u64>
         ) $($rest)*);
     };
     (columns $($rest:tt)*) => {
         $crate::__operator_kernel!(@ columns(
-            offsets: $crate::Slice<u64>, index: $crate::Slice<u64>, level: $crate::operator::engine::columns::Level,
-            pass: $crate::operator::engine::columns::Pass, states: $crate::SliceMut<u8>
+            offsets: $crate::Slice<::core::primitive::u64>, index: $crate::Slice<::core::primitive::u64>,
+            level: $crate::operator::engine::columns::Level, pass: $crate::operator::engine::columns::Pass,
+            states: $crate::SliceMut<::core::primitive::u8>
         ) $($rest)*);
     };
     (scan $($rest:tt)*) => {
-        $crate::__operator_kernel!(@ scan(starts: $crate::Slice<u32>, board: $crate::SliceMut<u64>) $($rest)*);
+        $crate::__operator_kernel!(@ scan(
+            starts: $crate::Slice<::core::primitive::u32>, board: $crate::SliceMut<::core::primitive::u64>
+        ) $($rest)*);
     };
     (@ $engine:ident($($param:ident: $type:ty),*) $name:ident, $operator:ty, $value:ty) => {
-        $crate::kernel! {
+        $crate::__kernel! {
             /// # Safety
             /// Only warpline's launch plans may launch this.
             #[doc(hidden)]
             #[cfg_attr(not(target_os = "cuda"), inline)]
-            pub unsafe fn $name(
+            pub [unsafe] [
+                $value,
+                $operator,
+                <$operator as $crate::operator::Operator<$value>>::State,
+                <$operator as $crate::operator::Operator<$value>>::Output
+            ] $name(
                 settings: $crate::operator::engine::Settings,
-                values: $crate::Slice<u8>,
+                values: $crate::Slice<::core::primitive::u8>,
                 $($param: $type,)*
-                out: $crate::SliceMut<u8>,
+                out: $crate::SliceMut<::core::primitive::u8>,
             ) {
                 // SAFETY: the launch plans keep to the body's rules.
                 unsafe {

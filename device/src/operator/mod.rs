@@ -1,4 +1,7 @@
 //! What a reduce or scan computes: the built-in operators, and the trait for your own.
+//!
+//! The [`State`](Operator::State) of a built-in operator is its own affair: the type, its size and its
+//! layout may change in any release.
 
 mod builtin;
 #[doc(hidden)]
@@ -25,7 +28,7 @@ pub use stats::{Count, Mean, Stats, Summary, Variance};
 /// [`operator_kernels!`](crate::operator_kernels) makes an operator usable on every device.
 ///
 /// The operator itself may hold up to 32 bytes of settings, and its state up to 80 bytes. A `T`
-/// has 1, 2, 4, 8 or 16 bytes.
+/// has 1, 2, 4, 8 or 16 bytes. Other sizes do not compile.
 pub trait Operator<T>: Pod + Send + Sync {
     /// What is known about a run of values.
     type State: Pod + Send + Sync;

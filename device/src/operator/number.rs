@@ -5,8 +5,8 @@ use core::ops::BitXor;
 
 use bytemuck::Pod;
 
-/// The arithmetic behind [`Number`], which other crates can neither name nor implement.
-pub trait Arithmetic: Copy {
+/// The arithmetic behind [`Number`], which other crates can neither call nor implement.
+pub(crate) trait Arithmetic: Copy {
     const IS_FLOAT: bool;
     const LEAST: Self;
     const GREATEST: Self;
@@ -23,6 +23,7 @@ pub trait Arithmetic: Copy {
 }
 
 /// `u8`, `i32`, `u32`, `i64`, `u64`, `f32` or `f64`.
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait Number: Arithmetic + Pod + PartialOrd + Debug + Send + Sync {
     /// The type of a sum: 64 bits for an integer, and a float's own type.
     type Sum: Number + From<Self>;

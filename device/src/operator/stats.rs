@@ -147,6 +147,8 @@ impl<T: Number> Operator<T> for Stats {
 }
 
 /// The statistics of some values, from [`Stats`]. Those that no values have are `None`.
+///
+/// Its size and layout may change in any release, so read it through its methods and do not store its bytes.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Summary<T> {

@@ -10,6 +10,7 @@ pub use layout::NO_NODE;
 use layout::{Layout, Section};
 
 use crate::kernel::{Param, Region};
+use crate::signature::Footprint;
 use crate::slice::Slice;
 
 /// An uploaded forest, which the kernel only reads.
@@ -29,6 +30,13 @@ use crate::slice::Slice;
 ///         }
 ///     }
 /// }
+///
+/// let device = warpline::Device::emulator();
+/// let tree = device.upload(warpline::Tree::from_parents(&[warpline::NO_NODE, 0, 0], &[1.0, 2.0, 3.0])?)?;
+/// let mut sums = device.zeros(tree.len())?;
+/// device.launch(children_sums(), tree.len(), (&tree, &mut sums))?;
+/// assert_eq!(sums.download()?, [5.0, 0.0, 0.0]);
+/// # Ok::<(), warpline::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -161,6 +169,8 @@ pub(crate) fn part<T: Pod>(items: Slice<T>, starts: Slice<u32>, index: u32) -> S
 
 // SAFETY: the layout is C's, and `block` is the only memory.
 unsafe impl<T: Pod> Param for TreeRef<T> {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("tree").holding(Footprint::value::<T>());
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.block.regions(visit);
     }

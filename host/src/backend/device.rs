@@ -21,6 +21,18 @@ use crate::error::{Error, Result, ensure};
 /// that waits first, so give independent work a [stream](Self::new_stream) of its own. Each constructor call makes a new
 /// device with a stream of its own, which accepts only its own buffers: see [`Buffer::move_to`].
 ///
+/// # Failures
+///
+/// Each operation names the failures that are its own. Beside those, any of them fails with:
+///
+/// - [`Error::Invalid`] if an argument belongs to another device, or has another length or shape than
+///   the operation describes;
+/// - [`Error::OutOfMemory`] if its result or its scratch memory does not fit;
+/// - [`Error::Driver`] or [`Error::Kernel`] if the driver or a kernel fails.
+///
+/// Whatever waits, such as a download, also fails if the work queued before it did. An operation
+/// that fails may have written a part of its output.
+///
 /// [`Buffer::move_to`]: crate::Buffer::move_to
 #[derive(Clone)]
 pub struct Device(pub(super) Arc<State>);

@@ -72,6 +72,25 @@ pub struct Sealed;
 /// | `SliceMut<T>` | `&mut Buffer<T>`, [`ViewMut<T>`] |
 /// | `MatrixRef<T>` | `&DeviceMatrix<T>`, [`MatrixView<T>`] |
 /// | `MatrixMut<T>` | `&mut DeviceMatrix<T>`, [`MatrixViewMut<T>`] |
+/// | `JaggedRef<T>`, `JaggedMut<T>` | `&DeviceJagged<T>`, `&mut DeviceJagged<T>` |
+/// | `Jagged3Ref<T>`, `Jagged3Mut<T>` | `&DeviceJagged3<T>`, `&mut DeviceJagged3<T>` |
+/// | `TreeRef<T>` | `&DeviceTree<T>` |
+///
+/// Only warpline implements this trait. A kernel cannot write through a shared borrow:
+///
+/// ```compile_fail,E0277
+/// warpline_device::kernel! { fn clear(out: warpline_device::SliceMut<u8>) {} }
+/// let device = warpline::Device::emulator();
+/// let bytes = device.zeros::<u8>(4).unwrap();
+/// device.launch(clear(), 4, (&bytes,));
+/// ```
+///
+/// Nor does an address with a length make a span:
+///
+/// ```compile_fail,E0277
+/// warpline_device::kernel! { fn clear(out: warpline_device::SliceMut<u8>) {} }
+/// warpline::Device::emulator().launch(clear(), 4, ([0x1000_usize, 4],));
+/// ```
 pub trait Arg<P> {
     #[doc(hidden)]
     fn bind(self, device: &Device, _: Sealed) -> Result<P>;
@@ -108,6 +127,13 @@ memory_args! {
 }
 
 /// A tuple with an [`Arg`] for each parameter in the tuple `P`.
+///
+/// Only warpline implements this trait. A missing argument does not compile:
+///
+/// ```compile_fail,E0277
+/// warpline_device::kernel! { fn pair(a: u32, b: u32) {} }
+/// warpline::Device::emulator().launch(pair(), 1, (1_u32,));
+/// ```
 pub trait Args<P> {
     #[doc(hidden)]
     fn bind_all(self, device: &Device, _: Sealed) -> Result<P>;
@@ -134,6 +160,10 @@ impl Device {
     /// `launch` is a number of items, each of which gets a thread, or a [`Launch`]. On a GPU, the
     /// kernel's crate must embed its PTX with `warpline_builder::embed`. The CPU device runs the
     /// kernel on the emulator, which is correct but slow.
+    ///
+    /// Fails if an argument belongs to another device, if a block has more than 1024 threads or more than
+    /// the kernel allows, if the grid is too large, or if a GPU has no PTX for the kernel. A fault in the
+    /// kernel fails this call on the emulator, and the next download or wait on a GPU.
     ///
     /// ```
     /// use warpline_device::{SliceMut, kernel, thread};
@@ -162,6 +192,16 @@ impl Device {
     /// let device = warpline::Device::emulator();
     /// let mut bytes = device.zeros::<u8>(4).unwrap();
     /// device.launch(both(), 4, (&bytes, &mut bytes));
+    /// ```
+    ///
+    /// Nor twice to write:
+    ///
+    /// ```compile_fail,E0499
+    /// # use warpline_device::{SliceMut, kernel};
+    /// kernel! { pub fn both(first: SliceMut<u8>, second: SliceMut<u8>) {} }
+    /// let device = warpline::Device::emulator();
+    /// let mut bytes = device.zeros::<u8>(4).unwrap();
+    /// device.launch(both(), 4, (&mut bytes, &mut bytes));
     /// ```
     pub fn launch<P: Params>(
         &self,
@@ -200,8 +240,16 @@ impl Device {
         let mut regions = Vec::new();
         params.regions(&mut |region| regions.push(region));
         let thread = std::rc::Rc::new(move || kernel.emulate(params));
+        let mut emulator = lock(&self.0.emulator);
         // SAFETY: the caller vouches for the regions.
-        unsafe { lock(&self.0.emulator).launch(shape, regions, thread) }.map_err(failed)
+        let outcome = unsafe { emulator.launch(shape, regions, thread) };
+        if outcome.is_err() {
+            // A kernel that was cut short leaves its counts in the tally, which the next expects to be 0.
+            let tally = self.tally();
+            // SAFETY: the tally is this device's memory, and the lock keeps every kernel away from it.
+            unsafe { ViewMut::<u64>::from_raw_parts(self, tally.address(), tally.len()) }.host().fill(0);
+        }
+        outcome.map_err(failed)
     }
 
     /// How many blocks of `threads` threads the device runs of `kernel` at once: a persistent grid.

@@ -11,19 +11,18 @@ use arrow_schema::{DataType, Field};
 use super::{Jagged, Jagged3};
 use crate::error::{Error, Result};
 
-mod private {
-    pub trait Sealed: Sized {
-        type Arrow: arrow_array::ArrowPrimitiveType<Native = Self>;
-    }
+trait Primitive: Sized {
+    type Arrow: ArrowPrimitiveType<Native = Self>;
 }
 
 /// The integers and floats that convert to and from Arrow.
-pub trait ArrowValue: ArrowNativeType + private::Sealed {}
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait ArrowValue: ArrowNativeType + Primitive {}
 
 macro_rules! values {
     ($($native:ty = $arrow:ident),*) => {$(
         impl ArrowValue for $native {}
-        impl private::Sealed for $native {
+        impl Primitive for $native {
             type Arrow = types::$arrow;
         }
     )*};

@@ -95,6 +95,7 @@ impl<T: Clone> Matrix<T> {
     }
 }
 
+/// Panics if there is no such row.
 impl<T> Index<usize> for Matrix<T> {
     type Output = [T];
 
@@ -103,6 +104,7 @@ impl<T> Index<usize> for Matrix<T> {
     }
 }
 
+/// Panics if there is no such row.
 impl<T> IndexMut<usize> for Matrix<T> {
     fn index_mut(&mut self, row: usize) -> &mut [T] {
         let span = self.span(row);

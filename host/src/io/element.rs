@@ -73,6 +73,7 @@ impl fmt::Display for ElementType {
 }
 
 /// `f32` or `f64`: what a table's numbers can be read as.
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait Number: StencilValue + Into<f64> + sealed::Sealed {
     /// This type as a file's element type.
     const TYPE: ElementType;
@@ -80,7 +81,7 @@ pub trait Number: StencilValue + Into<f64> + sealed::Sealed {
 
 mod sealed {
     /// Conversions that round once, straight to the type.
-    pub trait Sealed: Sized {
+    pub(in crate::io) trait Sealed: Sized {
         /// The number that `text` starts with, and its length in bytes.
         fn parse_prefix(text: &[u8]) -> Option<(Self, usize)>;
         fn round_f64(value: f64) -> Self;

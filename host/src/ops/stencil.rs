@@ -3,24 +3,27 @@
 use bytemuck::Pod;
 
 use crate::backend::plan::stencil::Kernels;
-use crate::backend::{Device, DeviceMatrix, MatrixView, MatrixViewMut, Sealed, cpu};
+use crate::backend::{Device, DeviceMatrix, MatrixView, MatrixViewMut, cpu};
 use crate::error::{Result, ensure};
 
 /// The cells that [`Device::stencil`] takes: `f32` or `f64`.
-pub trait StencilValue: Pod + Send + Sync {
-    #[doc(hidden)]
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait StencilValue: Pod + Send + Sync + Stencil {}
+
+trait Stencil: Sized {
     fn stencil(
         device: &Device,
         source: Option<MatrixView<Self>>,
         destination: MatrixViewMut<Self>,
-        _: Sealed,
     ) -> Result<()>;
 }
 
 macro_rules! floats {
     ($($float:ty),*) => {$(
-        impl StencilValue for $float {
-            fn stencil(device: &Device, source: Option<MatrixView<Self>>, destination: MatrixViewMut<Self>, _: Sealed) -> Result<()> {
+        impl StencilValue for $float {}
+
+        impl Stencil for $float {
+            fn stencil(device: &Device, source: Option<MatrixView<Self>>, destination: MatrixViewMut<Self>) -> Result<()> {
                 if device.is_cpu() {
                     let mut diagonal = device.scratch(destination.rows())?;
                     cpu::stencil::run(source, destination, diagonal.view_mut());
@@ -38,6 +41,8 @@ impl Device {
     ///
     /// The terms are added from left to right, so every device gives the bits of the plain double
     /// loop, and the result need not be symmetric.
+    ///
+    /// Fails if the matrix is not square.
     ///
     /// ```
     /// use warpline::{Device, Matrix};
@@ -79,10 +84,12 @@ impl Device {
         self.check_square(destination.view(), "the destination")?;
         let (from, to) = (source.rows(), destination.rows());
         ensure!(from == to, "the source is {from} x {from}, but the destination is {to} x {to}");
-        T::stencil(self, Some(source), destination, Sealed)
+        T::stencil(self, Some(source), destination)
     }
 
     /// Replaces a square matrix with its [`stencil`](Self::stencil), using one row's worth of scratch memory.
+    ///
+    /// Fails if the matrix is not square.
     ///
     /// ```
     /// use warpline::{Device, Matrix};
@@ -99,7 +106,7 @@ impl Device {
     ) -> Result<()> {
         let matrix = matrix.into();
         self.check_square(matrix.view(), "the matrix")?;
-        T::stencil(self, None, matrix, Sealed)
+        T::stencil(self, None, matrix)
     }
 
     fn check_square<T: Pod>(&self, matrix: MatrixView<T>, what: &str) -> Result<()> {

@@ -21,6 +21,8 @@ impl Device {
     ///
     /// The data has been read when this returns. Passed by value, it is not copied on the CPU.
     ///
+    /// Fails if the data does not fit in the device's memory.
+    ///
     /// ```
     /// let device = warpline::Device::best()?;
     /// assert_eq!(device.upload(vec![1.5, 2.5])?.download()?, [1.5, 2.5]);

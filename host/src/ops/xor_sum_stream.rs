@@ -29,6 +29,8 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 impl Device {
     /// [`xor_sum`](Self::xor_sum) of everything that `reader` yields, in at most 32 MiB of device memory.
     ///
+    /// Fails with [`Error::Read`] if `reader` does.
+    ///
     /// ```
     /// assert_eq!(warpline::Device::best()?.xor_sum_reader(&b"abcde"[..])?, 111);
     /// # Ok::<(), warpline::Error>(())
@@ -52,6 +54,8 @@ impl Device {
     ///
     /// `sink` gets a level's number and its next bytes. Each level's pieces come in order, and a
     /// level's first piece comes after the first piece of the level below.
+    ///
+    /// Fails with [`Error::Read`] if `reader` does, and stops at the first error of `sink`.
     ///
     /// ```
     /// let mut levels: Vec<Vec<u8>> = Vec::new();

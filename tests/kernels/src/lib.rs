@@ -5,6 +5,7 @@
 pub mod basics;
 pub mod copy;
 pub mod genetic;
+pub mod hygiene;
 pub mod reduce;
 pub mod tree;
 

@@ -4,6 +4,7 @@ use crate::Slice;
 use crate::faults::Faults;
 use crate::genetic::{self, Purpose, Random, Seed};
 use crate::kernel::{Param, Region};
+use crate::signature::Footprint;
 
 /// What a pair is given.
 pub type Entry = [u32; 2];
@@ -48,6 +49,8 @@ pub struct Pairing {
 
 // SAFETY: the layout is C's, and every field that holds memory is visited.
 unsafe impl Param for Pairing {
+    const FOOTPRINT: Footprint = Footprint::of::<Self>("pairing");
+
     fn regions(&self, visit: &mut dyn FnMut(Region)) {
         self.picks.regions(visit);
         self.entries.regions(visit);

@@ -4,6 +4,8 @@
 //! share one launch plan. Every block has [`THREADS`](crate::tuning::reduce::THREADS) threads.
 //!
 //! The GPU build inlines all of this unasked. Forcing that would slow the build for the emulator.
+//!
+//! This is not part of the public API, and may change in any release.
 
 pub mod columns;
 mod look_back;

@@ -40,7 +40,13 @@ enum Storage<T> {
 }
 
 impl Device {
-    /// A buffer of `len` zeros.
+    /// A buffer of `len` zeros. Fails if it does not fit.
+    ///
+    /// A device holds no type without bytes:
+    ///
+    /// ```compile_fail,E0080
+    /// warpline::Device::cpu().zeros::<()>(4);
+    /// ```
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let mut buffer = self.uninit(len)?;
         if !self.is_cpu() {
@@ -148,6 +154,17 @@ impl<T: Pod> Buffer<T> {
     /// Between streams of one GPU this copies nothing and does not wait, so a fault in that work
     /// stays with the old device. Otherwise the elements go through the host. After an error the
     /// buffer is where it was.
+    ///
+    /// ```
+    /// let first = warpline::Device::best()?;
+    /// let second = first.new_stream()?;
+    /// let mut values = first.upload(&[1_u32, 2, 3])?;
+    /// assert!(second.reduce(&values, warpline::Sum).is_err());
+    ///
+    /// values.move_to(&second)?;
+    /// assert_eq!(second.reduce(&values, warpline::Sum)?, 6);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn move_to(&mut self, device: &Device) -> Result<()> {
         let gpu = |device: &Device| device.cuda().map(|stream| stream.context().index);
         match &mut self.storage {

@@ -80,7 +80,7 @@ impl Layout {
 }
 
 impl Device {
-    /// A matrix of zeros.
+    /// A matrix of zeros. Fails if it does not fit.
     pub fn zero_matrix<T: Pod>(&self, rows: usize, columns: usize) -> Result<DeviceMatrix<T>> {
         let layout = Layout::choose::<T>(self, rows, columns)?;
         Ok(DeviceMatrix { cells: self.zeros(layout.extent())?, layout })
@@ -160,7 +160,9 @@ impl<T: Pod> DeviceMatrix<T> {
 impl<'a, T: Pod> MatrixView<'a, T> {
     shape_methods!();
 
-    /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart. Fails if they do not fit.
+    /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart.
+    ///
+    /// Fails if they do not fit, or if `pitch` is less than `columns`.
     pub fn new(rows: usize, columns: usize, pitch: usize, cells: impl Into<View<'a, T>>) -> Result<Self> {
         let cells = cells.into();
         let layout = Layout::checked(cells, rows, columns, pitch)?;
@@ -199,7 +201,9 @@ impl<'a, T: Pod> MatrixView<'a, T> {
 impl<'a, T: Pod> MatrixViewMut<'a, T> {
     shape_methods!();
 
-    /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart. Fails if they do not fit.
+    /// Views `cells` as `rows` rows of `columns` cells that start `pitch` cells apart.
+    ///
+    /// Fails if they do not fit, or if `pitch` is less than `columns`.
     pub fn new(rows: usize, columns: usize, pitch: usize, cells: impl Into<ViewMut<'a, T>>) -> Result<Self> {
         let cells = cells.into();
         let layout = Layout::checked(cells.view(), rows, columns, pitch)?;

@@ -104,6 +104,7 @@ fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize
 
 impl Device {
     /// The platform's own copy, which benchmarks measure against: `cudaMemcpy`, or one `memcpy`.
+    /// It is not part of the public API, and may change in any release.
     #[doc(hidden)]
     pub fn baseline_copy(&self, source: View<u8>, destination: ViewMut<u8>) -> Result<()> {
         self.check_owns(source.device(), "the source")?;

@@ -30,7 +30,15 @@ pub struct View<'a, T> {
 
 /// Elements on a device, borrowed for writing: the `&mut [T]` of a [`Buffer`].
 ///
-/// Operations take `&mut view` too, which leaves the view usable.
+/// Operations take `&mut view` too, which leaves the view usable. Passing `view` itself gives it up:
+///
+/// ```compile_fail,E0382
+/// let device = warpline::Device::cpu();
+/// let mut buffer = device.zeros::<u8>(4).unwrap();
+/// let view = buffer.view_mut();
+/// let (left, right) = view.split_at(2).unwrap();
+/// device.copy_into(left.view(), view);
+/// ```
 #[derive(Debug)]
 pub struct ViewMut<'a, T> {
     view: View<'a, T>,
@@ -89,6 +97,13 @@ impl<'a, T: Pod> View<'a, T> {
     }
 
     /// The same bytes as another type. Fails if their number or address does not suit it.
+    ///
+    /// ```
+    /// let words = warpline::Device::best()?.upload(&[0x0403_0201_u32])?;
+    /// assert_eq!(words.view().cast::<u8>()?.download()?, [1, 2, 3, 4]);
+    /// assert!(words.view().cast::<u64>().is_err());
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn cast<U: Pod>(self) -> Result<View<'a, U>> {
         let bytes = self.len * size_of::<T>();
         let address = if bytes == 0 { align_of::<U>() } else { self.address };

@@ -166,6 +166,7 @@ impl<T, R: IntoIterator<Item = T>, G: IntoIterator<Item = R>> FromIterator<G> fo
     }
 }
 
+/// Panics if there is no such group or row.
 impl<T> Index<(usize, usize)> for Jagged3<T> {
     type Output = [T];
 

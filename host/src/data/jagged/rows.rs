@@ -160,6 +160,7 @@ impl<T, R: IntoIterator<Item = T>> FromIterator<R> for Jagged<T> {
     }
 }
 
+/// Panics if there is no such row.
 impl<T> Index<usize> for Jagged<T> {
     type Output = [T];
 
@@ -168,6 +169,7 @@ impl<T> Index<usize> for Jagged<T> {
     }
 }
 
+/// Panics if there is no such row.
 impl<T> IndexMut<usize> for Jagged<T> {
     fn index_mut(&mut self, row: usize) -> &mut [T] {
         let span = self.span(row);

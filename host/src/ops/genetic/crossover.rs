@@ -68,6 +68,19 @@ impl<'a> Cuts<'a> {
     }
 
     /// As [`from_draws`](Self::from_draws), with draws that follow from `seed` alike on every device.
+    ///
+    /// ```
+    /// use warpline::{Cuts, Device, Matrix, Seed};
+    ///
+    /// let children_on = |device: Device| {
+    ///     let parents = device.upload(Matrix::from_rows(&[[0_u8; 100], [1; 100]])?)?;
+    ///     device.crossover(&parents, Cuts::random(0.9, Seed::new(42).with_generation(3)))?.download()
+    /// };
+    /// let children = children_on(Device::best()?)?;
+    /// assert!(children[0].is_sorted());
+    /// assert_eq!(children, children_on(Device::emulator())?);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn random(rate: f32, seed: impl Into<Seed>) -> Self {
         Self(CutSource::Seed(rate, seed.into()))
     }
@@ -78,6 +91,9 @@ impl Device {
     ///
     /// A pair's first child has the first parent's genes before the cut and the second parent's from
     /// it on. The second child has the rest. An odd last parent is copied.
+    ///
+    /// Fails if a rate is not from 0 to 1, if the given cuts or draws are not one for each pair, or if
+    /// parents are picked from an empty population.
     ///
     /// ```
     /// use warpline::{Cuts, Device, Matrix};

@@ -8,27 +8,31 @@ use warpline_device::kernels::genetic::mutation::{self, Change, Mutator};
 use warpline_device::{Kernel, MatrixMut};
 
 use super::{Seed, check_rate};
-use crate::backend::{Device, MatrixViewMut, Sealed, cpu};
+use crate::backend::{Device, MatrixViewMut, cpu};
 use crate::error::{Result, ensure};
 
 /// A type of gene that [`Device::mutate`] can change: an integer of 1, 2, 4 or 8 bytes, `f32` or `f64`.
-pub trait Gene: Pod + PartialOrd + Debug {
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait Gene: Pod + PartialOrd + Debug + Reset {}
+
+trait Reset: Sized {
     /// A draw from `low` to `high`, if both are finite.
-    #[doc(hidden)]
-    fn reset(low: Self, high: Self, _: Sealed) -> Option<Change>;
+    fn reset(low: Self, high: Self) -> Option<Change>;
 }
 
 macro_rules! genes {
     ($($type:ty),*; |$low:ident, $high:ident| $change:expr) => {$(
-        impl Gene for $type {
-            fn reset($low: Self, $high: Self, _: Sealed) -> Option<Change> {
+        impl Gene for $type {}
+
+        impl Reset for $type {
+            fn reset($low: Self, $high: Self) -> Option<Change> {
                 $change
             }
         }
     )*};
 }
 genes!(u8, i8, u16, i16, u32, i32, u64, i64; |low, high| Some(Change::Integer(low as u64, high as u64)));
-genes!(f32; |low, high| f64::reset(low.into(), high.into(), Sealed));
+genes!(f32; |low, high| f64::reset(low.into(), high.into()));
 genes!(f64; |low, high| (low.is_finite() && high.is_finite()).then_some(Change::Float(low, high)));
 
 /// What [`Device::mutate`] does to genes of the type `T`, and how often.
@@ -67,7 +71,7 @@ impl<T: Gene> Mutation<T> {
                 ensure!((1..=most).contains(&bits), "cannot flip {bits} bits of a gene, only 1 to {most}");
                 Ok(Change::Flip(bits))
             }
-            Kind::Reset(low, high) => T::reset(low, high, Sealed).filter(|_| low <= high).ok_or_else(|| {
+            Kind::Reset(low, high) => T::reset(low, high).filter(|_| low <= high).ok_or_else(|| {
                 crate::Error::invalid(format_args!(
                     "cannot draw genes from {low:?}..={high:?}, which is empty or not finite"
                 ))
@@ -80,6 +84,9 @@ impl Device {
     /// Mutates a population in place, allocating nothing. The time follows the number of mutations.
     ///
     /// One seed gives the same result on every device, whatever the matrix's pitch.
+    ///
+    /// Fails if the rate is not from 0 to 1, if the bits to flip are none or more than a gene has, or if the
+    /// range is empty or not finite.
     ///
     /// ```
     /// use warpline::{Device, Mutation};

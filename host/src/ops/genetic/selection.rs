@@ -5,19 +5,23 @@ use warpline_device::kernels::genetic::tournament::{self, Rules};
 use warpline_device::{Kernel, Slice, SliceMut};
 
 use super::Seed;
-use crate::backend::{Buffer, Device, Sealed, View, ViewMut, cpu};
+use crate::backend::{Buffer, Device, View, ViewMut, cpu};
 use crate::error::{Result, ensure};
 
 /// A type that fitness can have: `u32`, `i32`, `f32`, `u64`, `i64` or `f64`.
-pub trait Fitness: Pod + PartialOrd + Send + Sync {
-    #[doc(hidden)]
-    fn kernel(_: Sealed) -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait Fitness: Pod + PartialOrd + Send + Sync + Select {}
+
+trait Select: Sized {
+    fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
 }
 
 macro_rules! fitness {
     ($($type:ty: $kernel:ident),*) => {$(
-        impl Fitness for $type {
-            fn kernel(_: Sealed) -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
+        impl Fitness for $type {}
+
+        impl Select for $type {
+            fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
                 tournament::$kernel()
             }
         }
@@ -48,6 +52,8 @@ impl Tournament {
 
 impl Device {
     /// Holds `count` tournaments, and returns each winner's index in `fitness`, for [`Parents::picked`].
+    ///
+    /// Fails if the tournament's size is 0, or if winners are wanted from an empty population.
     ///
     /// ```
     /// use warpline::{Device, Tournament};
@@ -100,6 +106,6 @@ impl Device {
             cpu::genetic::select(fitness.host(), rules, winners.host());
             return Ok(());
         }
-        self.launch(T::kernel(Sealed), count, (fitness, rules, winners))
+        self.launch(T::kernel(), count, (fitness, rules, winners))
     }
 }

@@ -15,6 +15,9 @@ impl Device {
     /// [`Mean`](crate::Mean), [`Variance`](crate::Variance), [`Stats`](crate::Stats), and any
     /// [`Operator`](crate::Operator) of your own. On one device, a result has the same bits on every run.
     ///
+    /// On a GPU and the emulator, this and the reductions of rows and groups fail if the values' address is no
+    /// multiple of one value's size, which only a [cast](View::cast) or foreign memory can cause.
+    ///
     /// ```
     /// use warpline::{ArgMin, Device, Stats, Sum};
     ///
@@ -46,6 +49,14 @@ impl Device {
     /// device.reduce_into(&values, Sum, &mut out)?;
     /// assert_eq!(out.download()?, [9]);
     /// # Ok::<(), warpline::Error>(())
+    /// ```
+    ///
+    /// The output cannot be part of the input:
+    ///
+    /// ```compile_fail,E0502
+    /// let device = warpline::Device::cpu();
+    /// let mut values = device.zeros::<f32>(4).unwrap();
+    /// device.reduce_into(&values, warpline::Sum, values.slice_mut(..1).unwrap());
     /// ```
     pub fn reduce_into<'a, 'b, T: Pod + Sync, O: Reduction<T>>(
         &self,

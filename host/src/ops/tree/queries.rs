@@ -33,6 +33,17 @@ impl Device {
     }
 
     /// [`is_ancestor`](Self::is_ancestor) into an element for each pair.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, NO_NODE], &[0.0; 5])?)?;
+    /// let (ancestors, nodes) = (device.upload(&[0, 2, 2])?, device.upload(&[3, 3, 2])?);
+    /// let mut results = device.zeros(3)?;
+    /// device.is_ancestor_into(&tree, &ancestors, &nodes, &mut results)?;
+    /// assert_eq!(results.download()?, [1, 0, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn is_ancestor_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,
@@ -78,6 +89,17 @@ impl Device {
     }
 
     /// [`lowest_common_ancestors`](Self::lowest_common_ancestors) into an element for each pair.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, NO_NODE], &[0.0; 5])?)?;
+    /// let (a, b) = (device.upload(&[2, 0, 2])?, device.upload(&[3, 3, 4])?);
+    /// let mut results = device.zeros(3)?;
+    /// device.lowest_common_ancestors_into(&tree, &a, &b, &mut results)?;
+    /// assert_eq!(results.download()?, [1, 0, NO_NODE]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn lowest_common_ancestors_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,
@@ -115,6 +137,16 @@ impl Device {
     }
 
     /// [`find_nodes`](Self::find_nodes) into an element for each name.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_named_parents(&[NO_NODE, 0, 0], &["top", "twin", "twin"], &[0.0; 3])?)?;
+    /// let mut results = device.zeros(3)?;
+    /// device.find_nodes_into(&tree, &["twin", "top", "ghost"], &mut results)?;
+    /// assert_eq!(results.download()?, [1, 0, NO_NODE]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn find_nodes_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,

@@ -25,6 +25,16 @@ impl Device {
     }
 
     /// [`node_depths`](Self::node_depths) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.node_depths_into(&tree, &mut results)?;
+    /// assert_eq!(results.download()?, [0, 1, 2, 2, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn node_depths_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,
@@ -48,6 +58,16 @@ impl Device {
     }
 
     /// [`subtree_sizes`](Self::subtree_sizes) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.subtree_sizes_into(&tree, &mut results)?;
+    /// assert_eq!(results.download()?, [5, 3, 1, 1, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn subtree_sizes_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,
@@ -71,6 +91,16 @@ impl Device {
     }
 
     /// [`subtree_leaves`](Self::subtree_leaves) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.subtree_leaves_into(&tree, &mut results)?;
+    /// assert_eq!(results.download()?, [3, 2, 1, 1, 1]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn subtree_leaves_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,
@@ -94,6 +124,16 @@ impl Device {
     }
 
     /// [`subtree_heights`](Self::subtree_heights) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.subtree_heights_into(&tree, &mut results)?;
+    /// assert_eq!(results.download()?, [2, 1, 0, 0, 0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn subtree_heights_into<'a, T: Pod>(
         &self,
         tree: &DeviceTree<T>,

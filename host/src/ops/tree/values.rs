@@ -11,13 +11,15 @@ use crate::backend::{Buffer, Device, View, ViewMut, cpu, plan};
 use crate::error::Result;
 
 /// `f32`, `f64`, `i64` or `u64`: what can be added and compared over a tree.
-pub trait TreeValue: Pod + Send + Sync {
-    #[doc(hidden)]
+#[expect(private_bounds, reason = "seals the trait and hides its methods")]
+pub trait TreeValue: Pod + Send + Sync + Compute {}
+
+trait Compute: Sized {
     fn compute(figure: Figure, tree: Structure, values: View<Self>, results: ViewMut<Self>) -> Result<()>;
 }
 
 #[derive(Clone, Copy)]
-pub enum Figure {
+enum Figure {
     Distance,
     Sum,
     Min,
@@ -26,7 +28,9 @@ pub enum Figure {
 
 macro_rules! tree_values {
     ($($value:ty, added as $added:ty: $distances:ident $sum:ident $min:ident $max:ident;)*) => {$(
-        impl TreeValue for $value {
+        impl TreeValue for $value {}
+
+        impl Compute for $value {
             fn compute(figure: Figure, tree: Structure, values: View<Self>, results: ViewMut<Self>) -> Result<()> {
                 match figure {
                     Figure::Distance => paths::<$added>(tiled::$distances(), tree, values.cast()?, results.cast()?),
@@ -70,6 +74,16 @@ impl Device {
     }
 
     /// [`root_distances`](Self::root_distances) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.root_distances_into(&tree, tree.values(), &mut results)?;
+    /// assert_eq!(results.download()?, [0.0, 3.0, 4.0, 5.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn root_distances_into<'a, T: Pod, V: TreeValue>(
         &self,
         tree: &DeviceTree<T>,
@@ -102,6 +116,16 @@ impl Device {
     }
 
     /// [`subtree_sums`](Self::subtree_sums) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.subtree_sums_into(&tree, tree.values(), &mut results)?;
+    /// assert_eq!(results.download()?, [15.0, 6.0, 1.0, 2.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn subtree_sums_into<'a, T: Pod, V: TreeValue>(
         &self,
         tree: &DeviceTree<T>,
@@ -130,6 +154,16 @@ impl Device {
     }
 
     /// [`subtree_minima`](Self::subtree_minima) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.subtree_minima_into(&tree, tree.values(), &mut results)?;
+    /// assert_eq!(results.download()?, [1.0, 1.0, 1.0, 2.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn subtree_minima_into<'a, T: Pod, V: TreeValue>(
         &self,
         tree: &DeviceTree<T>,
@@ -158,6 +192,16 @@ impl Device {
     }
 
     /// [`subtree_maxima`](Self::subtree_maxima) into an element for each node.
+    ///
+    /// ```
+    /// # use warpline::{Device, NO_NODE, Tree};
+    /// let device = Device::best()?;
+    /// let tree = device.upload(Tree::from_parents(&[NO_NODE, 0, 1, 1, 0], &[5.0, 3.0, 1.0, 2.0, 4.0])?)?;
+    /// let mut results = device.zeros(tree.len())?;
+    /// device.subtree_maxima_into(&tree, tree.values(), &mut results)?;
+    /// assert_eq!(results.download()?, [5.0, 3.0, 1.0, 2.0, 4.0]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn subtree_maxima_into<'a, T: Pod, V: TreeValue>(
         &self,
         tree: &DeviceTree<T>,

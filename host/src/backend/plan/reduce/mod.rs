@@ -48,11 +48,7 @@ pub fn rows(
     let params =
         (kernels.settings, values.param(), offsets, share, seams.view_mut().param(), tally, out.param());
     // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
-    unsafe { device.launch_params(kernel, Launch::blocks(blocks, THREADS), params) }.inspect_err(|_| {
-        // An operator that panics on the emulator leaves the count of finished blocks behind.
-        // SAFETY: the tally is this device's memory, and no kernel is using it.
-        let _ = unsafe { ViewMut::<u64>::from_raw_parts(device, tally.address(), 1) }.fill_zero();
-    })
+    unsafe { device.launch_params(kernel, Launch::blocks(blocks, THREADS), params) }
 }
 
 /// Scans the rows that `offsets` cut, or else all values.
