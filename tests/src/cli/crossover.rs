@@ -86,6 +86,7 @@ fn an_array_keeps_its_type() -> Outcome {
     for (element, file, expected) in arrays {
         let sandbox = Sandbox::with([("p.npy", &file)]);
         assert_eq!(sandbox.run("crossover p.npy --points 1").stdout(), expected);
+        assert_eq!(sandbox.run("crossover p.npy --points 1 --dtype f32").status, Some(2));
         sandbox.run("crossover p.npy --points 1 -o once.npy").stdout();
         assert_eq!(
             Input::stream("once", Cursor::new(sandbox.read("once.npy"))).element_type()?,

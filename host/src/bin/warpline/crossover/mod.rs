@@ -68,6 +68,11 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let mut input = input::open(&args.file);
     match context.time(Phase::Read, || input.element_type())? {
         None => job.text(input),
+        Some(_) if args.genes == Some(Genes::Characters) || args.table.describes_cells() => {
+            Err(Failure::usage(
+                "--genes characters, --dtype, --separator, --decimal and --missing do not apply to an array",
+            ))
+        }
         Some(element) => match element.size() {
             1 => job.array::<u8>(input, element),
             2 => job.array::<u16>(input, element),
