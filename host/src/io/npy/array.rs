@@ -87,7 +87,7 @@ impl<'a, R: Read> Array<'a, R> {
             _ => return Err(self.wrong_shape("at most two dimensions")),
         };
         // Rows without columns take no room in the file, so its size sets no bound on their number.
-        if columns == 0 && rows > 1 << 24 {
+        if columns == 0 && rows > 1 << 20 {
             return Err(self.wrong_shape("rows that hold values"));
         }
         usize::try_from(rows).ok().zip(usize::try_from(columns).ok()).ok_or_else(|| self.wrong_shape("less"))

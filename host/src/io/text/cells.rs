@@ -6,7 +6,8 @@ use super::Separator;
 use super::encoding::excerpt;
 
 /// The longest cell in bytes. The longest exact decimal form of an `f64` has about 1100.
-pub(super) const MAX_CELL: usize = 64 << 10;
+/// A fuzzer gets short cells, and so short pieces, to reach the cuts between pieces with small inputs.
+pub(super) const MAX_CELL: usize = if cfg!(fuzzing) { 128 } else { 64 << 10 };
 
 /// Padding that is not ASCII: no-break spaces, a zero-width space, and the byte-order mark that
 /// joining files leaves behind.

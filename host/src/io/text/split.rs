@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::io::input::Stream;
 
 /// The most bytes in a piece: few enough to be parsed from the cache that they were read into.
-const PIECE: usize = 256 << 10;
+const PIECE: usize = 4 * cells::MAX_CELL;
 
 /// More titles than this are taken for a table of words.
 const MAX_TITLES: u64 = 1000;
