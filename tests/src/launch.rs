@@ -60,7 +60,7 @@ fn sealed_traits_leave_names_free() -> Outcome {
         };
     }
     own!(is_nan from_f64 plus reset kernel stencil compute round_f64 widen);
-    fn float<T: Own + Number + Gene + Fitness + StencilValue + TreeValue + io::Number>(value: T) -> u32 {
+    fn float<T: Own + Number + Gene + Fitness + StencilValue + TreeValue + io::Real>(value: T) -> u32 {
         let by_path = [T::from_f64, T::reset, T::kernel, T::stencil, T::compute, T::round_f64];
         T::LEAST + value.is_nan() + value.plus() + by_path.map(|item| item(value)).iter().sum::<u32>()
     }

@@ -72,9 +72,9 @@ impl fmt::Display for ElementType {
     }
 }
 
-/// `f32` or `f64`: what a table's numbers can be read as.
+/// `f32` or `f64`: what a table's numbers can be read as. No other type can implement it.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
-pub trait Number: StencilValue + Into<f64> + sealed::Sealed {
+pub trait Real: StencilValue + Into<f64> + sealed::Sealed {
     /// This type as a file's element type.
     const TYPE: ElementType;
 }
@@ -92,7 +92,7 @@ mod sealed {
 
 macro_rules! float {
     ($type:ty, $element:ident) => {
-        impl Number for $type {
+        impl Real for $type {
             const TYPE: ElementType = ElementType::$element;
         }
 

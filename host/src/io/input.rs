@@ -5,6 +5,8 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::{fmt, mem};
 
+use rayon::prelude::*;
+
 use super::{ElementType, folder, npy, packed, text};
 use crate::error::{Error, Result};
 
@@ -14,6 +16,15 @@ pub(super) type Stream = Box<dyn Read + Send>;
 ///
 /// Every path converts into an `Input`, so the readers take paths directly. The format is told from the
 /// first bytes. A binary format that arrives as a stream passes through a temporary file.
+///
+/// ```
+/// use warpline::io::Input;
+///
+/// let mut input = Input::stream("names.txt", &b"Gr\xf6\xdfe\n"[..]);
+/// assert_eq!(input.element_type()?, None);
+/// assert_eq!(input.read_to_string()?, "Größe\n");
+/// # Ok::<(), warpline::Error>(())
+/// ```
 pub struct Input {
     name: PathBuf,
     /// The size of a regular file. Anything without one can be read only once.
@@ -64,7 +75,9 @@ impl Input {
     /// Anything but a folder gives itself.
     pub fn into_files(self) -> Result<Vec<Self>> {
         match self.state {
-            State::Folder => Ok(folder::list(&self.name)?.into_iter().map(Self::path).collect()),
+            State::Folder => {
+                Ok(folder::list(&self.name)?.into_par_iter().with_min_len(64).map(Self::path).collect())
+            }
             _ => Ok(vec![self]),
         }
     }
@@ -82,15 +95,21 @@ impl Input {
     }
 
     /// Reads all of a text: UTF-8 with or without a byte-order mark, UTF-16 with one, else Windows-1252.
-    pub fn read_to_string(mut self) -> Result<String> {
-        let Content::Text(stream) = self.open()? else {
-            return Err(Error::format(&self.name, "found a binary file, expected text"));
-        };
-        let mut bytes = Vec::new();
-        text::without_bom(stream)
-            .and_then(|mut stream| stream.read_to_end(&mut bytes))
-            .map_err(|cause| Error::io(&self.name, cause))?;
-        Ok(String::from_utf8(bytes).unwrap_or_else(|error| text::decode(error.as_bytes()).into_owned()))
+    /// A zero byte is refused as soon as it is read.
+    pub fn read_to_string(self) -> Result<String> {
+        self.read_text(|_| Ok(()))
+    }
+
+    /// Reads all of a text, unless it is long and `try_start` refuses its start.
+    pub(super) fn read_text(mut self, try_start: impl Fn(&str) -> Result<()>) -> Result<String> {
+        match self.open()? {
+            Content::Text(stream) => text::read_whole(&self.name, stream, self.size, try_start),
+            Content::Npy(_) => Err(Error::format(&self.name, "found a .npy array, expected text")),
+            Content::Packed(_) => {
+                let message = "found a zip archive, expected text; save a spreadsheet as CSV";
+                Err(Error::format(&self.name, message))
+            }
+        }
     }
 
     pub(super) fn open(&mut self) -> Result<Content> {
@@ -127,7 +146,7 @@ impl Input {
         // A damaged binary file is known by its name alone, and must not pass for text.
         let binary = match &head[..] {
             npy::MAGIC => Content::Npy,
-            [b'P', b'K', 3, 4, ..] => Content::Packed,
+            _ if head.starts_with(packed::MAGIC) => Content::Packed,
             _ if named("npy") => Content::Npy,
             _ if named("npz") => Content::Packed,
             _ => return Ok(Content::Text(Box::new(Cursor::new(head).chain(reader)))),
@@ -140,7 +159,12 @@ impl Input {
 
 fn spool(head: &[u8], rest: impl Read) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
-    io::copy(&mut head.chain(rest), &mut file)?;
+    let mut stream = head.chain(rest);
+    if head.starts_with(packed::MAGIC) {
+        io::copy(&mut stream, &mut file)?;
+    } else {
+        npy::spool(stream, &mut file)?;
+    }
     Ok(file)
 }
 

@@ -1,21 +1,31 @@
 //! Readers and writers for the files that warpline works on.
 //!
-//! [`TableReader`] reads numbers from text, `.npy` and packed `.npz` files, and from folders of them.
-//! [`write_npy`] and [`write_packed`] write the two binary formats.
+//! | to | use |
+//! | --- | --- |
+//! | read numbers from text, `.npy` and packed `.npz` files, and from folders of them | [`TableReader`] |
+//! | read a forest from Newick, JSON or a parent table | [`TreeReader`] |
+//! | write a matrix for `numpy.load` | [`write_npy`] |
+//! | write many files' rows into one | [`write_packed`] |
+//! | move the elements of a `.npy` of any type, unconverted | [`read_npy_bits`], [`write_npy_bits`] |
+//!
+//! A reader takes a path, or any stream as an [`Input`]. Bad content is an
+//! [`Error::Format`](crate::Error::Format) that names the place and the cause.
 
 mod element;
 mod folder;
 mod input;
+mod note;
 mod npy;
 mod packed;
 mod table;
 mod text;
 mod tree;
 
-pub use element::{ElementType, Number};
+pub use element::{ElementType, Real};
 pub use input::Input;
+pub use note::Note;
 pub use npy::{read_npy_bits, write_npy, write_npy_bits};
 pub use packed::write_packed;
 pub use table::{Dataset, TableReader};
-pub use text::{Decimal, Missing, Note, Separator};
-pub use tree::*;
+pub use text::{Decimal, Missing, Separator};
+pub use tree::{TreeFormat, TreeReader};

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use fastrand::Rng;
-use warpline::io::{Dataset, ElementType, Number, write_npy_bits, write_packed};
+use warpline::io::{Dataset, ElementType, Real, write_npy_bits, write_packed};
 use warpline::{Device, Jagged3, Matrix};
 
 use super::{Sandbox, finish};
@@ -87,7 +87,7 @@ fn reference(part: &[(usize, f64)], digits: f64) -> [(f64, f64); 9] {
 }
 
 /// Packs `files` as `T`, and checks each grouping and statistic under `limit`.
-fn check<T: Number>(device: &Device, files: &Files, limit: &str, narrow: fn(f64) -> T) -> Outcome {
+fn check<T: Real>(device: &Device, files: &Files, limit: &str, narrow: fn(f64) -> T) -> Outcome {
     let data = Jagged3::from_groups(files).map(narrow);
     let files = &data.clone().map(Into::into).to_groups();
     let sandbox = Sandbox::new();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Mutex;
 
-use warpline::io::{Missing, TableReader};
+use warpline::io::{Missing, TableReader, write_npy};
 
 use super::{assert_refused, rows};
 use crate::harness::{Outcome, Trial};
@@ -14,10 +14,11 @@ pub fn tests() -> Vec<Trial> {
             rows_of_any_length_survive_the_cuts,
             a_line_end_across_a_cut_is_one_line_end,
             empty_cells_across_a_cut_are_counted_once,
-            titles_and_comments_may_be_of_any_length,
+            titles_and_comments_may_be_longer_than_a_piece,
             the_first_fault_is_reported_with_its_place_in_the_file,
             the_whole_file_decides_the_separator_and_the_decimal_mark,
             a_cell_has_a_limit,
+            much_text_reads_alike_on_any_number_of_threads,
             large_and_small_files_keep_their_order_and_report_progress;
     ]
 }
@@ -66,7 +67,7 @@ fn empty_cells_across_a_cut_are_counted_once() -> Outcome {
     Ok(())
 }
 
-fn titles_and_comments_may_be_of_any_length() -> Outcome {
+fn titles_and_comments_may_be_longer_than_a_piece() -> Outcome {
     let (words, numbers) = ("word ".repeat(LONG / 5), "9 ".repeat(LONG / 2));
     let text = format!("{words}\r\n# {numbers}\n1 2 #{numbers}\r\n% {numbers}\n3\n");
     assert_eq!(rows(&TableReader::new(), &text), [vec![1.0, 2.0], vec![3.0]]);
@@ -95,6 +96,38 @@ fn a_cell_has_a_limit() -> Outcome {
     assert_eq!(rows(&TableReader::new(), format!("1 2.{}\n", "0".repeat(60_000))), [[1.0, 2.0]]);
     for zeros in [70_000, LONG] {
         assert_refused(&TableReader::new(), format!("1\n2.{}\n", "0".repeat(zeros)), "t:2:1", "65536 bytes");
+    }
+    Ok(())
+}
+
+/// Enough for the reader to reserve room, which first a `.npy` and then more values than expected end.
+fn much_text_reads_alike_on_any_number_of_threads() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = |name: &str| folder.path().join(name);
+    let table = random_rows(7, [50; 2000]);
+    fs::write(path("table"), spell(&table, ",", "\n", |value| value.to_string()))?;
+    write_npy(fs::File::create(path("array"))?, &warpline::Matrix::from_rows(&[[1.0, 2.0]])?)?;
+    fs::write(path("holes"), (",".repeat(9999) + "1\n").repeat(1700))?;
+    fs::write(path("bad"), "1\nx\n")?;
+    fs::write(path("worse"), "\0")?;
+
+    let reader = TableReader::new().missing(Missing::Nan);
+    for threads in [1, 2, 16] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let read =
+            |names: &[&str]| pool.install(|| reader.read_files::<f32>(names.iter().map(|name| path(name))));
+        let mut names = vec!["table"; 24];
+        names[20] = "array";
+        let expected = |&name| if name == "array" { vec![1.0, 2.0] } else { table.concat() };
+        let values = names.iter().flat_map(expected).map(|value| value as f32);
+        assert!(read(&names)?.data().values().iter().copied().eq(values));
+
+        let holes = read(&["holes"])?;
+        let is_right = |row: &[f32]| row[..9999].iter().all(|value| value.is_nan()) && row[9999..] == [1.0];
+        assert!(holes.data().rows() == 1700 && holes.data().as_jagged().iter_rows().all(is_right));
+
+        (names[9], names[10]) = ("bad", "worse");
+        crate::harness::assert_refused(read(&names), &["bad:2:1"]);
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-fn npy(version: u8, descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+pub(super) fn npy(version: u8, descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
     let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
     let length = (header.len() as u32).to_le_bytes();
@@ -64,7 +64,7 @@ fn a_written_matrix_reads_back() -> Outcome {
     let matrix = Matrix::from_vec(2, 3, vec![0.1_f32, -0.0, f32::MAX, 1e-42, 5.0, 6.0])?;
     let mut file = Vec::new();
     write_npy(&mut file, &matrix)?;
-    assert_eq!(TableReader::new().read_matrix::<f32>(stream("t", file))?, (matrix, None));
+    assert_eq!(TableReader::new().read_matrix::<f32>(stream("t", file))?, (matrix, Vec::new()));
     Ok(())
 }
 

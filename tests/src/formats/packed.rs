@@ -1,10 +1,10 @@
 //! The packed `.npz` format.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Write};
 
 use warpline::io::{Dataset, ElementType, TableReader, write_packed};
 
-use super::stream;
+use super::{assert_refused, stream};
 use crate::harness::{Outcome, Trial};
 
 pub fn tests() -> Vec<Trial> {
@@ -13,6 +13,10 @@ pub fn tests() -> Vec<Trial> {
             a_dataset_reads_back_with_its_names_and_type,
             packed_files_join_text_in_the_order_given,
             no_changed_or_lost_byte_changes_the_data_unnoticed,
+            a_file_of_version_1_is_read,
+            the_writer_still_gives_the_arrays_of_version_1,
+            a_later_version_is_refused,
+            a_name_that_would_not_read_back_is_not_written,
             a_failed_write_is_an_error;
     ]
 }
@@ -58,6 +62,65 @@ fn no_changed_or_lost_byte_changes_the_data_unnoticed() -> Outcome {
                 Err(error) => assert!(error.to_string().starts_with("t.npz: "), "{error}"),
             }
         }
+    }
+    Ok(())
+}
+
+/// What `warpline pack` wrote in release 0.1.0. Users have such files, so this one must never change.
+const VERSION_1: &[u8] = include_bytes!("../../data/packed-version-1.npz");
+
+fn content_of_version_1() -> Dataset<f64> {
+    let names = ["a.txt", "empty.txt", "größe/𝛑.csv"].map(String::from).into();
+    let files =
+        vec![vec![vec![1.5, -2.0, 0.1], vec![], vec![1e300]], vec![], vec![vec![f64::NEG_INFINITY, 5e-324]]];
+    Dataset::new(names, files.into()).unwrap()
+}
+
+fn a_file_of_version_1_is_read() -> Outcome {
+    let mut input = stream("t", VERSION_1);
+    assert_eq!(input.element_type()?, Some(ElementType::F64));
+    assert_eq!(TableReader::new().read_files::<f64>([input])?, content_of_version_1());
+    Ok(())
+}
+
+/// The name and the bytes of each member of an archive.
+fn members(archive: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(archive)).unwrap();
+    let member = |index| {
+        let (mut member, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+        member.read_to_end(&mut bytes).unwrap();
+        (String::from_utf8_lossy(member.name_raw()).into_owned(), bytes)
+    };
+    (0..5).map(member).collect()
+}
+
+fn the_writer_still_gives_the_arrays_of_version_1() -> Outcome {
+    let mut file = Cursor::new(Vec::new());
+    write_packed(&mut file, &content_of_version_1())?;
+    assert_eq!(members(file.get_ref()), members(VERSION_1));
+    Ok(())
+}
+
+fn a_later_version_is_refused() -> Outcome {
+    // Nothing but the version can be counted on in a later format.
+    let (name, mut version) = members(VERSION_1).remove(0);
+    *version.last_chunk_mut().unwrap() = 2_i64.to_le_bytes();
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file(name, zip::write::SimpleFileOptions::default())?;
+    zip.write_all(&version)?;
+    let cause = "found packed format version 2, expected 1; a newer warpline may read it";
+    assert_refused(&TableReader::new(), zip.finish()?.into_inner(), "t", cause);
+    Ok(())
+}
+
+fn a_name_that_would_not_read_back_is_not_written() -> Outcome {
+    let named = |name: String| Dataset::<f32>::new(vec![name], vec![vec![vec![1.0]]].into());
+    let longest = named("é".repeat(65_536))?;
+    assert_eq!(TableReader::new().read_files::<f32>([stream("t", packed(&longest))])?, longest);
+    for name in ["é".repeat(65_537), "a\0b".into()] {
+        let mut file = Cursor::new(Vec::new());
+        let error = write_packed(&mut file, &named(name)?).unwrap_err();
+        assert!(error.to_string().contains("a packed name") && file.get_ref().is_empty(), "{error}");
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Trial> {
             a_named_decimal_mark_allows_grouped_digits,
             a_named_separator_is_the_only_one,
             missing_cells_are_skipped_or_nan_on_request,
+            a_line_of_empty_cells_is_a_row_of_nan_on_request,
             kept_blank_lines_are_those_below_the_titles,
             skipped_titles_are_noted_unless_their_number_is_given,
             special_values_are_read_in_any_case,
@@ -122,6 +123,23 @@ fn missing_cells_are_skipped_or_nan_on_request() -> Outcome {
     assert_eq!(rows(&TableReader::new().missing(Missing::Skip), text), [[1.0, 2.0]]);
     let read = rows(&TableReader::new().missing(Missing::Nan), text);
     assert_eq!(format!("{read:?}"), "[[NaN, 1.0, NaN, NaN, 2.0]]");
+    Ok(())
+}
+
+fn a_line_of_empty_cells_is_a_row_of_nan_on_request() -> Outcome {
+    for (text, expected) in [
+        ("x\n\"\"\n1\n \n\"\"\n", "[[NaN], [1.0], [NaN]]"),
+        (",\nReport,\n,\nx,y\n,\n1,2\n\n,\n# ,\n", "[[NaN, NaN], [1.0, 2.0], [NaN, NaN]]"),
+        ("\t\r\n1\t2\r\n", "[[NaN, NaN], [1.0, 2.0]]"),
+        ("\t\n1 2\n\t \nNone \\N\n", "[[1.0, 2.0], [NaN, NaN]]"),
+    ] {
+        assert_eq!(
+            format!("{:?}", rows(&TableReader::new().missing(Missing::Nan), text)),
+            expected,
+            "{text:?}"
+        );
+    }
+    assert_eq!(rows(&TableReader::new().missing(Missing::Skip), ",\n1,2\n\"\"\n"), [[1.0, 2.0]]);
     Ok(())
 }
 

@@ -28,7 +28,8 @@ pub fn tests() -> Vec<Trial> {
 }
 
 fn read_with(reader: TreeReader, content: impl AsRef<[u8]>) -> Result<(Tree<f64>, Vec<String>)> {
-    reader.read(Input::stream("t", std::io::Cursor::new(content.as_ref().to_vec())))
+    let (tree, notes) = reader.read(Input::stream("t", std::io::Cursor::new(content.as_ref().to_vec())))?;
+    Ok((tree, notes.iter().map(ToString::to_string).collect()))
 }
 
 fn read(content: impl AsRef<[u8]>) -> Tree<f64> {
@@ -130,6 +131,7 @@ fn json_in_all_its_forms() -> Outcome {
         (r#"{"name": "\u00e9\"\ud83c\udf33", "children": null, "value": null}"#, "é\"🌳=0"),
         (r#"{"Name": 7, "Value": "2.5"}"#, "7=2.5"),
         (r#"{"size": 1, "value": 2, "children": [{"value": -Infinity, "size": 4}]}"#, "=2 <0=-inf"),
+        (r#"{"size": "XL", "children": [{"size": [2, 3], "value": 1}], "value": 2}"#, "=2 <0=1"),
         (r#"{"data": {"name": "no", "children": [{}]}, "ok": true, "name": "yes"}"#, "yes=0"),
     ] {
         assert_eq!(outline(&read(text)), expected, "{text}");
@@ -148,6 +150,9 @@ fn bad_json_is_refused_with_the_place_and_the_cause() -> Outcome {
         (r#"{"name": "a",}"#, "1:14", "a key"),
         (r#"{"name": "a", "name": "b"}"#, "1:15", "`name` is repeated"),
         (r#"{"value": "heavy"}"#, "1:11", "found `heavy`, expected a number"),
+        (r#"{"size": "XL", "children": [{"value": 1}]}"#, "1:10", "found `XL`, expected a number"),
+        (r#"{"value": [1]}"#, "1:11", "found `[1]`, expected a number"),
+        (r#"{"name": "\ud83c"}"#, "1:17", "invalid JSON"),
         (r#"{"name": "\x"}"#, "1:12", "invalid escape"),
         (r#"{"tree": {"name": "a"}}"#, "1:23", "only the keys `tree`"),
         ("{}}", "1:3", "starts a node"),

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use warpline::Matrix;
-use warpline::io::{Dataset, ElementType, Input, Note, Number, TableReader};
+use warpline::io::{Dataset, ElementType, Input, Note, Real, TableReader};
 
 use crate::failure::{Failure, Result, note};
 use crate::flags::{Decimal, Dtype, Missing, Separator};
@@ -119,13 +119,13 @@ impl TableArgs {
         Ok(dtype)
     }
 
-    pub fn read_matrix<T: Number>(&self, input: Input) -> Result<Matrix<T>> {
+    pub fn read_matrix<T: Real>(&self, input: Input) -> Result<Matrix<T>> {
         let (matrix, skipped) = self.reader().read_matrix(input)?;
-        print_notes(skipped.as_slice());
+        print_notes(&skipped);
         Ok(matrix)
     }
 
-    pub fn read_files<T: Number>(&self, inputs: Vec<Input>) -> Result<Dataset<T>> {
+    pub fn read_files<T: Real>(&self, inputs: Vec<Input>) -> Result<Dataset<T>> {
         let dataset = self.reader().read_files(inputs)?;
         print_notes(dataset.notes());
         let mut seen = HashSet::new();

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use warpline::io::{Input, Number, write_packed};
+use warpline::io::{Input, Real, write_packed};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
@@ -47,7 +47,7 @@ fn starts_like_a_packed_file(start: &[u8]) -> bool {
         && start.get(NAME_OFFSET..).is_some_and(|name| name.starts_with(b"version.npy"))
 }
 
-fn pack<T: Number>(args: &Args, context: &Context, inputs: Vec<Input>, output: &Output) -> Result {
+fn pack<T: Real>(args: &Args, context: &Context, inputs: Vec<Input>, output: &Output) -> Result {
     let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs))?;
     context.time(Phase::Write, || output.write_seekable(|out| write_packed(out, &dataset)))
 }

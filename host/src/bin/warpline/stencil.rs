@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use warpline::io::{Input, Number};
+use warpline::io::{Input, Real};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result, note};
@@ -37,7 +37,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
 
 fn stencil<T>(args: &Args, context: &Context, input: Input, output: &Output, format: MatrixFormat) -> Result
 where
-    T: Number + Into<Cell<'static>>,
+    T: Real + Into<Cell<'static>>,
 {
     let matrix = context.time(Phase::Read, || args.table.read_matrix::<T>(input))?;
     let (rows, columns) = (matrix.rows(), matrix.columns());

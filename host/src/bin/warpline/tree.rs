@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use warpline::io::{Number, TreeFormat, TreeReader};
+use warpline::io::{Real, TreeFormat, TreeReader};
 use warpline::{Buffer, Device, DeviceTree, Pod, Tree, TreeValue};
 
 use crate::context::{Context, Phase};
@@ -116,7 +116,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
 
 fn report<T>(args: &Args, context: &Context, output: &Output, titles: &[&str]) -> Result
 where
-    T: Number + TreeValue + for<'a> Into<Cell<'a>>,
+    T: Real + TreeValue + for<'a> Into<Cell<'a>>,
 {
     let (tree, notes) = context.time(Phase::Read, || {
         let _progress = Progress::new("reading");

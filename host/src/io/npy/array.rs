@@ -1,5 +1,6 @@
 //! One array being read, from a `.npy` file or from a member of a `.npz`.
 
+use std::cmp::Ordering;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -10,13 +11,16 @@ use bytemuck::{Pod, pod_read_unaligned};
 
 use super::header::{Header, tuple};
 use crate::error::{Error, Result};
-use crate::io::{ElementType, Number};
+use crate::io::{ElementType, Real};
 
 /// Bytes read at a time: few enough to stay in the cache while they are converted.
 const CHUNK: usize = 256 << 10;
 
 /// The longest string, in characters, that an array of strings may hold.
-const MAX_STRING: usize = CHUNK / 4;
+pub(in crate::io) const MAX_STRING: usize = CHUNK / 4;
+
+/// Rows without columns take no room in the file, so its size sets no bound on their number.
+const MAX_EMPTY_ROWS: u64 = 1 << 20;
 
 /// An array whose header has been read.
 pub(in crate::io) struct Array<'a, R> {
@@ -69,7 +73,8 @@ impl<'a, R: Read> Array<'a, R> {
     }
 
     pub(in crate::io) fn element_type(&self) -> Result<ElementType> {
-        self.kind_and_size()
+        self.header
+            .kind_and_size()
             .and_then(|(kind, size)| ElementType::from_kind(kind, size))
             .ok_or_else(|| self.wrong_type("float32, float64, integers or booleans"))
     }
@@ -86,8 +91,7 @@ impl<'a, R: Read> Array<'a, R> {
             [rows, columns] => (rows, columns),
             _ => return Err(self.wrong_shape("at most two dimensions")),
         };
-        // Rows without columns take no room in the file, so its size sets no bound on their number.
-        if columns == 0 && rows > 1 << 20 {
+        if columns == 0 && rows > MAX_EMPTY_ROWS {
             return Err(self.wrong_shape("rows that hold values"));
         }
         usize::try_from(rows).ok().zip(usize::try_from(columns).ok()).ok_or_else(|| self.wrong_shape("less"))
@@ -103,7 +107,7 @@ impl<'a, R: Read> Array<'a, R> {
     }
 
     /// Appends the elements to `out` in C order, each rounded to `T`.
-    pub(in crate::io) fn append_floats<T: Number>(self, out: &mut Vec<T>) -> Result<()> {
+    pub(in crate::io) fn append_floats<T: Real>(self, out: &mut Vec<T>) -> Result<()> {
         match self.element_type()? {
             ElementType::Bool => self.append(out, |x: u8| T::round_u64((x != 0).into())),
             ElementType::U8 => self.append(out, |x: u8| T::round_u64(x.into())),
@@ -147,7 +151,7 @@ impl<'a, R: Read> Array<'a, R> {
 
     /// The elements of an array of NumPy's fixed-width Unicode strings.
     pub(in crate::io) fn read_strings(mut self) -> Result<Vec<String>> {
-        let Some(('U', width @ 1..=MAX_STRING)) = self.kind_and_size() else {
+        let Some(('U', width @ 1..=MAX_STRING)) = self.header.kind_and_size() else {
             return Err(self.wrong_type("Unicode strings"));
         };
         let (origin, mut strings) = (self.origin, Vec::new());
@@ -199,13 +203,16 @@ impl<'a, R: Read> Array<'a, R> {
         let Some(needed) = len.and_then(|len| len.checked_mul(size)) else {
             return Err(self.wrong_shape("one that fits in the file"));
         };
-        let cause = match found.cmp(&(needed as u64)) {
-            std::cmp::Ordering::Equal => return Ok(needed / size),
-            std::cmp::Ordering::Less => "the file is cut short",
-            std::cmp::Ordering::Greater => "more follows the array",
-        };
         let shape = tuple(shape);
-        Err(self.origin.fault(format_args!("{cause}: shape {shape} takes {needed} bytes, found {found}")))
+        match found.cmp(&(needed as u64)) {
+            Ordering::Equal => Ok(needed / size),
+            Ordering::Less => Err(self.origin.fault(format_args!(
+                "the file is cut short: shape {shape} takes {needed} bytes, found {found}"
+            ))),
+            Ordering::Greater => Err(self
+                .origin
+                .fault(format_args!("more follows the array, whose shape {shape} takes {needed} bytes"))),
+        }
     }
 
     /// Passes the data on in whole elements, with each `word` of bytes in this machine's order.
@@ -227,10 +234,5 @@ impl<'a, R: Read> Array<'a, R> {
             0 => Ok(()),
             _ => Err(self.origin.fault("more follows the array")),
         }
-    }
-
-    fn kind_and_size(&self) -> Option<(char, usize)> {
-        let mut code = self.header.descr.trim_start_matches(['<', '>', '=', '|']).chars();
-        Some((code.next()?, code.as_str().parse().ok()?))
     }
 }

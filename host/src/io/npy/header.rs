@@ -7,6 +7,9 @@ pub(in crate::io) const MAGIC: &[u8] = b"\x93NUMPY";
 /// The longest dictionary that is read. One for plain numbers takes about a hundred bytes.
 const MAX_DICTIONARY: u32 = 1 << 20;
 
+/// NumPy's own limit.
+const MAX_DIMENSIONS: usize = 64;
+
 /// The data starts at a multiple of this.
 const ALIGNMENT: usize = 64;
 
@@ -42,12 +45,21 @@ impl Header {
         reader.read_exact(&mut dictionary)?;
         let dictionary = String::from_utf8_lossy(&dictionary);
         match Self::parse(&dictionary) {
+            Some(header) if header.shape.len() > MAX_DIMENSIONS => {
+                Err(fault(&format!("found {} dimensions, expected at most two", header.shape.len())))
+            }
             Some(header) => Ok((header, (start.len() + length_bytes) as u64 + u64::from(length))),
             None if dictionary.contains("[(") => {
                 Err(fault("found records with named fields, expected numbers"))
             }
             None => Err(fault("the header is damaged: expected descr, fortran_order and shape")),
         }
+    }
+
+    /// NumPy's letter for the kind of element, and the size that follows it.
+    pub(super) fn kind_and_size(&self) -> Option<(char, usize)> {
+        let mut code = self.descr.trim_start_matches(['<', '>', '=', '|']).chars();
+        Some((code.next()?, code.as_str().parse().ok()?))
     }
 
     fn parse(dictionary: &str) -> Option<Self> {

@@ -2,15 +2,17 @@
 
 mod array;
 mod header;
+mod spool;
 
 use std::io::{self, Write};
 
 use bytemuck::Pod;
 
-pub(super) use self::array::{Array, Origin};
+pub(super) use self::array::{Array, MAX_STRING, Origin};
 pub(super) use self::header::{Header, MAGIC};
+pub(super) use self::spool::spool;
 use super::input::Content;
-use super::{ElementType, Input, Number};
+use super::{ElementType, Input, Real};
 use crate::Matrix;
 use crate::backend::host_vec;
 use crate::error::{Error, Result, ensure};
@@ -65,7 +67,17 @@ pub(super) fn read_matrix<'a, R: io::Read, T: Pod>(
 }
 
 /// Writes a matrix as a `.npy` file, which `numpy.load` reads.
-pub fn write_npy<T: Number>(out: impl Write, matrix: &Matrix<T>) -> io::Result<()> {
+///
+/// ```
+/// use warpline::io::{TableReader, write_npy};
+///
+/// let matrix = warpline::Matrix::from_rows(&[[1.0_f32, 2.0], [3.0, 4.0]])?;
+/// let mut file = tempfile::NamedTempFile::new()?;
+/// write_npy(&mut file, &matrix)?;
+/// assert_eq!(TableReader::new().read_matrix::<f32>(file.path())?.0, matrix);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn write_npy<T: Real>(out: impl Write, matrix: &Matrix<T>) -> io::Result<()> {
     write_npy_bits(out, matrix, T::TYPE)
 }
 

@@ -1,9 +1,13 @@
 //! Archives that another writer made, right and wrong.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
-use super::*;
-use crate::io::{Input, TableReader};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::Result;
+use crate::io::npy::Header;
+use crate::io::{Dataset, Input, TableReader};
 
 fn read(file: Vec<u8>) -> Result<Dataset<f64>> {
     TableReader::new().read_files([Input::stream("t", Cursor::new(file))])
@@ -45,6 +49,15 @@ fn an_archive_from_another_writer_is_read() {
 }
 
 #[test]
+fn a_compressed_array_unpacks_to_16_mib_or_a_hundred_times_the_file() {
+    let error =
+        |len| read(archive("values", Some(npy("<f8", len, &vec![0; 8 * len])))).unwrap_err().to_string();
+    // The array is read, and only then found not to fit the offsets.
+    assert!(error((2 << 20) - 16).contains("`row_offsets`"));
+    assert!(error(2 << 20).contains("`values`: it unpacks to 16777344 bytes"));
+}
+
+#[test]
 fn a_wrong_array_is_refused_by_name() {
     let cases = [
         ("row_offsets", Some(integers(&[0, 4, 3])), "`row_offsets`: the row offsets decrease"),
@@ -55,7 +68,7 @@ fn a_wrong_array_is_refused_by_name() {
         ("names", Some(integers(&[0])), "`names`: found elements of type"),
         ("values", Some(npy("<f8", 99_999_999, &[0; 24])), "`values`: the file is cut short"),
         ("values", None, "`values`: it is missing"),
-        ("version", Some(integers(&[2])), "version 2"),
+        ("version", Some(integers(&[2])), "found packed format version 2, expected 1; a newer warpline"),
     ];
     for (member, content, cause) in cases {
         let error = read(archive(member, content)).unwrap_err().to_string();

@@ -1,8 +1,10 @@
 //! Reads tables of numbers from files of any format, on all cores.
 
 mod dataset;
+mod jobs;
 mod pipeline;
 mod sink;
+mod values;
 
 use std::fmt;
 
@@ -10,7 +12,7 @@ pub use self::dataset::Dataset;
 use self::sink::Sink;
 use super::input::Content;
 use super::text::Options;
-use super::{Decimal, Input, Missing, Note, Number, Separator, npy};
+use super::{Decimal, Input, Missing, Note, Real, Separator, npy};
 use crate::Matrix;
 use crate::error::{Error, Result};
 
@@ -80,6 +82,7 @@ impl<'a> TableReader<'a> {
     }
 
     /// Calls `report` now and then with the bytes read so far, and the bytes in all if they are known.
+    /// The calls come from any thread, one at a time, and hold up the others.
     pub fn progress(mut self, report: impl Fn(u64, Option<u64>) + Send + Sync + 'a) -> Self {
         self.progress = Some(Box::new(report));
         self
@@ -89,28 +92,54 @@ impl<'a> TableReader<'a> {
     ///
     /// A folder stands for [its files](Input::into_files), and a packed file for those that were packed.
     /// A `.npy` of two dimensions gives its rows, and one of fewer gives one row.
-    pub fn read_files<T: Number>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
+    ///
+    /// ```
+    /// let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("10.txt"), "4 5 6\n")?;
+    /// std::fs::write(folder.path().join("2.csv"), "1,2\n3\n")?;
+    ///
+    /// let dataset = warpline::io::TableReader::new().read_files::<f64>([folder.path()])?;
+    /// assert!(dataset.names()[0].ends_with("2.csv"));
+    /// assert_eq!(dataset.data().get(1, 0), Some(&[4.0, 5.0, 6.0][..]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn read_files<T: Real>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
         let mut files = Vec::new();
         for input in inputs {
             files.extend(input.into().into_files()?);
         }
-        pipeline::run(self, files, Sink::ragged())?.into_dataset()
+        let mut sink = Sink::ragged();
+        let values = pipeline::run(self, files, &mut sink)?;
+        sink.into_dataset(values)
     }
 
-    /// Reads a text table whose rows have one length, or a `.npy` of two dimensions.
-    pub fn read_matrix<T: Number>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Option<Note>)> {
+    /// Reads a text table whose rows have one length, or a `.npy` of two dimensions. Also returns notes
+    /// for its user, as [`Dataset::notes`] does.
+    ///
+    /// ```
+    /// use warpline::io::{Input, TableReader};
+    ///
+    /// let text = Input::stream("m.txt", "x y\n1 2\n3 4.5\n".as_bytes());
+    /// let (matrix, notes) = TableReader::new().read_matrix::<f32>(text)?;
+    /// assert_eq!(matrix.to_rows(), [[1.0, 2.0], [3.0, 4.5]]);
+    /// assert_eq!(notes[0].skipped_lines(), 1);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn read_matrix<T: Real>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Vec<Note>)> {
         let mut input = input.into();
         match input.open()? {
             Content::Npy(mut file) => {
                 let array = npy::Array::from_file(input.name(), &mut file)?;
-                Ok((npy::read_matrix(array, npy::Array::append_floats)?, None))
+                Ok((npy::read_matrix(array, npy::Array::append_floats)?, Vec::new()))
             }
             Content::Packed(_) => {
                 Err(Error::format(input.name(), "found a zip archive, expected text or a .npy"))
             }
             text @ Content::Text(_) => {
                 input.put_back(text);
-                pipeline::run(self, vec![input], Sink::rectangular())?.into_matrix()
+                let mut sink = Sink::rectangular();
+                let values = pipeline::run(self, vec![input], &mut sink)?;
+                sink.into_matrix(values)
             }
         }
     }

@@ -1,168 +1,174 @@
 //! Spreads the reading over threads, and keeps its results in order.
 //!
-//! Work goes in batches of a few megabytes a thread. A small file is one job. A large file or a stream is
-//! cut into pieces by whichever thread needs a job, and each piece is one. After a batch its results are
-//! appended to the sink in order, so the first fault in the input is the one reported.
+//! A thread that finishes a job queues the result, and passes all that are next in turn to the sink, so the
+//! first fault in the input is the one reported. It copies their values after it has let go of the queue.
+//!
+//! No thread waits for its turn. When too much is queued, the threads take no more jobs, which ends a
+//! round. Between rounds, the caller's thread deals with what held the queue up.
 
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
-use std::vec;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{iter, mem};
 
 use rayon::prelude::*;
 
 use super::TableReader;
+use super::jobs::{Job, Jobs, Step, Work};
 use super::sink::Sink;
+use super::values::{Tail, Values};
 use crate::error::Result;
-use crate::io::input::Content;
-use crate::io::text::{Options, Parsed, Piece, Splitter};
-use crate::io::{Input, Note, Number};
+use crate::io::text::{Parsed, Piece};
+use crate::io::{Input, Real};
 
-/// A file up to this size is read by one thread.
-const SMALL_FILE: u64 = 2 << 20;
-
-/// What a job counts for at least, so that a batch of tiny files stays small too.
+/// What a job counts for at least, so that few tiny files are under way too.
 const MIN_JOB: u64 = 4 << 10;
 
-const BATCH_PER_THREAD: u64 = 6 << 20;
-const MAX_BATCH: u64 = 48 << 20;
+/// The bytes of input that may be under way.
+const WINDOW_PER_THREAD: u64 = 6 << 20;
+const MAX_WINDOW: u64 = 48 << 20;
 
-/// One step of the input, in which a piece of text is a `P`.
-enum Step<P> {
-    /// A text file starts, after so many lines that hold no data.
-    Start(PathBuf, u64, Option<Note>),
-    Piece(P),
-    /// A file that needs no parsing. The sink reads it straight into place.
-    Binary(Input),
-}
-
-/// The steps of one file. It is opened by the first call of `next`.
-enum Steps {
-    Closed(Input, Options),
-    Text(Splitter),
-    Done,
-}
-
-impl Steps {
-    fn advance(&mut self) -> Result<Option<Step<Piece>>> {
-        match std::mem::replace(self, Self::Done) {
-            Self::Closed(mut input, options) => match input.open()? {
-                Content::Text(stream) => {
-                    let mut splitter = Splitter::new(input.name(), stream, options)?;
-                    let (skipped, note) = splitter.take_preamble();
-                    *self = Self::Text(splitter);
-                    Ok(Some(Step::Start(input.name().into(), skipped, note)))
-                }
-                binary => {
-                    input.put_back(binary);
-                    Ok(Some(Step::Binary(input)))
-                }
-            },
-            Self::Text(mut splitter) => Ok(splitter.next_piece()?.map(|piece| {
-                *self = Self::Text(splitter);
-                Step::Piece(piece)
-            })),
-            Self::Done => Ok(None),
-        }
-    }
-}
-
-impl Iterator for Steps {
-    type Item = Result<Step<Piece>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.advance().transpose()
-    }
-}
-
-enum Job {
-    File(Steps),
-    Step(Result<Step<Piece>>),
-}
-
-struct Jobs {
-    inputs: vec::IntoIter<Input>,
-    options: Options,
-    large_file: Steps,
-    /// The bytes of all jobs so far.
-    read: u64,
-}
-
-impl Jobs {
-    /// The next job and its size in bytes.
-    fn next(&mut self) -> Option<(Job, u64)> {
-        let (job, size) = loop {
-            if let Some(step) = self.large_file.next() {
-                let size = match &step {
-                    Ok(Step::Piece(piece)) => piece.size() as u64,
-                    Ok(Step::Binary(input)) => input.size().unwrap_or(0),
-                    _ => 0,
-                };
-                break (Job::Step(step), size);
-            }
-            let input = self.inputs.next()?;
-            match input.size() {
-                Some(size @ ..=SMALL_FILE) => break (Job::File(Steps::Closed(input, self.options)), size),
-                _ => self.large_file = Steps::Closed(input, self.options),
-            }
-        };
-        self.read += size;
-        Some((job, size))
-    }
-
-    fn batch(&mut self, mut room: u64) -> impl Iterator<Item = Job> + Send {
-        std::iter::from_fn(move || {
-            let (job, size) = (room > 0).then(|| self.next())??;
-            room = room.saturating_sub(size.max(MIN_JOB));
-            Some(job)
-        })
-    }
-}
-
-pub(super) fn run<T: Number>(reader: &TableReader, inputs: Vec<Input>, mut sink: Sink<T>) -> Result<Sink<T>> {
+/// Reads `inputs` into `sink`, and gives their values.
+pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut Sink) -> Result<Vec<T>> {
     let total: Option<u64> = inputs.iter().map(Input::size).sum();
-    sink.expect_bytes(total.unwrap_or(0));
-    let options = reader.options;
-    let mut jobs = Jobs { inputs: inputs.into_iter(), options, large_file: Steps::Done, read: 0 };
-    let room = (BATCH_PER_THREAD * rayon::current_num_threads() as u64).min(MAX_BATCH);
+    let mut values = Values::expecting(total.unwrap_or(0));
+    let mut jobs = Jobs::new(inputs, reader.options);
+    let window = (WINDOW_PER_THREAD * rayon::current_num_threads() as u64).min(MAX_WINDOW);
+    let mut queue = Queue { reader, sink, jobs: BTreeMap::new(), next: 0, read: 0, total, failed: false };
+    let spare = Spare(Mutex::new(Vec::new()));
 
-    // Reused buffers spare the page faults of fresh ones, which cost a good part of what parsing does.
-    let spare = Mutex::new(Vec::<Parsed<T>>::new());
-    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-    let parse = |step: Result<Step<Piece>>| {
-        Ok(match step? {
-            Step::Start(path, skipped, note) => Step::Start(path, skipped, note),
-            Step::Binary(input) => Step::Binary(input),
-            Step::Piece(piece) => {
-                let buffers = spare().pop().unwrap_or_default();
-                Step::Piece(buffers.parse(piece, &options))
-            }
-        })
-    };
-    let work = |job| -> Vec<Result<Step<Parsed<T>>>> {
-        match job {
-            Job::File(steps) => steps.map(parse).collect(),
-            Job::Step(step) => vec![parse(step)],
-        }
-    };
-
-    loop {
-        let batch = jobs.batch(room).enumerate().par_bridge();
-        let mut results: Vec<_> = batch.map(|(index, job)| (index, work(job))).collect();
-        if results.is_empty() {
-            sink.end_text()?;
-            return Ok(sink);
-        }
-        results.sort_unstable_by_key(|&(index, _)| index);
-        // On a thread of the pool, the sink shares out its copies without a hand-over for each.
-        rayon::scope(|_| {
-            results.into_iter().flat_map(|(_, steps)| steps).try_for_each(|step: Result<_>| match step? {
-                Step::Start(path, skipped, note) => sink.start_text(path, skipped, note),
-                Step::Binary(input) => sink.binary(input),
-                Step::Piece(mut parsed) => sink.piece(&mut parsed).map(|()| spare().push(parsed)),
-            })
+    while !jobs.are_done() {
+        let under_way = AtomicU64::new(0);
+        let round = iter::from_fn(|| {
+            let job = (under_way.load(Relaxed) < window).then(|| jobs.next())??;
+            under_way.fetch_add(job.size.max(MIN_JOB), Relaxed);
+            Some(job)
+        });
+        let shared = Mutex::new((&mut queue, values.tail()));
+        round.par_bridge().try_for_each(|job| -> Result<()> {
+            let (index, done) = (job.index, spare.work(job, reader));
+            let taken = {
+                let (queue, tail) = &mut *lock(&shared);
+                queue.jobs.insert(index, done);
+                queue.take_text(tail)?
+            };
+            under_way.fetch_sub(taken.finish(&spare), Relaxed);
+            Ok(())
         })?;
-        if let Some(report) = &reader.progress {
-            report(total.map_or(jobs.read, |total| jobs.read.min(total)), total);
+        while !queue.jobs.is_empty() {
+            queue.take_binary(values.growing())?;
+            queue.take_text(&mut values.tail())?.finish(&spare);
         }
+    }
+    sink.end_text()?;
+    Ok(values.into_vec())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Buffers to reuse. The page faults of fresh ones cost a good part of what parsing does.
+struct Spare<T>(Mutex<Vec<Parsed<T>>>);
+
+impl<T: Real> Spare<T> {
+    fn work(&self, job: Job, reader: &TableReader) -> Done<T> {
+        let parse = |step: Result<Step<Piece>>| {
+            Ok(match step? {
+                Step::Start(path, skipped, note) => Step::Start(path, skipped, note),
+                Step::Binary(input) => Step::Binary(input),
+                Step::Piece(piece) => {
+                    let buffers = lock(&self.0).pop().unwrap_or_default();
+                    Step::Piece(buffers.parse(piece, &reader.options))
+                }
+            })
+        };
+        let steps = match job.work {
+            Work::File(steps) => steps.map(parse).collect(),
+            Work::Step(step) => [parse(step)].into(),
+        };
+        Done { size: job.size, steps }
+    }
+}
+
+/// The result of a job.
+struct Done<T> {
+    size: u64,
+    steps: VecDeque<Result<Step<Parsed<T>>>>,
+}
+
+/// Results that wait for their turn at the sink.
+struct Queue<'a, T> {
+    reader: &'a TableReader<'a>,
+    sink: &'a mut Sink,
+    jobs: BTreeMap<u64, Done<T>>,
+    /// The index of the job whose turn it is.
+    next: u64,
+    read: u64,
+    total: Option<u64>,
+    failed: bool,
+}
+
+impl<T: Real> Queue<'_, T> {
+    /// Takes the steps in turn, up to a binary file or a piece that `tail` has no room for.
+    fn take_text<'v>(&mut self, tail: &mut Tail<'v, T>) -> Result<Taken<'v, T>> {
+        let mut taken = Taken { pieces: Vec::new(), size: 0 };
+        // An early return with an error leaves this set, so that no other thread reports a later one.
+        if mem::replace(&mut self.failed, true) {
+            return Ok(taken);
+        }
+        while let Some(done) = self.jobs.get_mut(&self.next) {
+            match done.steps.pop_front().transpose()? {
+                Some(Step::Start(path, skipped, note)) => self.sink.start_text(path, skipped, note)?,
+                Some(Step::Piece(mut parsed)) if tail.has_room(parsed.values.len()) => {
+                    self.sink.piece(&mut parsed)?;
+                    taken.pieces.push((tail.append(&parsed.values)?, parsed));
+                }
+                Some(step) => {
+                    done.steps.push_front(Ok(step));
+                    break;
+                }
+                None => {
+                    taken.size += done.size.max(MIN_JOB);
+                    self.read += done.size;
+                    self.jobs.remove(&self.next);
+                    self.next += 1;
+                    if let Some(report) = &self.reader.progress {
+                        report(self.read.min(self.total.unwrap_or(u64::MAX)), self.total);
+                    }
+                }
+            }
+        }
+        self.failed = false;
+        Ok(taken)
+    }
+
+    /// Reads a binary file if it is in turn.
+    fn take_binary(&mut self, values: &mut Vec<T>) -> Result<()> {
+        let steps = self.jobs.get_mut(&self.next).map(|done| &mut done.steps);
+        match steps.and_then(|steps| steps.pop_front_if(|step| matches!(step, Ok(Step::Binary(_))))) {
+            Some(Ok(Step::Binary(input))) => self.sink.binary(input, values),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Pieces that the sink has accepted, each with the place that its values have yet to be copied to.
+#[must_use]
+struct Taken<'v, T> {
+    pieces: Vec<(Option<&'v mut [T]>, Parsed<T>)>,
+    /// What the finished jobs counted for.
+    size: u64,
+}
+
+impl<T: Real> Taken<'_, T> {
+    fn finish(self, spare: &Spare<T>) -> u64 {
+        for (place, parsed) in self.pieces {
+            if let Some(place) = place {
+                place.copy_from_slice(&parsed.values);
+            }
+            lock(&spare.0).push(parsed);
+        }
+        self.size
     }
 }

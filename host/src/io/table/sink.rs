@@ -1,26 +1,19 @@
-//! Joins what was read, in order, into one set of values and offsets.
+//! Joins what was read, in order, into one set of offsets, names and notes.
 
 use std::mem;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 use super::Dataset;
-use crate::backend::host_vec;
+use super::values::reserve;
 use crate::error::{Error, Result};
 use crate::io::input::Content;
 use crate::io::text::{Marks, Parsed};
-use crate::io::{Input, Note, Number, npy, packed};
+use crate::io::{Input, Note, Real, npy, packed};
 use crate::{Jagged3, Matrix};
 
-/// The fewest values that one thread copies.
-const MIN_COPY: usize = 4096;
-
-/// Less input than this has too few pages to gain from huge ones.
-const MIN_RESERVATION: u64 = 16 << 20;
-
-pub(super) struct Sink<T> {
-    values: Vec<T>,
+pub(super) struct Sink {
+    /// The number of values so far.
+    len: u64,
     row_offsets: Vec<u64>,
     file_offsets: Vec<u64>,
     names: Vec<String>,
@@ -37,10 +30,10 @@ struct TextFile {
     marks: Marks,
 }
 
-impl<T: Number> Sink<T> {
+impl Sink {
     pub(super) fn ragged() -> Self {
         Self {
-            values: Vec::new(),
+            len: 0,
             row_offsets: vec![0],
             file_offsets: vec![0],
             names: Vec::new(),
@@ -55,20 +48,6 @@ impl<T: Number> Sink<T> {
         Self { rectangular: true, ..Self::ragged() }
     }
 
-    /// Takes address space for as many values as `bytes` of text can hold, before the first arrives.
-    ///
-    /// Only pages that get values cost memory, and in one allocation they can be huge pages, which are
-    /// much quicker to fill. Where the space is refused, or would count as used, the values grow instead.
-    pub(super) fn expect_bytes(&mut self, bytes: u64) {
-        if cfg!(target_os = "linux")
-            && bytes >= MIN_RESERVATION
-            && let Ok(Ok(room)) = usize::try_from(bytes / 2 + 1).map(host_vec)
-        {
-            self.values = room;
-            self.values.clear();
-        }
-    }
-
     pub(super) fn start_text(&mut self, path: PathBuf, lines: u64, note: Option<Note>) -> Result<()> {
         self.end_text()?;
         self.notes.extend(note);
@@ -76,9 +55,10 @@ impl<T: Number> Sink<T> {
         Ok(())
     }
 
-    pub(super) fn piece(&mut self, piece: &mut Parsed<T>) -> Result<()> {
+    /// Takes all of a piece but its values.
+    pub(super) fn piece<T>(&mut self, piece: &mut Parsed<T>) -> Result<()> {
         let file = self.text.as_mut().expect("a text file starts before its pieces");
-        let (base, first_row) = (self.values.len() as u64, self.row_offsets.len() - 1);
+        let (base, first_row) = (self.len, self.row_offsets.len() - 1);
         reserve(&mut self.row_offsets, piece.rows.len())?;
         self.row_offsets.extend(piece.rows.iter().map(|row| base + u64::from(row.end)));
         if self.rectangular
@@ -101,9 +81,7 @@ impl<T: Number> Sink<T> {
         }
         file.marks.merge(mem::take(&mut piece.marks), file.lines);
         file.lines += piece.lines;
-        reserve(&mut self.values, piece.values.len())?;
-        // The first write to a page costs more than the copy, so the threads share both.
-        self.values.par_extend(piece.values.par_iter().copied().with_min_len(MIN_COPY));
+        self.len += piece.values.len() as u64;
         Ok(())
     }
 
@@ -116,20 +94,20 @@ impl<T: Number> Sink<T> {
         Ok(())
     }
 
-    pub(super) fn binary(&mut self, mut input: Input) -> Result<()> {
+    pub(super) fn binary<T: Real>(&mut self, mut input: Input, values: &mut Vec<T>) -> Result<()> {
         self.end_text()?;
-        let base = self.values.len() as u64;
+        let base = self.len;
         match input.open()? {
             Content::Npy(mut file) => {
                 let array = npy::Array::from_file(input.name(), &mut file)?;
                 let (rows, columns) = array.rows_and_columns()?;
-                array.append_floats(&mut self.values)?;
+                array.append_floats(values)?;
                 reserve(&mut self.row_offsets, rows)?;
                 self.row_offsets.extend((1..=rows).map(|row| base + (row * columns) as u64));
                 self.end_file(input.name().to_string_lossy().into_owned());
             }
             Content::Packed(mut file) => {
-                let layout = packed::append(input.name(), &mut file, &mut self.values)?;
+                let layout = packed::append(input.name(), &mut file, values)?;
                 let first_row = self.row_offsets.len() as u64 - 1;
                 if first_row == 0 {
                     self.row_offsets = layout.row_offsets;
@@ -144,6 +122,7 @@ impl<T: Number> Sink<T> {
                 return Err(Error::format(input.name(), "the file changed while it was read"));
             }
         }
+        self.len = values.len() as u64;
         Ok(())
     }
 
@@ -152,17 +131,16 @@ impl<T: Number> Sink<T> {
         self.file_offsets.push(self.row_offsets.len() as u64 - 1);
     }
 
-    pub(super) fn into_dataset(mut self) -> Result<Dataset<T>> {
-        self.values.shrink_to_fit();
+    pub(super) fn into_dataset<T>(mut self, values: Vec<T>) -> Result<Dataset<T>> {
         self.row_offsets.shrink_to_fit();
-        let data = Jagged3::from_parts(self.values, self.row_offsets, self.file_offsets)?;
+        let data = Jagged3::from_parts(values, self.row_offsets, self.file_offsets)?;
         let mut dataset = Dataset::new(self.names, data)?;
         dataset.notes = self.notes;
         Ok(dataset)
     }
 
-    pub(super) fn into_matrix(mut self) -> Result<(Matrix<T>, Option<Note>)> {
-        if let (true, Some(note)) = (self.values.is_empty(), self.notes.last()) {
+    pub(super) fn into_matrix<T>(self, values: Vec<T>) -> Result<(Matrix<T>, Vec<Note>)> {
+        if let (true, Some(note)) = (values.is_empty(), self.notes.last()) {
             return Err(Error::format_at(
                 note.path(),
                 note.line(),
@@ -170,17 +148,7 @@ impl<T: Number> Sink<T> {
                 "found only words, expected rows of numbers",
             ));
         }
-        self.values.shrink_to_fit();
         let columns = self.row_offsets.get(1).map_or(0, |&end| end as usize);
-        Ok((Matrix::from_vec(self.row_offsets.len() - 1, columns, self.values)?, self.notes.pop()))
+        Ok((Matrix::from_vec(self.row_offsets.len() - 1, columns, values)?, self.notes))
     }
-}
-
-/// Makes room for `more` elements. Near the end of memory, it settles for less than double.
-fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
-    let len = vector.len();
-    vector
-        .try_reserve(more)
-        .or_else(|_| vector.try_reserve_exact(more.max(len / 16)))
-        .map_err(|_| Error::out_of_memory::<T>(len.saturating_add(more), "the host"))
 }

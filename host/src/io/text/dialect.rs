@@ -16,7 +16,7 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
 }
 
 /// The words and numbers of a line, whatever its separator is.
-fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     let separates = |byte| matches!(byte, b';' | b'\t' | b',' | b'|' | b' ');
     cells::split(line, separates).map(cells::content).filter(|token| !token.is_empty())
 }
@@ -40,6 +40,11 @@ impl Titles {
             detect(lines.find(|line| !tokens(line).any(|token| is_word(token, &mut scratch)))?, None)
         });
         Self { separator, scratch }
+    }
+
+    /// Whether the first line of `text` that holds something is a title.
+    pub(super) fn come_next(&mut self, text: &[u8]) -> bool {
+        filled_lines(text).next().is_some_and(|(_, line)| self.is_title(line))
     }
 
     /// Whether a line without a comment has more words than numbers.

@@ -8,7 +8,7 @@ use encoding_rs::{Decoder, Encoding, UTF_8, WINDOWS_1252};
 use crate::io::input::Stream;
 
 /// The text after any byte-order mark, with UTF-16 turned into UTF-8.
-pub(in crate::io) fn without_bom(mut stream: Stream) -> io::Result<Stream> {
+pub(super) fn without_bom(mut stream: Stream) -> io::Result<Stream> {
     let mut head = Vec::with_capacity(3);
     stream.by_ref().take(3).read_to_end(&mut head)?;
     let (encoding, length) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
@@ -50,7 +50,7 @@ impl<R: BufRead> Read for Decoding<R> {
 }
 
 /// The bytes as UTF-8 if they are that, else as Windows-1252.
-pub(in crate::io) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
 }
 

@@ -12,53 +12,18 @@ mod options;
 mod parse;
 mod short;
 mod split;
+mod whole;
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub(super) use self::encoding::{decode, without_bom};
 pub(super) use self::marks::Marks;
+pub(super) use self::number::{means_missing, read_plain};
 pub(super) use self::options::Options;
 pub use self::options::{Decimal, Missing, Separator};
 pub(super) use self::parse::Parsed;
 pub(super) use self::split::{Piece, Splitter};
+pub(super) use self::whole::{place_after, read_whole};
 use crate::error::Error;
-
-/// Tells that the first lines of a file were taken for titles or headers, and not read as data.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    path: PathBuf,
-    line: u64,
-    count: u64,
-    excerpt: String,
-}
-
-impl Note {
-    /// The file.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The first skipped line, counted from 1.
-    pub fn line(&self) -> u64 {
-        self.line
-    }
-
-    /// The number of skipped lines, without blank ones and comments.
-    pub fn skipped_lines(&self) -> u64 {
-        self.count
-    }
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: ", self.path.display(), self.line)?;
-        match self.count {
-            1 => write!(f, "skipped the title or header {}", self.excerpt),
-            count => write!(f, "skipped {count} title or header lines, the first being {}", self.excerpt),
-        }
-    }
-}
 
 /// Why text is refused, and where.
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! Every spelling of a number beyond the plain one: other exponents, marks and minus signs.
 
 use super::Decimal;
-use crate::io::Number;
+use crate::io::Real;
 
 /// What may stand between groups of three digits, beside the mark that is not the decimal one.
 const GROUP_MARKS: [&[u8]; 6] =
@@ -9,7 +9,7 @@ const GROUP_MARKS: [&[u8]; 6] =
 
 /// Reads all of `cell` as a number with the given decimal mark. Digits may be grouped if `groups` is set.
 /// `plain` is scratch space.
-pub(super) fn read<T: Number>(cell: &[u8], decimal: Decimal, groups: bool, plain: &mut Vec<u8>) -> Option<T> {
+pub(super) fn read<T: Real>(cell: &[u8], decimal: Decimal, groups: bool, plain: &mut Vec<u8>) -> Option<T> {
     let (mark, other) = if decimal == Decimal::Point { (b'.', b",") } else { (b',', b".") };
     plain.clear();
     let (negative, mut rest) = split_sign(cell);
@@ -36,6 +36,17 @@ pub(super) fn read<T: Number>(cell: &[u8], decimal: Decimal, groups: bool, plain
     T::parse_prefix(plain).filter(|&(_, length)| length == plain.len()).map(|(value, _)| value)
 }
 
+/// All of `cell` as a number in the plain spelling, unless it is too large for `T`.
+pub(in crate::io) fn read_plain<T: Real>(cell: &[u8]) -> Option<T> {
+    let (value, length) = T::parse_prefix(cell)?;
+    (length == cell.len() && !overflows(value, cell)).then_some(value)
+}
+
+/// Whether `value` is infinite though `cell`, which it was read from, is not.
+pub(super) fn overflows<T: Real>(value: T, cell: &[u8]) -> bool {
+    value.into().is_infinite() && cell.iter().any(u8::is_ascii_digit)
+}
+
 /// Whether `cell` is a number in any spelling.
 pub(super) fn is_number(cell: &[u8], plain: &mut Vec<u8>) -> bool {
     [Decimal::Point, Decimal::Comma]
@@ -51,9 +62,9 @@ pub(super) fn could_be_grouped(cell: &[u8], mark: u8) -> bool {
     })
 }
 
-/// Whether `cell` is one of the words that programs write for a missing value.
-pub(super) fn means_missing(cell: &[u8]) -> bool {
-    ["NA", "N/A", "#N/A", "null"].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+/// Whether `cell` is one of the words that spreadsheets, databases, R and Python write for a missing value.
+pub(in crate::io) fn means_missing(cell: &[u8]) -> bool {
+    ["NA", "N/A", "#N/A", "null", "None", "\\N"].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether a number is negative, and the rest of it.

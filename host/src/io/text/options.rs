@@ -44,7 +44,8 @@ pub enum Decimal {
     Comma,
 }
 
-/// What becomes of an empty cell inside a row, and of one that says `NA`, `N/A`, `#N/A` or `null`.
+/// What becomes of an empty cell inside a row, and of one that says `NA`, `N/A`, `#N/A`, `null`,
+/// `None` or `\N`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Missing {
@@ -53,7 +54,7 @@ pub enum Missing {
     Refuse,
     /// It is left out, and the cells after it move one column to the left.
     Skip,
-    /// It is read as NaN.
+    /// It is read as NaN. So are the cells of a line that has only empty ones, such as `,,` or `""`.
     Nan,
 }
 

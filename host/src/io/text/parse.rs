@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cells::{self, MAX_CELL};
 use super::encoding::{excerpt, width};
 use super::{Decimal, Fault, Marks, Missing, Options, Piece, Separator, number, short};
-use crate::io::Number;
+use crate::io::Real;
 
 /// The numbers of one piece. Positions count from the piece's start.
 pub(in crate::io) struct Parsed<T> {
@@ -32,7 +32,7 @@ impl<T> Default for Parsed<T> {
     }
 }
 
-impl<T: Number> Parsed<T> {
+impl<T: Real> Parsed<T> {
     /// Parses `piece`, reusing the memory of `self`.
     pub(in crate::io) fn parse(mut self, mut piece: Piece, options: &Options) -> Self {
         self.values.clear();
@@ -60,7 +60,7 @@ struct Holes {
     count: usize,
 }
 
-impl<T: Number> Parser<'_, T> {
+impl<T: Real> Parser<'_, T> {
     fn run(&mut self) -> Result<(), Fault> {
         while self.line_start < self.piece.text.len() {
             let (at, filled) = self.plain_cells(self.line_start);
@@ -97,7 +97,8 @@ impl<T: Number> Parser<'_, T> {
     }
 
     /// Takes cells while `parse_prefix` reads the whole of them.
-    #[inline]
+    // Inlined, the two loops would compete for registers.
+    #[inline(never)]
     fn cells_of(&mut self, at: usize, parse_prefix: impl Fn(&[u8]) -> Option<(T, usize)>) -> usize {
         let (separator, watch_points) = (self.piece.separator, self.watches_points());
         let (between, values) = (separator.byte(), &mut self.out.values);
@@ -105,6 +106,7 @@ impl<T: Number> Parser<'_, T> {
         loop {
             let mut cell = rest;
             while let [padding, after @ ..] = cell
+                && *padding <= b' '
                 && separator.pads(*padding)
             {
                 cell = after;
@@ -115,16 +117,18 @@ impl<T: Number> Parser<'_, T> {
             {
                 break;
             }
-            rest = match after {
-                [next, after @ ..] if *next == between => after,
-                [b'\n', ..] => after,
-                [b'\r', b'\n', ..] => &after[1..],
-                _ => break,
-            };
-            values.push(value);
-            if after[0] != between {
-                break;
+            if let [next, after @ ..] = after
+                && *next == between
+            {
+                values.push(value);
+                rest = after;
+                continue;
             }
+            if let [b'\n', ..] | [b'\r', b'\n', ..] = after {
+                values.push(value);
+                rest = &after[usize::from(after[0] == b'\r')..];
+            }
+            break;
         }
         self.piece.text.len() - rest.len()
     }
@@ -165,6 +169,12 @@ impl<T: Number> Parser<'_, T> {
                     (at, filled) = (next, filled || took);
                 }
             }
+        }
+        // This is how pandas writes a row of NaN: `,,`, or `""` if there is one column.
+        let only_holes = || holes.count > 1 || !cells::trim(&text[self.line_start..at]).is_empty();
+        if !filled && self.options.missing == Missing::Nan && only_holes() {
+            self.fill_holes(&mut holes)?;
+            filled = true;
         }
         self.end_line(filled || (self.options.keep_blank && !comment));
         Ok(at + cells::line_end(&text[at..]).1)
@@ -214,7 +224,7 @@ impl<T: Number> Parser<'_, T> {
             let message = self.why_no_number(cell);
             return Err(self.fault(at, message));
         };
-        if value.into().is_infinite() && cell.iter().any(u8::is_ascii_digit) {
+        if number::overflows(value, cell) {
             let advice = if size_of::<T>() < 8 { "; give --dtype f64" } else { "" };
             let message =
                 format!("found {}, expected a number within the range of {}{advice}", excerpt(cell), T::TYPE);

@@ -1,38 +1,42 @@
-//! Short decimals such as `-12.345678`, read eight digits at a time and without a branch on their length.
+//! Short decimals such as `-12.345678`, read in one vector and without a branch on their length.
 //!
 //! Most numbers in tables are of this kind, and a parser that steps through their digits spends most of
 //! its time on the branches that it mispredicts.
 
-use crate::io::Number;
+use bytemuck::{cast, pod_read_unaligned};
+use wide::{i16x8, i32x4, u8x16, u16x8};
 
-const POWERS_OF_TEN: [u32; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+use crate::io::Real;
+
+const POWERS_OF_TEN: [f64; 9] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
 
 /// The number that `text` starts with, and its length, if it has at most 8 digits on each side of `mark`
 /// and at most 15 bytes. An exponent is not looked for. `None` says nothing about the text's validity.
 #[inline(always)]
-pub(super) fn parse_prefix<T: Number>(text: &[u8], mark: u8) -> Option<(T, usize)> {
-    let window: &[u8; 32] = text.first_chunk()?;
-    let word = |at: usize| u64::from_le(bytemuck::pod_read_unaligned(&window[at..at + 8]));
+pub(super) fn parse_prefix<T: Real>(text: &[u8], mark: u8) -> Option<(T, usize)> {
+    let window: &[u8; 32] = text.first_chunk().filter(|_| cfg!(target_endian = "little"))?;
+    // The `count` bytes from `at` on, at the end of eight.
+    let part = |at: usize, count: usize| pod_read_unaligned::<u64>(&window[at..at + 8]) << (64 - 8 * count);
     let sign = usize::from(window[0] == b'-');
 
-    let stops =
-        u128::from(non_digits(word(0)) & !((sign as u64) << 7)) | u128::from(non_digits(word(8))) << 64;
-    let point = stops.trailing_zeros() as usize / 8;
+    let digits = (pod_read_unaligned::<u8x16>(&window[..16]) - u8x16::splat(b'0')).simd_le(u8x16::splat(9));
+    let stops = !(u32::from(digits.to_bitmask() as u16) | sign as u32);
+    let point = stops.trailing_zeros() as usize;
     if !(1..=8).contains(&(point - sign)) {
         return None;
     }
-    let (mut mantissa, mut scale, mut end) = (digits_value(word(sign), point - sign), 1, point);
+    let (mut fraction, mut scale, mut end) = (0, 1.0, point);
     if window[point] == mark {
-        end = (stops & (stops - 1)).trailing_zeros() as usize / 8;
+        end = (stops & (stops - 1)).trailing_zeros() as usize;
         let decimals = end - point - 1;
-        if end == 16 || !(1..=8).contains(&decimals) {
+        if end >= 16 || !(1..=8).contains(&decimals) {
             return None;
         }
-        scale = POWERS_OF_TEN[decimals];
-        mantissa = mantissa * u64::from(scale) + digits_value(word(point + 1), decimals);
+        (fraction, scale) = (part(point + 1, decimals), POWERS_OF_TEN[decimals]);
     }
-    // Both operands are exact, so the division is the only rounding.
-    let bits = (mantissa.cast_signed() as f64 / f64::from(scale)).to_bits();
+    let [whole, fraction] = values([part(sign, point - sign), fraction]);
+    // With 14 digits at most, all is exact up to the division, which is the only rounding.
+    let bits = ((whole * scale + fraction) / scale).to_bits();
     // Rounding again to f32 gives what rounding once would, unless the first result lies halfway between
     // two f32 values: then it no longer tells on which side the number was.
     if size_of::<T>() == 4 && bits % (1 << 29) == 1 << 28 {
@@ -41,31 +45,22 @@ pub(super) fn parse_prefix<T: Number>(text: &[u8], mark: u8) -> Option<(T, usize
     Some((T::round_f64(f64::from_bits(bits | (sign as u64) << 63)), end))
 }
 
-const fn repeated(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
-}
-
-/// The top bit of each byte that is not an ASCII digit.
-#[inline]
-fn non_digits(word: u64) -> u64 {
-    let values = word ^ repeated(b'0');
-    (((values & repeated(0x7f)) + repeated(0x80 - 10)) | values) & repeated(0x80)
-}
-
-/// The value of the first `count` bytes, which are 1 to 8 digits. Each step joins neighbouring groups.
-#[inline]
-fn digits_value(word: u64, count: usize) -> u64 {
-    let ones = (word << (64 - 8 * count)) & repeated(0x0f);
-    let twos = (ones.wrapping_mul((10 << 8) + 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos.wrapping_mul((100 << 16) + 1) >> 16) & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul((10_000 << 32) + 1) >> 32
+/// The values of two runs of eight digits, in which a zero byte is a 0. Each step joins neighbouring groups.
+#[inline(always)]
+fn values(digits: [u64; 2]) -> [f64; 2] {
+    let ones = cast::<_, u16x8>(digits) & u16x8::splat(0x0f0f);
+    let twos: u16x8 = (ones * u16x8::splat((10 << 8) + 1)) >> 8;
+    let fours = cast::<_, i16x8>(twos).dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]));
+    let fours = i16x8::from_i32x8_saturate(cast::<[i32x4; 2], _>([fours; 2]));
+    let [first, second, ..] = fours.dot(i16x8::from_array([10_000, 1, 10_000, 1, 0, 0, 0, 0])).to_array();
+    [first.into(), second.into()]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn parse<T: Number>(number: &str) -> Option<(T, usize)> {
+    fn parse<T: Real>(number: &str) -> Option<(T, usize)> {
         parse_prefix(format!("{number:32}").as_bytes(), b'.')
     }
 

@@ -1,6 +1,6 @@
 //! Cuts a file into pieces that can be parsed apart from each other.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
 
@@ -9,15 +9,21 @@ use memchr::{memchr, memchr2, memrchr2};
 use super::cells;
 use super::dialect::{self, Titles};
 use super::encoding::{excerpt, width, without_bom};
-use super::{Fault, Note, Options, Separator};
+use super::{Fault, Missing, Options, Separator};
 use crate::error::{Error, Result};
+use crate::io::Note;
 use crate::io::input::Stream;
 
 /// The most bytes in a piece: few enough to be parsed from the cache that they were read into.
 const PIECE: usize = 4 * cells::MAX_CELL;
 
+const FIRST_READ: usize = 16 << 10;
+
 /// More titles than this are taken for a table of words.
 const MAX_TITLES: u64 = 1000;
+
+/// The longest title, comment or other skipped line, in bytes. The header of ten million columns fits.
+const MAX_SKIPPED: usize = 256 << 20;
 
 /// Whole lines of data, or part of a line that is longer than a piece.
 pub(in crate::io) struct Piece {
@@ -41,6 +47,7 @@ impl Piece {
 pub(in crate::io) struct Splitter {
     path: PathBuf,
     stream: Stream,
+    started: bool,
     at_end: bool,
     /// What has been read and not handed out.
     text: Vec<u8>,
@@ -51,7 +58,15 @@ pub(in crate::io) struct Splitter {
     skipped: u64,
     /// Blank lines that follow the titles, and are yet to be handed out.
     blanks: u64,
-    note: Option<Note>,
+    titles: Option<Seen>,
+}
+
+/// The titles that have been skipped.
+struct Seen {
+    first_line: u64,
+    /// The start of the first, in quotes.
+    excerpt: String,
+    count: u64,
 }
 
 impl Splitter {
@@ -60,6 +75,7 @@ impl Splitter {
         let mut splitter = Self {
             path: path.into(),
             stream: without_bom(stream).map_err(|cause| Error::io(path, cause))?,
+            started: false,
             at_end: false,
             text: Vec::new(),
             options,
@@ -67,7 +83,7 @@ impl Splitter {
             column: 0,
             skipped: 0,
             blanks: 0,
-            note: None,
+            titles: None,
         };
         splitter.skip_leading_lines()?;
         Ok(splitter)
@@ -75,7 +91,14 @@ impl Splitter {
 
     /// The number of lines before the first piece, and the note if titles are among them.
     pub(in crate::io) fn take_preamble(&mut self) -> (u64, Option<Note>) {
-        (self.skipped, self.note.take())
+        let note = self.titles.take().map(|Seen { first_line, excerpt, count }| {
+            let message = match count {
+                1 => format!("skipped the title or header {excerpt}"),
+                _ => format!("skipped {count} title or header lines, the first being {excerpt}"),
+            };
+            Note::new(&self.path, Some(first_line), message).skipping(count)
+        });
+        (self.skipped, note)
     }
 
     pub(in crate::io) fn next_piece(&mut self) -> Result<Option<Piece>> {
@@ -94,11 +117,9 @@ impl Splitter {
         if self.text.is_empty() {
             return Ok(None);
         }
-        if self.whole_lines().is_none() {
-            self.shorten_comment()?;
-        }
+        let too_long = if self.whole_lines().is_none() { self.shorten_comment()? } else { None };
         let lines = self.whole_lines();
-        let mut fault = self.settle_separator(lines.unwrap_or(self.text.len()));
+        let mut fault = too_long.or_else(|| self.settle_separator(lines.unwrap_or(self.text.len())));
         let separator = self.separator.unwrap_or(Separator::Blank);
         let end = lines.or_else(|| last_cell_start(&self.text, separator)).unwrap_or_else(|| {
             let message = cells::too_long(&self.text);
@@ -137,8 +158,18 @@ impl Splitter {
             let sample = &text[..lines.unwrap_or(text.len())];
             let mut titles = Titles::new(sample, self.separator);
             let (mut skipped, mut done) = (0, text.is_empty());
+            // Empty cells above a title are a spreadsheet's padding. Below the last, they may stand for NaN.
+            let mut unsettled = self.options.missing == Missing::Nan && self.options.skip.is_none();
+            let watches = unsettled;
             for (line, next) in cells::lines(sample) {
-                if !self.skip_line(line, lines.is_some(), &mut titles)? {
+                let content = cells::without_comment(line);
+                let mut holds_nan = false;
+                if watches && !dialect::is_blank(content) {
+                    unsettled = true;
+                } else if unsettled && content.iter().any(|byte| b";\t,|\"'".contains(byte)) {
+                    (holds_nan, unsettled) = (!titles.come_next(&sample[next..]), false);
+                }
+                if holds_nan || !self.skip_line(line, lines.is_some(), &mut titles)? {
                     done = true;
                     break;
                 }
@@ -150,7 +181,9 @@ impl Splitter {
                 return Ok(());
             }
             if lines.is_none() {
-                self.drop_rest_of_line(0)?;
+                if let Some(fault) = self.drop_rest_of_line(0, skipped)? {
+                    return Err(fault.into_error(&self.path, self.skipped + self.blanks - 1));
+                }
                 self.text.drain(..cells::line_end(&self.text).1);
             }
         }
@@ -184,6 +217,10 @@ impl Splitter {
             if !titles.is_title(content) {
                 return Ok(false);
             }
+            if let Some(token) = dialect::tokens(content).find(|token| token.len() > cells::MAX_CELL) {
+                let column = width(&line[..token.as_ptr().addr() - line.as_ptr().addr()]) + 1;
+                return Err(Error::format_at(&self.path, number, column, cells::too_long(token)));
+            }
             self.note_title(number, content)?;
         }
         self.skipped += 1;
@@ -191,16 +228,16 @@ impl Splitter {
     }
 
     fn note_title(&mut self, line: u64, title: &[u8]) -> Result<()> {
-        let new = || Note { path: self.path.clone(), line, count: 0, excerpt: excerpt(cells::trim(title)) };
-        let note = self.note.get_or_insert_with(new);
-        note.count += 1;
-        if note.count > MAX_TITLES {
+        let new = || Seen { first_line: line, excerpt: excerpt(cells::trim(title)), count: 0 };
+        let seen = self.titles.get_or_insert_with(new);
+        seen.count += 1;
+        if seen.count > MAX_TITLES {
             let message = format_args!(
                 "found more than {MAX_TITLES} lines of words from {} on, expected numbers; \
                  if they are all titles, give --skip",
-                note.excerpt
+                seen.excerpt
             );
-            return Err(Error::format_at(&self.path, note.line, 1, message));
+            return Err(Error::format_at(&self.path, seen.first_line, 1, message));
         }
         self.skipped += mem::take(&mut self.blanks);
         Ok(())
@@ -216,7 +253,7 @@ impl Splitter {
     }
 
     /// Drops the words of a comment that makes the first line longer than a piece.
-    fn shorten_comment(&mut self) -> Result<()> {
+    fn shorten_comment(&mut self) -> Result<Option<Fault>> {
         /// Enough bytes after a `#` to tell a comment from a failed value.
         const LOOKAHEAD: usize = 32;
         let start = if self.column == 0 && cells::is_comment(&self.text) {
@@ -224,22 +261,31 @@ impl Splitter {
         } else if memchr(b'#', &self.text).is_some() {
             cells::cell_length(&self.text, |_| false)
         } else {
-            return Ok(());
+            return Ok(None);
         };
-        if start + LOOKAHEAD < self.text.len() {
-            self.text[start] = b'#';
-            self.drop_rest_of_line(start + 1)?;
+        if start + LOOKAHEAD >= self.text.len() {
+            return Ok(None);
         }
-        Ok(())
+        self.text[start] = b'#';
+        let column = self.column + width(&self.text[..start]) + 1;
+        Ok(self.drop_rest_of_line(start + 1, 1)?.map(|fault| Fault { column, ..fault }))
     }
 
-    /// Drops everything from byte `keep` up to the next line end.
-    fn drop_rest_of_line(&mut self, keep: usize) -> Result<()> {
+    /// Drops everything from byte `keep` up to the next line end, of a title or comment of which `dropped`
+    /// bytes are behind. If it is too long, reading ends.
+    fn drop_rest_of_line(&mut self, keep: usize, mut dropped: usize) -> Result<Option<Fault>> {
         loop {
             let end = memchr2(b'\n', b'\r', &self.text[keep..]);
-            self.text.drain(keep..end.map_or(self.text.len(), |end| keep + end));
+            dropped += self.text.drain(keep..end.map_or(self.text.len(), |end| keep + end)).len();
+            if dropped > MAX_SKIPPED {
+                self.at_end = true;
+                let limit = MAX_SKIPPED >> 20;
+                let message =
+                    format!("found more than {limit} MiB of title or comment, expected the line's end");
+                return Ok(Some(Fault { line: 0, column: 1, message }));
+            }
             if end.is_some() || self.at_end {
-                return Ok(());
+                return Ok(None);
             }
             self.read(PIECE)?;
         }
@@ -256,11 +302,21 @@ impl Splitter {
     }
 
     fn read_exactly(&mut self, count: usize) -> Result<()> {
-        if !self.at_end && count > 0 {
-            self.text.reserve_exact(count + 1);
-            let read = self.stream.by_ref().take(count as u64).read_to_end(&mut self.text);
-            self.at_end = read.map_err(|cause| Error::io(&self.path, cause))? < count;
+        let (mut filled, end) = (self.text.len(), self.text.len() + count);
+        while !self.at_end && filled < end {
+            if filled == self.text.len() {
+                // Room has to be zeroed, so a file gets a whole piece of it only once it has proved large.
+                let room = if mem::replace(&mut self.started, true) { end } else { end.min(FIRST_READ) };
+                self.text.reserve_exact(room + 1 - filled);
+                self.text.resize(room, 0);
+            }
+            match self.stream.read(&mut self.text[filled..]) {
+                Ok(read) => (filled, self.at_end) = (filled + read, read == 0),
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(Error::io(&self.path, cause)),
+            }
         }
+        self.text.truncate(filled);
         Ok(())
     }
 }

@@ -3,7 +3,14 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::Error;
+use crate::io::text::place_after;
+use crate::{Error, Result};
+
+/// The most bytes in a name, a number, a comment, the value of an unknown key, or a table's row.
+pub(super) const MAX_FIELD: usize = 4 << 20;
+
+/// The most levels of nested nodes.
+const MAX_NESTING: usize = 2_000_000;
 
 /// Walks a decoded file byte by byte. Lines and columns are only worked out for an error.
 #[derive(Clone, Copy)]
@@ -51,10 +58,32 @@ impl<'a> Cursor<'a> {
 
     /// The line and the column of `offset`, both counted from 1.
     pub fn place(&self, offset: usize) -> (u64, u64) {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
-        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-        let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
-        (breaks as u64 + 1, line.chars().count() as u64 + 1)
+        place_after(&self.text[..self.text.floor_char_boundary(offset)])
+    }
+
+    /// Refuses `what` if it is too long, going from `start` to here.
+    pub fn check_length(&self, start: usize, what: &str) -> Result<()> {
+        if self.offset - start <= MAX_FIELD { Ok(()) } else { Err(self.too_long(start, what)) }
+    }
+
+    #[cold]
+    pub fn too_long(&self, start: usize, what: &str) -> Error {
+        let (limit, found) = (MAX_FIELD >> 20, quote(&self.text[start..]));
+        self.error_at(
+            start,
+            format_args!("found more than {limit} MiB from {found} on, expected the end of the {what}"),
+        )
+    }
+
+    /// Refuses a node that starts here below so many others, if they are too many.
+    pub fn check_nesting(&self, ancestors: usize) -> Result<()> {
+        if ancestors < MAX_NESTING {
+            return Ok(());
+        }
+        let message = format_args!(
+            "found more than {MAX_NESTING} levels of nodes; write a deeper tree as a parent table"
+        );
+        Err(self.error_at(self.offset, message))
     }
 
     pub fn error_at(&self, offset: usize, message: impl Display) -> Error {

@@ -11,7 +11,7 @@ use crate::Result;
 /// How many lines may come before the header.
 const MAX_TITLE_LINES: usize = 1000;
 
-/// The longest line that is tried as a header, in bytes.
+/// The most bytes before the header, and in it.
 const MAX_HEADER_BYTES: usize = 1 << 20;
 
 // The [`key`]s of each column, the preferred one first. `node` is what the `tree` command writes.
@@ -80,6 +80,9 @@ impl Header {
         let mut lines = cursor;
         for _ in 0..MAX_TITLE_LINES {
             let offset = lines.offset;
+            if offset > MAX_HEADER_BYTES {
+                break;
+            }
             let line = lines.take_until(|byte| matches!(byte, b'\n' | b'\r'));
             // A line that opens a bracket is Newick, whatever its leaves are called.
             if line.trim_start().starts_with('(') && line.contains(',') {

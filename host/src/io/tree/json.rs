@@ -5,16 +5,24 @@
 
 use std::borrow::Cow;
 
-use serde_json::{Deserializer, Value};
+use serde_json::Deserializer;
+use serde_json::value::RawValue;
 
-use super::cursor::{Cursor, quote};
-use super::values::parse_float;
-use super::{Ignored, Number};
-use crate::{NO_NODE, Result, Tree, TreeBuilder};
+use super::cursor::{Cursor, MAX_FIELD, quote};
+use super::{Ignored, Real};
+use crate::io::text::read_plain;
+use crate::{Error, NO_NODE, Result, Tree, TreeBuilder};
 
 /// Reads objects, or arrays of them, one after another.
-pub(super) fn parse<T: Number>(cursor: Cursor, ignored: &mut Ignored) -> Result<Tree<T>> {
-    let mut parser = Parser { cursor, builder: TreeBuilder::new(), open: Vec::new(), ignored };
+pub(super) fn parse<T: Real>(cursor: Cursor, ignored: &mut Ignored) -> Result<Tree<T>> {
+    let mut parser = Parser {
+        cursor,
+        builder: TreeBuilder::new(),
+        open: Vec::new(),
+        depth: 0,
+        odd_sizes: Vec::new(),
+        ignored,
+    };
     loop {
         parser.cursor.skip_blanks();
         if parser.cursor.peek().is_none() {
@@ -71,10 +79,14 @@ struct Parser<'a, T> {
     cursor: Cursor<'a>,
     builder: TreeBuilder<T>,
     open: Vec<Open>,
+    /// The number of open nodes.
+    depth: usize,
+    /// The open nodes whose `size` is no number, with its offset. That is a fault unless a `value` follows.
+    odd_sizes: Vec<(u32, usize)>,
     ignored: &'a mut Ignored,
 }
 
-impl<'a, T: Number> Parser<'a, T> {
+impl<'a, T: Real> Parser<'a, T> {
     fn open_list(&mut self, node: u32) -> Next {
         self.open.push(Open { node, is_list: true, keys: 0 });
         Next::FirstItem
@@ -82,6 +94,8 @@ impl<'a, T: Number> Parser<'a, T> {
 
     fn open_node(&mut self, parent: u32) -> Result<Next> {
         self.cursor.skip_blanks();
+        self.cursor.check_nesting(self.depth)?;
+        self.depth += 1;
         if !self.cursor.eat(b'{') {
             return Err(self.cursor.unexpected("the `{` that starts a node"));
         }
@@ -92,12 +106,14 @@ impl<'a, T: Number> Parser<'a, T> {
     }
 
     fn close(&mut self) -> Result<Next> {
-        let only_other_keys = |open: &Open| open.keys == 1 << Key::Other as u8;
-        if self
-            .open
-            .pop()
-            .is_some_and(|open| only_other_keys(&open) && self.builder.parent(open.node) == NO_NODE)
+        let Some(open) = self.open.pop().filter(|open| !open.is_list) else { return Ok(Next::Comma) };
+        self.depth -= 1;
+        if let Some((_, offset)) = self.odd_sizes.pop_if(|(node, _)| *node == open.node)
+            && !open.has(Key::Value)
         {
+            return Err(self.not_a_number(offset));
+        }
+        if open.keys == 1 << Key::Other as u8 && self.builder.parent(open.node) == NO_NODE {
             let message = format_args!(
                 "found a root with only the keys {}, expected `name`, `children`, `value` or `size`",
                 self.ignored
@@ -146,31 +162,40 @@ impl<'a, T: Number> Parser<'a, T> {
                 let name = self.scalar("a name")?;
                 self.builder.set_name(node, &name).map_err(|error| self.cursor.error_at(start, error))?;
             }
-            Key::Value | Key::Size => match self.scalar("a number")?.trim() {
-                "" => {}
-                number => {
-                    let refusal = || {
-                        self.cursor.error_at(
-                            start,
-                            format_args!(
-                                "found {}, expected a number that {} can hold",
-                                quote(number),
-                                T::TYPE
-                            ),
-                        )
-                    };
-                    self.builder.set_value(node, parse_float(number).ok_or_else(refusal)?);
-                }
+            Key::Value | Key::Size => match self.number()? {
+                Some(number) => self.builder.set_value(node, number),
+                None if key == Key::Size => self.odd_sizes.push((node, start)),
+                None => return Err(self.not_a_number(start)),
             },
             Key::Other => {
                 self.ignored.add(&text);
-                match self.cursor.peek() {
-                    Some(b'{' | b'[') => drop(self.any_value()?),
-                    _ => drop(self.scalar("a value")?),
-                }
+                self.any_value("a value")?;
             }
         }
         Ok(Next::Comma)
+    }
+
+    /// Steps over any value, and gives it if it is a number or a missing one.
+    fn number(&mut self) -> Result<Option<T>> {
+        Ok(match self.any_value("a number")?.trim() {
+            "" => Some(T::zeroed()),
+            text => read_plain(text.as_bytes()),
+        })
+    }
+
+    fn not_a_number(&mut self, offset: usize) -> Error {
+        self.cursor.offset = offset;
+        let found = quote(self.any_value("a number").unwrap_or_default().trim());
+        self.cursor
+            .error_at(offset, format_args!("found {found}, expected a number that {} can hold", T::TYPE))
+    }
+
+    /// The text of an object, an array or a [scalar](Self::scalar).
+    fn any_value(&mut self, expected: &str) -> Result<Cow<'a, str>> {
+        match self.cursor.peek() {
+            Some(b'{' | b'[') => self.raw_value("value").map(Cow::from),
+            _ => self.scalar(expected),
+        }
     }
 
     /// The text of a string, a number or a truth value; nothing for `null`. Python's `NaN` counts as a number.
@@ -179,7 +204,9 @@ impl<'a, T: Number> Parser<'a, T> {
             return self.string();
         }
         let before = self.cursor;
-        match self.cursor.take_until(|byte| byte.is_ascii_whitespace() || b",:[]{}\"".contains(&byte)) {
+        let word = self.cursor.take_until(|byte| byte.is_ascii_whitespace() || b",:[]{}\"".contains(&byte));
+        self.cursor.check_length(before.offset, "value")?;
+        match word {
             "null" => Ok("".into()),
             word if matches!(word, "true" | "false") || word.parse::<f64>().is_ok() => Ok(word.into()),
             _ => Err(before.unexpected(expected)),
@@ -189,25 +216,39 @@ impl<'a, T: Number> Parser<'a, T> {
     fn string(&mut self) -> Result<Cow<'a, str>> {
         let mut ahead = Cursor { offset: self.cursor.offset + 1, ..self.cursor };
         let plain = ahead.take_until(|byte| matches!(byte, b'"' | b'\\' | ..b' '));
+        let start = self.cursor.offset;
         if ahead.eat(b'"') {
             self.cursor = ahead;
-            return Ok(plain.into());
+            return ahead.check_length(start, "string").map(|()| plain.into());
         }
-        Ok(self.any_value()?.as_str().unwrap_or_default().to_owned().into())
+        let raw = self.raw_value("string")?;
+        serde_json::from_str::<String>(raw).map(Cow::from).map_err(|error| self.invalid(start, &error))
     }
 
-    fn any_value(&mut self) -> Result<Value> {
-        let rest = self.cursor.rest();
-        let mut values = Deserializer::from_str(rest).into_iter::<Value>();
-        let value = values.next().ok_or_else(|| self.cursor.unexpected("a value"))?.map_err(|error| {
-            let line_start: usize =
-                rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let offset = self.cursor.offset + line_start + error.column().saturating_sub(1);
-            let cause = error.to_string();
-            let cause = cause.split(" at line ").next().unwrap_or_default();
-            self.cursor.error_at(offset, format_args!("invalid JSON: {cause}"))
-        })?;
-        self.cursor.offset += values.byte_offset();
-        Ok(value)
+    /// Steps over a string, an object or an array, and gives it as it is written.
+    fn raw_value(&mut self, what: &str) -> Result<&'a str> {
+        let (start, rest) = (self.cursor.offset, self.cursor.rest());
+        let allowed = &rest[..rest.floor_char_boundary(MAX_FIELD)];
+        match Deserializer::from_str(allowed).into_iter::<&RawValue>().next() {
+            Some(Ok(value)) => {
+                self.cursor.offset += value.get().len();
+                Ok(value.get())
+            }
+            Some(Err(error)) if error.is_eof() && allowed.len() < rest.len() => {
+                Err(self.cursor.too_long(start, what))
+            }
+            Some(Err(error)) => Err(self.invalid(start, &error)),
+            None => Err(self.cursor.unexpected("a value")),
+        }
+    }
+
+    /// What `serde_json` found wrong with the text from `start` on.
+    fn invalid(&self, start: usize, error: &serde_json::Error) -> Error {
+        let lines = self.cursor.text[start..].split_inclusive('\n');
+        let line_start: usize = lines.take(error.line().saturating_sub(1)).map(str::len).sum();
+        let cause = error.to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        let offset = start + line_start + error.column().saturating_sub(1);
+        self.cursor.error_at(offset, format_args!("invalid JSON: {cause}"))
     }
 }

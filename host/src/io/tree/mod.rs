@@ -1,6 +1,7 @@
 //! Readers for forests.
 
 mod cursor;
+mod detect;
 mod header;
 mod json;
 mod newick;
@@ -8,12 +9,11 @@ mod table;
 mod values;
 
 use std::fmt;
-use std::path::Path;
 
-use self::cursor::{Cursor, quote};
-use self::header::Header;
-use super::{Decimal, Input, Number, Separator};
-use crate::{Result, Tree};
+use self::cursor::{Cursor, MAX_FIELD, quote};
+use self::detect::{Syntax, detect};
+use super::{Decimal, Input, Note, Real, Separator};
+use crate::{Error, Result, Tree};
 
 /// A way of writing a forest as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,9 +29,10 @@ pub enum TreeFormat {
 
 /// Reads a forest from Newick, nested JSON or a parent table.
 ///
-/// The format, the encoding, a table's separator and a decimal comma are found from the content. Any depth
-/// works, and time and memory grow linearly with the file. A node without a value gets 0. Whatever is wrong
-/// or could be read in two ways is an [`Error::Format`](crate::Error::Format) with its line.
+/// The format, the encoding, a table's separator and a decimal comma are found from the content. Time and
+/// memory grow linearly with the file. A node without a value gets 0. Whatever is wrong or could be read in
+/// two ways is an [`Error::Format`] with its line. So are a name, comment or row of more than 4 MiB, and
+/// Newick or JSON of more than two million levels.
 ///
 /// ```
 /// use warpline::io::{Input, TreeReader};
@@ -73,72 +74,68 @@ impl TreeReader {
         self
     }
 
-    /// Reads a file or a stream. Also returns notes for its user, a line each, on what was passed over:
+    /// Reads a file or a stream. Also returns notes for its user on what was passed over:
     /// titles, and columns or keys that mean nothing here.
-    pub fn read<T: Number>(&self, input: impl Into<Input>) -> Result<(Tree<T>, Vec<String>)> {
+    ///
+    /// ```
+    /// use warpline::io::{Input, TreeReader};
+    ///
+    /// let json = r#"{"name": "r", "colour": "red", "children": [{"name": "a", "size": 2}]}"#;
+    /// let (tree, notes) = TreeReader::new().read::<f32>(Input::stream("t.json", json.as_bytes()))?;
+    /// assert_eq!((tree.parent(1), tree.values()[1]), (Some(0), 2.0));
+    /// assert_eq!(notes[0].to_string(), "t.json: ignored `colour`");
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn read<T: Real>(&self, input: impl Into<Input>) -> Result<(Tree<T>, Vec<Note>)> {
         let input = input.into();
         let path = &input.name().to_owned();
-        let text = input.read_to_string()?;
+        let text = input.read_text(|start| self.try_start::<T>(Cursor::new(path, start)))?;
         let cursor = Cursor::new(path, &text);
-        if let Some(offset) = text.find('\0') {
-            return Err(
-                cursor.error_at(offset, "found a zero byte, expected text: UTF-16 needs a byte-order mark")
-            );
-        }
         let (mut ignored, mut notes) = (Ignored::default(), Vec::new());
+        let note_at = |offset, message| Note::new(path, Some(cursor.place(offset).0), message);
 
-        let format = self.format.or(starts_like_json(&text).then_some(TreeFormat::Json));
-        let format = format.or((has_newick_name(path) && text.trim_start().starts_with(['(', '[']))
-            .then_some(TreeFormat::Newick));
-        let header = match format {
-            None | Some(TreeFormat::ParentTable) => Header::find(cursor, self.separator, &mut ignored)?,
-            Some(_) => None,
-        };
-        let tree = match (header, format) {
-            (Some(header), _) => {
-                if !text[..header.offset].trim().is_empty() {
-                    let (line, _) = cursor.place(header.offset);
-                    notes.push(format!("{}:{line}: skipped the lines above this header", path.display()));
+        let tree = match detect(cursor, self.format, self.separator, &mut ignored)? {
+            Syntax::Newick => newick::parse(cursor, self.decimal)?,
+            Syntax::Json => json::parse(cursor, &mut ignored)?,
+            Syntax::Table(header) => {
+                let titles = text[..header.offset].split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+                if let count @ 1.. = titles.count() as u64 {
+                    notes.push(note_at(header.offset, "skipped the lines above this header").skipping(count));
                 }
                 if let Some(offset) = row_of_totals(&text) {
-                    let (line, _) = cursor.place(offset);
-                    notes.push(format!(
-                        "{}:{line}: read as a node, but this looks like a row of totals",
-                        path.display()
-                    ));
+                    notes.push(note_at(offset, "read as a node, but this looks like a row of totals"));
                 }
                 table::parse(cursor, &header, self.decimal)?
             }
-            (None, Some(TreeFormat::Json)) => json::parse(cursor, &mut ignored)?,
-            (None, None) if path.extension().is_some_and(|e| e == "json") => {
-                json::parse(cursor, &mut ignored)?
-            }
-            (None, Some(TreeFormat::Newick)) => newick::parse(cursor, self.decimal)?,
-            (None, None) if may_be_newick(path, &text) => newick::parse(cursor, self.decimal)?,
-            (None, _) if text.trim().is_empty() => Tree::from_parents(&[], &[])?,
-            (None, _) => {
-                let first = text.trim_start();
-                let line = quote(first.split(['\r', '\n']).next().unwrap_or_default());
-                let others = if format.is_none() { ", or Newick, or JSON" } else { "" };
-                let message =
-                    format!("found {line}, expected a header with the columns `id` and `parent`{others}");
-                return Err(cursor.error_on_line(text.len() - first.len(), message));
-            }
         };
         if tree.is_empty() {
-            notes.push(format!("{}: the file holds no nodes", path.display()));
+            notes.push(Note::new(path, None, "the file holds no nodes"));
         }
         if !ignored.0.is_empty() {
-            notes.push(format!("{}: ignored {ignored}", path.display()));
+            notes.push(Note::new(path, None, format_args!("ignored {ignored}")));
         }
         Ok((tree, notes))
     }
-}
 
-fn starts_like_json(text: &str) -> bool {
-    let text = text.trim_start();
-    let in_array = text.strip_prefix('[').map(str::trim_start);
-    text.starts_with('{') || in_array.is_some_and(|rest| rest.starts_with('{') || rest.trim_end() == "]")
+    /// Refuses the start of a long text if nothing that follows can mend it.
+    fn try_start<T: Real>(&self, start: Cursor) -> Result<()> {
+        let cursor = Cursor::new(start.path, start.text.trim_end());
+        Cursor { offset: start.text.len(), ..start }.check_length(cursor.text.len(), "white space")?;
+        let ignored = &mut Ignored::default();
+        let result = detect(cursor, self.format, self.separator, ignored).and_then(|syntax| match syntax {
+            Syntax::Newick => newick::parse::<T>(cursor, self.decimal).map(drop),
+            Syntax::Json => json::parse::<T>(cursor, ignored).map(drop),
+            Syntax::Table(header) => table::check_rows(cursor, &header),
+        });
+        // Where the text breaks off, only the last field is incomplete. A fault before that is the file's.
+        let whole = cursor.place(cursor.text.len().saturating_sub(MAX_FIELD + 2));
+        match result {
+            Err(Error::Format { line: Some(line), column, .. }) if (line, column.unwrap_or(1)) < whole => {
+                result
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Where the last line starts, if its first word is one that spreadsheets put before a column's sum.
@@ -146,20 +143,6 @@ fn row_of_totals(text: &str) -> Option<usize> {
     let start = text.trim_end().rfind(['\r', '\n'])? + 1;
     let word = text[start..].split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
     ["total", "totals", "sum", "summe"].iter().any(|known| word.eq_ignore_ascii_case(known)).then_some(start)
-}
-
-fn has_newick_name(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    ["nwk", "newick", "nhx", "tre", "tree", "nex", "nexus"].iter().any(|known| extension == *known)
-}
-
-/// Whether text without a table's header is to be read, and so refused, as Newick.
-fn may_be_newick(path: &Path, text: &str) -> bool {
-    let text = text.trim();
-    text.starts_with(['(', '['])
-        || text.starts_with("#NEXUS")
-        || has_newick_name(path)
-        || (text.find(';').is_some_and(|at| at + 1 == text.len()) && !text.contains(['\r', '\n']))
 }
 
 /// The first few keys or columns of a file that mean nothing to the reader.

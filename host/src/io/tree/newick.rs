@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::cursor::{Cursor, quote};
-use super::values::parse_float;
-use super::{Decimal, Number};
+use super::{Decimal, Real};
+use crate::io::text::read_plain;
 use crate::{NO_NODE, Result, Tree, TreeBuilder};
 
-pub(super) fn parse<T: Number>(cursor: Cursor, decimal: Option<Decimal>) -> Result<Tree<T>> {
+pub(super) fn parse<T: Real>(cursor: Cursor, decimal: Option<Decimal>) -> Result<Tree<T>> {
     if cursor.rest().trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("#nexus")) {
         return Err(cursor.error_at(0, "found a NEXUS file, expected Newick: export its trees as Newick"));
     }
@@ -36,12 +36,13 @@ struct Parser<'a, T> {
     has_points: bool,
 }
 
-impl<'a, T: Number> Parser<'a, T> {
+impl<'a, T: Real> Parser<'a, T> {
     /// Reads one tree and its `;`.
     fn tree(&mut self) -> Result<()> {
         loop {
             self.skip_comments()?;
             let start = self.cursor.offset;
+            self.cursor.check_nesting(self.open.len())?;
             let parent = self.open.last().map_or(NO_NODE, |&(node, _)| node);
             let node = self.builder.push(parent, "", T::zeroed());
             let node = node.map_err(|error| self.cursor.error_at(start, error))?;
@@ -79,7 +80,7 @@ impl<'a, T: Number> Parser<'a, T> {
         let start = self.cursor.offset;
         let name = match self.cursor.peek() {
             Some(mark @ (b'\'' | b'"')) => self.quoted(mark)?,
-            _ => self.word().into(),
+            _ => self.word("name")?.into(),
         };
         self.builder.set_name(node, &name).map_err(|error| self.cursor.error_at(start, error))?;
         self.skip_comments()?;
@@ -94,7 +95,7 @@ impl<'a, T: Number> Parser<'a, T> {
 
     fn length(&mut self) -> Result<T> {
         let start = self.cursor.offset;
-        let word = self.word();
+        let word = self.word("branch length")?;
         if word.is_empty() {
             return Ok(T::zeroed());
         }
@@ -112,7 +113,7 @@ impl<'a, T: Number> Parser<'a, T> {
                 return Err(self.cursor.error_at(start, message));
             }
         }
-        parse_float(word).ok_or_else(|| {
+        read_plain(word.as_bytes()).ok_or_else(|| {
             self.cursor.error_at(
                 start,
                 format_args!("found {}, expected a branch length that {} can hold", quote(word), T::TYPE),
@@ -120,8 +121,10 @@ impl<'a, T: Number> Parser<'a, T> {
         })
     }
 
-    fn word(&mut self) -> &'a str {
-        self.cursor.take_until(ends_word).trim_end()
+    fn word(&mut self, what: &str) -> Result<&'a str> {
+        let start = self.cursor.offset;
+        let word = self.cursor.take_until(ends_word);
+        self.cursor.check_length(start, what).map(|()| word.trim_end())
     }
 
     /// Reads a name in quotes, where a doubled quote stands for one.
@@ -130,6 +133,7 @@ impl<'a, T: Number> Parser<'a, T> {
         self.cursor.offset += 1;
         let mut name = Cow::Borrowed(self.cursor.take_until(|byte| byte == mark));
         loop {
+            self.cursor.check_length(start + 1, "name in quotes")?;
             if !self.cursor.eat(mark) {
                 return Err(self.cursor.error_at(start, "the quote that starts this name is never closed"));
             }
@@ -152,6 +156,7 @@ impl<'a, T: Number> Parser<'a, T> {
             }
             while depth > 0 {
                 self.cursor.take_until(|byte| matches!(byte, b'[' | b']'));
+                self.cursor.check_length(start + 1, "comment")?;
                 if self.cursor.eat(b'[') {
                     depth += 1;
                 } else if self.cursor.eat(b']') {

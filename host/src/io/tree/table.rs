@@ -7,11 +7,11 @@ use csv::StringRecord;
 use super::cursor::{Cursor, quote};
 use super::header::{Header, cell, rows, without_runs_of_blanks};
 use super::values::{self, is_null};
-use super::{Decimal, Number};
+use super::{Decimal, Real};
 use crate::data::{Cycle, check_size, flatten};
 use crate::{Error, NO_NODE, Result, Tree};
 
-pub(super) fn parse<T: Number>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
+pub(super) fn parse<T: Real>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
     let table = Table::read(cursor, header)?;
     let parents = table.parents()?;
     let mut values = values::parse_column(table.values.iter(), decimal)
@@ -21,6 +21,11 @@ pub(super) fn parse<T: Number>(cursor: Cursor, header: &Header, decimal: Option<
     check_size(0, names.text.len()).map_err(|error| Error::format(cursor.path, error))?;
     let cycle = |cycle: Cycle| table.error(cycle.first(), cycle.describe(|row| quote(table.ids.get(row))));
     flatten(&parents, &values, |row| names.get(row), cycle)
+}
+
+/// Refuses what is wrong with a row by itself, whatever other rows the table has.
+pub(super) fn check_rows(cursor: Cursor, header: &Header) -> Result<()> {
+    Table::read(cursor, header).map(drop)
 }
 
 /// The cells of one column, without an allocation each.
@@ -67,6 +72,8 @@ impl<'a> Table<'a> {
             let raw = body[start..end].trim_start_matches(['\r', '\n']);
             let offset = header.offset + end - raw.len();
             let refuse = |message: &str| Err(cursor.error_on_line(offset, message));
+            let row_end = offset + raw.trim_end_matches(['\r', '\n']).len();
+            Cursor { offset: row_end, ..cursor }.check_length(offset, "row, or of a quote in it")?;
 
             // The CSV reader lets an open quote swallow the rows after it, or run to the end.
             let may_be_open = end == body.len() || row.as_slice().contains(['\r', '\n']);

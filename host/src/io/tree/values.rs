@@ -2,24 +2,18 @@
 
 use super::cursor::quote;
 use crate::Error;
-use crate::io::{Decimal, Input, Number, Separator, TableReader};
+use crate::io::text::means_missing;
+use crate::io::{Decimal, Input, Real, Separator, TableReader};
 
-/// All of `text` as a plain number, unless it is too large for `T`.
-pub(super) fn parse_float<T: Number>(text: &str) -> Option<T> {
-    let (value, length) = T::parse_prefix(text.as_bytes())?;
-    let overflows = value.into().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
-    (length == text.len() && !overflows).then_some(value)
-}
-
-/// Whether a cell is empty, or says so the way that spreadsheets, databases, R and Python do.
+/// Whether a cell is empty, or has a word for that.
 pub(super) fn is_null(cell: &str) -> bool {
-    ["", "NA", "N/A", "#N/A", "null", "None", "\\N"].iter().any(|null| cell.eq_ignore_ascii_case(null))
+    cell.is_empty() || means_missing(cell.as_bytes())
 }
 
 /// Reads a table's column of values, or gives the row and the cause of the first refusal.
 ///
 /// The cells become a text table of one column, whose reader settles the decimal mark.
-pub(super) fn parse_column<'a, T: Number>(
+pub(super) fn parse_column<'a, T: Real>(
     cells: impl Iterator<Item = &'a str>,
     decimal: Option<Decimal>,
 ) -> Result<Vec<T>, (usize, String)> {

@@ -6,7 +6,7 @@ mod write;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use warpline::io::{ElementType, Input, Number, read_npy_bits};
+use warpline::io::{ElementType, Input, Real, read_npy_bits};
 use warpline::{Cuts, Matrix, Pod};
 
 use self::text::Characters;
@@ -128,7 +128,7 @@ impl Job<'_> {
         self.write(|out| write::characters(out, self.format, &children))
     }
 
-    fn numbers<T: Number + Into<Cell<'static>>>(&self, input: Input) -> Result {
+    fn numbers<T: Real + Into<Cell<'static>>>(&self, input: Input) -> Result {
         let children =
             self.cross(self.context.time(Phase::Read, || self.args.table.read_matrix::<T>(input))?)?;
         self.write(|out| self.format.write(out, &children))

@@ -5,7 +5,7 @@ use warpline::{Number, Summary};
 use crate::output::Cell;
 
 /// A type that can be read, reduced and printed.
-pub trait Value: warpline::io::Number + Number<Sum = Self> + Into<Cell<'static>> {
+pub trait Value: warpline::io::Real + Number<Sum = Self> + Into<Cell<'static>> {
     fn nearest(value: f64) -> Self;
 }
 

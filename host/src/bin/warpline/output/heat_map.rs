@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use warpline::Matrix;
-use warpline::io::Number;
+use warpline::io::Real;
 
 /// A small matrix gets whole blocks of pixels per cell, until a side is about this long.
 const MIN_SIDE: usize = 512;
@@ -18,7 +18,7 @@ const SCALE: [[u8; 3]; 5] = [[38, 20, 92], [52, 84, 150], [32, 146, 142], [110, 
 
 const NAN_COLOUR: [u8; 3] = [224, 32, 48];
 
-pub fn write<T: Number>(out: &mut dyn Write, matrix: &Matrix<T>) -> io::Result<()> {
+pub fn write<T: Real>(out: &mut dyn Write, matrix: &Matrix<T>) -> io::Result<()> {
     if matrix.values().is_empty() {
         return Err(io::Error::other("an empty matrix has no picture"));
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 use warpline::Matrix;
-use warpline::io::{Number, write_npy};
+use warpline::io::{Real, write_npy};
 
 use super::{Cell, Format, Output, heat_map};
 use crate::failure::{Failure, Result};
@@ -51,7 +51,7 @@ impl MatrixFormat {
 
     pub fn write<T>(self, out: &mut dyn Write, matrix: &Matrix<T>) -> io::Result<()>
     where
-        T: Number + Into<Cell<'static>>,
+        T: Real + Into<Cell<'static>>,
     {
         match self {
             Self::Npy => write_npy(out, matrix),

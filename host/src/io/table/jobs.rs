@@ -1,0 +1,111 @@
+//! Divides the input into jobs. A small file is one. A large file or a stream is cut into pieces by
+//! whichever thread needs a job, and each piece is one.
+
+use std::path::PathBuf;
+use std::vec;
+
+use crate::error::Result;
+use crate::io::input::Content;
+use crate::io::text::{Options, Piece, Splitter};
+use crate::io::{Input, Note};
+
+/// A file up to this size is read by one thread.
+const SMALL_FILE: u64 = 2 << 20;
+
+/// One step of the input, in which a piece of text is a `P`.
+pub(super) enum Step<P> {
+    /// A text file starts, after so many lines that hold no data.
+    Start(PathBuf, u64, Option<Note>),
+    Piece(P),
+    /// A file that needs no parsing. The sink reads it straight into place.
+    Binary(Input),
+}
+
+/// The steps of one file. It is opened by the first call of `next`.
+pub(super) enum Steps {
+    Closed(Input, Options),
+    Text(Splitter),
+    Done,
+}
+
+impl Steps {
+    fn advance(&mut self) -> Result<Option<Step<Piece>>> {
+        match std::mem::replace(self, Self::Done) {
+            Self::Closed(mut input, options) => match input.open()? {
+                Content::Text(stream) => {
+                    let mut splitter = Splitter::new(input.name(), stream, options)?;
+                    let (skipped, note) = splitter.take_preamble();
+                    *self = Self::Text(splitter);
+                    Ok(Some(Step::Start(input.name().into(), skipped, note)))
+                }
+                binary => {
+                    input.put_back(binary);
+                    Ok(Some(Step::Binary(input)))
+                }
+            },
+            Self::Text(mut splitter) => Ok(splitter.next_piece()?.map(|piece| {
+                *self = Self::Text(splitter);
+                Step::Piece(piece)
+            })),
+            Self::Done => Ok(None),
+        }
+    }
+}
+
+impl Iterator for Steps {
+    type Item = Result<Step<Piece>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance().transpose()
+    }
+}
+
+pub(super) enum Work {
+    File(Steps),
+    Step(Result<Step<Piece>>),
+}
+
+pub(super) struct Job {
+    /// The number of jobs before this one.
+    pub index: u64,
+    /// The bytes of input that it covers.
+    pub size: u64,
+    pub work: Work,
+}
+
+pub(super) struct Jobs {
+    inputs: vec::IntoIter<Input>,
+    options: Options,
+    large_file: Steps,
+    issued: u64,
+}
+
+impl Jobs {
+    pub(super) fn new(inputs: Vec<Input>, options: Options) -> Self {
+        Self { inputs: inputs.into_iter(), options, large_file: Steps::Done, issued: 0 }
+    }
+
+    pub(super) fn are_done(&self) -> bool {
+        self.inputs.len() == 0 && matches!(self.large_file, Steps::Done)
+    }
+
+    pub(super) fn next(&mut self) -> Option<Job> {
+        let (work, size) = loop {
+            if let Some(step) = self.large_file.next() {
+                let size = match &step {
+                    Ok(Step::Piece(piece)) => piece.size() as u64,
+                    Ok(Step::Binary(input)) => input.size().unwrap_or(0),
+                    _ => 0,
+                };
+                break (Work::Step(step), size);
+            }
+            let input = self.inputs.next()?;
+            match input.size() {
+                Some(size @ ..=SMALL_FILE) => break (Work::File(Steps::Closed(input, self.options)), size),
+                _ => self.large_file = Steps::Closed(input, self.options),
+            }
+        };
+        self.issued += 1;
+        Some(Job { index: self.issued - 1, size, work })
+    }
+}
