@@ -9,7 +9,8 @@
 //! | move the elements of a `.npy` of any type, unconverted | [`read_npy_bits`], [`write_npy_bits`] |
 //!
 //! A reader takes a path, or any stream as an [`Input`]. Bad content is an
-//! [`Error::Format`](crate::Error::Format) that names the place and the cause.
+//! [`Error::Format`](crate::Error::Format) that names the place and the cause. A file or stream that
+//! cannot be read is an [`Error::Io`](crate::Error::Io), and a writer fails if its destination does.
 
 mod element;
 mod folder;
