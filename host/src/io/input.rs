@@ -95,7 +95,7 @@ impl Input {
     }
 
     /// Reads all of a text: UTF-8 with or without a byte-order mark, UTF-16 with one, else Windows-1252.
-    /// A zero byte is refused as soon as it is read.
+    /// A zero byte is refused as soon as it is read. So is, in the end, text that belies its byte-order mark.
     pub fn read_to_string(self) -> Result<String> {
         self.read_text(|_| Ok(()))
     }

@@ -150,6 +150,12 @@ fn a_table_is_never_cut_as_characters_or_changed_unasked() -> Outcome {
     run("10,2,NA\n1,20,NA\n", "").assert_refused(&[":1:", "--missing"]);
     run("AA,BB,C\nD,EE,FF\n", "--separator comma").assert_refused(&["expected rows of numbers"]);
     run("0101 1100\n1111 0000\n", "").assert_refused(&[":1:", "0101", "--genes"]);
+    for text in ["\"0101\",\"1\"\n\"1\",\"0\"\n", "1,5\t0101\n2\t3\n", "1,\t0101\n2,\t3\n"] {
+        run(text, "").assert_refused(&[":1:", "0101", "--genes"]);
+    }
+    for text in ["1,05;2\n3;4\n", "1,05\t2\n3\t4\n", "\"1,05\",2\n3,4\n"] {
+        assert_eq!(run(text, "").stdout(), "1.05 2\n3 4\n");
+    }
     run("1 2\n9007199254740993 4\n", "").assert_refused(&[":2:", "--genes"]);
     assert_eq!(run("header\nAAAA\nCCCC\n", "--skip 1").stdout(), "AACC\nCCAA\n");
     run("header\nAAAA\nCCC\n", "--skip 1").assert_refused(&[":3:"]);

@@ -45,7 +45,7 @@ fn every_way_to_save_a_table_reads_alike() -> Outcome {
         "\"1.5\",\"-2\",\" 30 \"\n\"4\",\"5\",\"\"\n",
         "\"1,5\",-2,30\n4,5\n",
         "'1.5' '-2' '30'\n4 5\n",
-        "+15e-1 \u{2212}2. 3.0D+01\n.4d1 5E0\n",
+        "+15e\u{2212}1 \u{2212}2. 3.0D+01\n.4d1 5E0\n",
         "# a;b\n1.5 -2 30 # c,d\n  % e\n// f\tg\n4 5#h\n#INFO\n",
         "```text\n1.5 -2 30\n4 5\n```\n",
         "Run 3\n\nSensor 1,Sensor 2,Sensor 3\n(m),(m),(s)\n1.5,-2,30\n4,5\n",

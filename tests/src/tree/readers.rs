@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
         once:
             nothing_is_dropped_or_guessed_silently,
             every_format_in_every_encoding_and_line_ending_gives_the_same_tree,
+            text_that_belies_its_byte_order_mark_is_refused,
             an_empty_file_is_an_empty_forest,
             newick_in_all_its_forms,
             bad_newick_is_refused_with_the_place_and_the_cause,
@@ -70,7 +71,8 @@ fn every_format_in_every_encoding_and_line_ending_gives_the_same_tree() -> Outco
     {
         let text = text.replace('\n', ending);
         let marked = format!("\u{feff}{text}");
-        let encodings: [Vec<u8>; 5] = [
+        let encodings: [Vec<u8>; 6] = [
+            format!("{text}\x1a").into(),
             text.clone().into(),
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -80,6 +82,18 @@ fn every_format_in_every_encoding_and_line_ending_gives_the_same_tree() -> Outco
         for bytes in encodings {
             assert_eq!(outline(&read(&bytes)), SAMPLE, "{bytes:?}");
         }
+    }
+    Ok(())
+}
+
+fn text_that_belies_its_byte_order_mark_is_refused() -> Outcome {
+    for (bytes, encoding) in
+        [(&b"\xef\xbb\xbf(\xc3\xb6\xe9);"[..], "UTF-8"), (b"\xff\xfe(\0\xf6\0\0\xd8)\0;\0", "UTF-16LE")]
+    {
+        crate::harness::assert_refused(
+            read_with(TreeReader::new(), bytes),
+            &["t:1:3: ", "damaged", encoding],
+        );
     }
     Ok(())
 }
@@ -166,6 +180,7 @@ fn tables_as_spreadsheets_and_programs_save_them() -> Outcome {
         "value\tname\tParent ID\tid\n2\ta\t3\t1\nNA\ttête\t-1\t2\n1.5\tx\t2\t3\n-.25\tb\t2\t4",
         ",id,parent,name,value\n0,1,3.0,a,2\n1,2,,tête,\n2,3,2.0,x,1.5\n3,4,2.0,b,-0.25\n",
         "\"id\", \"parent\", \"value\"\n# leaves, then the rest\na, x, 2\ntête,NULL\nx,tête,\"1,5\"\nb,tête,\"-0,25\"\n",
+        "```csv\nid,parent,value\na,x,2\ntête,,\nx,tête,1.5\nb,tête,-0.25\n```\n",
         "id    parent  value\na     x       2\ntête  -1      0\nx     tête    1.5\nb     tête    -0.25\n",
     ] {
         assert_eq!(outline(&read(text)), SAMPLE, "{text}");

@@ -18,7 +18,7 @@ const WIDE_PADDING: [&[u8]; 4] =
 const NARROW_NO_BREAK_SPACE: u8 = 0xa0;
 
 /// The DOS end-of-file mark.
-const CONTROL_Z: u8 = 0x1a;
+pub(super) const CONTROL_Z: u8 = 0x1a;
 
 pub(super) const NOT_TEXT: &str =
     "found binary data, expected text (unpack a compressed file; UTF-16 needs a byte-order mark)";

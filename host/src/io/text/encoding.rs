@@ -7,18 +7,19 @@ use encoding_rs::{Decoder, Encoding, UTF_8, WINDOWS_1252};
 
 use crate::io::input::Stream;
 
-/// The text after any byte-order mark, with UTF-16 turned into UTF-8.
-pub(super) fn without_bom(mut stream: Stream) -> io::Result<Stream> {
+/// The text after any byte-order mark, with UTF-16 turned into UTF-8, and the encoding that the mark names.
+pub(super) fn without_bom(mut stream: Stream) -> io::Result<(Stream, Option<&'static Encoding>)> {
     let mut head = Vec::with_capacity(3);
     stream.by_ref().take(3).read_to_end(&mut head)?;
     let (encoding, length) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
     let rest = Cursor::new(head.split_off(length)).chain(stream);
-    Ok(if encoding == UTF_8 {
+    let text: Stream = if encoding == UTF_8 {
         Box::new(rest)
     } else {
         let decoder = Some(encoding.new_decoder_without_bom_handling());
         Box::new(Decoding { source: BufReader::new(rest), decoder, ready: Cursor::default() })
-    })
+    };
+    Ok((text, (length > 0).then_some(encoding)))
 }
 
 struct Decoding<R> {

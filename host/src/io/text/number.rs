@@ -25,8 +25,11 @@ pub(super) fn read<T: Real>(cell: &[u8], decimal: Decimal, groups: bool, plain: 
             }
         }
     }
-    for &byte in rest {
+    while let Some(&byte) = rest.split_off_first() {
         plain.push(match byte {
+            // Where numbers have the typographic minus sign, exponents have it too.
+            0xe2 if rest.split_off(..2)? == [0x88, 0x92] => b'-',
+            0xe2 => return None,
             _ if byte == mark => b'.',
             b'.' => return None,
             b'D' | b'd' => b'e',

@@ -74,7 +74,7 @@ impl Splitter {
     pub(in crate::io) fn new(path: &Path, stream: Stream, options: Options) -> Result<Self> {
         let mut splitter = Self {
             path: path.into(),
-            stream: without_bom(stream).map_err(|cause| Error::io(path, cause))?,
+            stream: without_bom(stream).map_err(|cause| Error::io(path, cause))?.0,
             started: false,
             at_end: false,
             text: Vec::new(),

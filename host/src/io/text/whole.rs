@@ -3,8 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use memchr::memchr;
 
+use super::cells::CONTROL_Z;
 use super::encoding::{decode, without_bom};
 use crate::error::{Error, Result};
 use crate::io::input::Stream;
@@ -23,7 +25,7 @@ pub(in crate::io) fn read_whole(
     size: Option<u64>,
     try_start: impl Fn(&str) -> Result<()>,
 ) -> Result<String> {
-    let mut stream = without_bom(stream).map_err(|cause| Error::io(path, cause))?;
+    let (mut stream, marked) = without_bom(stream).map_err(|cause| Error::io(path, cause))?;
     let mut bytes = Vec::new();
     loop {
         let start = bytes.len();
@@ -36,13 +38,36 @@ pub(in crate::io) fn read_whole(
             return Err(Error::format_at(path, line, column, message));
         }
         if read < CHUNK {
-            return Ok(String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes()).into_owned()));
+            bytes.pop_if(|last| *last == CONTROL_Z);
+            return into_string(path, bytes, marked);
         }
         // A trial repeats work, so it is left out where the rest is not much longer.
         if TRIALS.contains(&bytes.len()) && size.is_none_or(|size| size / 4 >= bytes.len() as u64) {
             // The chunk may end inside a character.
             let last = bytes.iter().rposition(|byte| !(0x80..0xc0).contains(byte)).unwrap_or(0);
             try_start(&decode(&bytes[..last]))?;
+        }
+    }
+}
+
+/// Decodes `bytes`. If a byte-order mark has named their encoding, a character that breaks it is refused.
+fn into_string(path: &Path, bytes: Vec<u8>, marked: Option<&'static Encoding>) -> Result<String> {
+    let damaged = |before: &str, encoding: &'static Encoding| {
+        let (line, column) = place_after(before);
+        let name = encoding.name();
+        let message = format_args!("found a damaged character, expected {name} as the byte-order mark says");
+        Err(Error::format_at(path, line, column, message))
+    };
+    match (String::from_utf8(bytes), marked) {
+        // Decoding UTF-16 has put the replacement character in the place of any fault.
+        (Ok(text), Some(encoding)) if encoding != UTF_8 => match text.find(char::REPLACEMENT_CHARACTER) {
+            Some(at) => damaged(&text[..at], encoding),
+            None => Ok(text),
+        },
+        (Ok(text), _) => Ok(text),
+        (Err(error), None) => Ok(decode(error.as_bytes()).into_owned()),
+        (Err(error), Some(encoding)) => {
+            damaged(&decode(&error.as_bytes()[..error.utf8_error().valid_up_to()]), encoding)
         }
     }
 }

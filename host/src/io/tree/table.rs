@@ -84,7 +84,7 @@ impl<'a> Table<'a> {
             let cells =
                 (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
             let is_comment = (row.len() == 1 || raw.starts_with("# "))
-                && (raw.starts_with(['#', '%']) || raw.starts_with("//"));
+                && (raw.starts_with(['#', '%']) || raw.starts_with("//") || raw.starts_with("```"));
             if start > 0
                 && is_comment
                 && (header.least_width()..=header.width).contains(&cells)

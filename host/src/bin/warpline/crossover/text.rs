@@ -19,14 +19,24 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
+fn without_comment(line: &str) -> &str {
+    let line = if line.starts_with('%') || line.starts_with("//") { "" } else { line };
+    line.split('#').next().unwrap_or_default()
+}
+
 /// The cells of a line, by any separator, up to a comment.
 fn cells(line: &str) -> impl Iterator<Item = &str> {
-    let line = if line.starts_with('%') || line.starts_with("//") { "" } else { line };
-    line.split('#')
-        .next()
-        .unwrap_or_default()
-        .split([' ', '\t', ',', ';', '|', '"'])
-        .filter(|cell| !cell.is_empty())
+    without_comment(line).split([' ', '\t', ',', ';', '|', '"']).filter(|cell| !cell.is_empty())
+}
+
+/// The same, but a comma that can be a decimal mark stays in its cell: one in quotes, or beside `;` or tabs.
+fn whole_cells(line: &str) -> impl Iterator<Item = &str> {
+    let line = without_comment(line);
+    let commas_separate = !line.contains(';') && !line.trim().replace(",\t", ",").contains('\t');
+    line.split('"').enumerate().flat_map(move |(index, part)| {
+        let at_commas = commas_separate && index % 2 == 0;
+        part.split(move |c| matches!(c, ' ' | '\t' | ';' | '|') || (c == ',' && at_commas))
+    })
 }
 
 /// Whether at least half of the first lines have several cells, of which most are numbers.
@@ -52,9 +62,7 @@ pub fn check_exact(path: &Path, text: &str) -> Result {
             && (digits.starts_with('0') || !digits.parse::<u64>().is_ok_and(|number| number <= 1 << 53))
     };
     for (number, line) in lines(text) {
-        // Beside another separator, a comma may be a decimal mark, and zeros may follow it.
-        let has_decimal_commas = line.contains([';', '\t', '"']) && line.contains(',');
-        if let Some(cell) = cells(line).find(would_change).filter(|_| !has_decimal_commas) {
+        if let Some(cell) = whole_cells(line).find(would_change) {
             let advice = "give --genes characters, or --genes numbers to accept that";
             let place = path.display();
             return Err(Failure::error(format_args!(
