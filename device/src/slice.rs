@@ -28,6 +28,9 @@ pub enum Kind {
     Global,
     /// Shared memory.
     Shared,
+    /// Read-only memory that the cache should give up first. The emulator has no cache.
+    #[cfg(target_os = "cuda")]
+    Streamed,
 }
 
 /// The kinds of memory that a [`Span`] can lie in.
@@ -64,6 +67,17 @@ pub mod space {
         Global,
         /// A block's shared memory.
         Shared
+    }
+
+    /// Read-only memory that is read once. See [`Span::streamed`](super::Span::streamed).
+    #[derive(Clone, Copy)]
+    pub(crate) enum Streamed {}
+    impl Space for Streamed {}
+    impl Sealed for Streamed {
+        #[cfg(target_os = "cuda")]
+        const KIND: Kind = Kind::Streamed;
+        #[cfg(not(target_os = "cuda"))]
+        const KIND: Kind = Kind::ReadOnly;
     }
 
     impl Writable for Global {}
@@ -260,6 +274,14 @@ impl<T: Pod, S: Space> Span<T, S> {
             self.check_range(index, bytes.div_ceil(size_of::<T>().max(1)));
         }
         self.address.wrapping_add(index.wrapping_mul(size_of::<T>()))
+    }
+}
+
+impl<T: Pod> Slice<T> {
+    /// The same memory, for a pass that reads each element once: the cache keeps offsets and results instead.
+    #[inline(always)]
+    pub(crate) fn streamed(self) -> Span<T, space::Streamed> {
+        Span { address: self.address, len: self.len, marker: PhantomData }
     }
 }
 

@@ -176,6 +176,10 @@ pub fn keep_rolled(counter: u32) -> u32 {
     counter
 }
 
+pub fn multiprocessors() -> usize {
+    1
+}
+
 /// # Safety
 /// As for [`load`].
 pub unsafe fn prefetch(address: usize) {

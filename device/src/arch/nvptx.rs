@@ -146,6 +146,15 @@ pub fn keep_rolled(mut counter: u32) -> u32 {
     counter
 }
 
+/// The number of multiprocessors, or a little more.
+#[inline(always)]
+pub fn multiprocessors() -> usize {
+    let count: u32;
+    // SAFETY: this reads a special register.
+    unsafe { asm!("mov.u32 {}, %nsmid;", out(reg32) count, options(pure, nomem)) };
+    count as usize
+}
+
 /// Starts to bring the line at a global address into the second-level cache.
 ///
 /// # Safety
@@ -183,6 +192,7 @@ macro_rules! load {
     ($kind:expr, $address:expr, $rest:literal, $($operands:tt)*) => {
         match $kind {
             Kind::ReadOnly => asm!(concat!("ld.global.nc", $rest), $($operands)*, at = in(reg64) $address),
+            Kind::Streamed => asm!(concat!("ld.global.cs.nc", $rest), $($operands)*, at = in(reg64) $address),
             _ => access!($kind, $address, "ld", $rest, $($operands)*),
         }
     };

@@ -35,7 +35,8 @@ pub trait Operator<T>: Pod + Send + Sync {
     /// The result for a row, a column or a whole array.
     type Output: Pod + Send + Sync;
 
-    /// Whether states may be combined in any order, which lets the CPU use SIMD.
+    /// Whether states may be combined in any order, which is faster: the CPU then uses SIMD, and
+    /// a GPU reads a whole array in the order that suits its memory.
     const COMMUTATIVE: bool = false;
 
     /// The state of no values.

@@ -24,6 +24,7 @@ fn flip<T: Number>(value: T, bits: u64) -> T {
 impl<T: Number> Operator<T> for Least {
     type State = T;
     type Output = T;
+    const COMMUTATIVE: bool = <Min as Operator<T>>::COMMUTATIVE;
 
     #[inline(always)]
     fn identity(self) -> T {

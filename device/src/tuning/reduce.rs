@@ -13,11 +13,16 @@ pub const SMALL_STATE: usize = 8;
 pub const ROW_VECTORS: usize = 5;
 /// Blocks on a multiprocessor that reduce rows, if the state is small.
 pub const ROW_BLOCKS: u32 = 3;
+/// How many rows ahead a warp with short rows fills the cache with offsets. From much further ahead,
+/// they are evicted again before their use.
+pub const ROW_PREFETCH: u64 = 128;
 /// The fewest values and row ends that repay another block.
 pub const ROW_BLOCK_WORK: usize = 4096;
+/// Vectors that a lane has in flight when it reduces one long row in any order.
+pub const FLAT_VECTORS: usize = 8;
 
-/// How many bytes ahead of its own tile a block of a scan fills the cache.
-pub const SCAN_PREFETCH: usize = 4 << 20;
+/// How many bytes ahead of its own tile a block of a scan fills the cache, for each multiprocessor.
+pub const SCAN_PREFETCH: usize = 40 << 10;
 /// Blocks on a multiprocessor that scan, if values and states have 4 bytes.
 pub const SCAN_BLOCKS: u32 = 3;
 /// Vectors that a thread scans if the state is small.

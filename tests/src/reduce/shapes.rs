@@ -9,7 +9,7 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        every_device: nothing, runs_of_empty_rows, a_giant_among_tiny_rows, rows_that_end_on_edges, random_shapes, bands_of_every_height, flat_at_any_alignment, scans_of_many_tiles;
+        every_device: nothing, runs_of_empty_rows, a_giant_among_tiny_rows, rows_that_end_on_edges, random_shapes, bands_of_every_height, flat_at_any_alignment, flat_in_many_turns, scans_of_many_tiles;
         large: more_than_32_bits_of_values;
     ]
 }
@@ -96,6 +96,19 @@ fn flat_at_any_alignment(device: &Device) -> Outcome {
         assert_eq!(device.reduce(input, Xor)?, xor, "{range:?}");
         device.scan_into(input, Xor, out.slice_mut(case % 5..case % 5 + len)?)?;
         assert_same(&out.download()?, &expected, format_args!("{range:?}"));
+    }
+    Ok(())
+}
+
+/// More values than all blocks load at once, which is 32 KiB each.
+fn flat_in_many_turns(device: &Device) -> Outcome {
+    let turn = scaled(device, 3, 396) * 8192;
+    let words = random::values::<i32>(8, 2 * turn + 5000);
+    let on_device = device.upload(&words)?;
+    for (start, len) in random::around(&[turn, 2 * turn + 1024]).into_iter().enumerate() {
+        let (input, words) = (on_device.slice(start..start + len)?, &words[start..start + len]);
+        assert_eq!(device.reduce(input, Sum)?, words.iter().map(|&word| i64::from(word)).sum::<i64>());
+        assert_eq!(Some(&device.reduce(input, Max)?), words.iter().max());
     }
     Ok(())
 }

@@ -106,8 +106,8 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
     // SAFETY: the caller vouches for the offsets.
     state = unsafe {
         match (pass.is(Pass::BOTTOM), const { is_small::<T, O>() }) {
-            (true, true) => column.fold::<_, _, _, BAND_LOADS>(values, state, push),
-            (true, false) => column.fold::<_, _, _, 4>(values, state, push),
+            (true, true) => column.fold::<_, _, _, BAND_LOADS>(values.streamed(), state, push),
+            (true, false) => column.fold::<_, _, _, 4>(values.streamed(), state, push),
             (false, small) => {
                 let source = states.part(pass.source, level.cells_below - pass.source);
                 if small {

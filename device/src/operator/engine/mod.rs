@@ -8,6 +8,7 @@
 //! This is not part of the public API, and may change in any release.
 
 pub mod columns;
+mod flat;
 mod look_back;
 pub mod rows;
 pub mod scan;

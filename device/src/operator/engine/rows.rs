@@ -11,10 +11,10 @@ use bytemuck::Pod;
 
 use super::seams::{self, Joiner, NO_ROW};
 use super::tile::Tile;
-use super::{Settings, cast, doublings, is_small, lane, operator_from, unrolled, warp_index};
+use super::{Settings, cast, doublings, flat, is_small, lane, operator_from, unrolled, warp_index};
 use crate::bytes::Vector;
 use crate::operator::Operator;
-use crate::tuning::reduce::{ROW_BLOCKS, ROW_VECTORS, THREADS, WARPS};
+use crate::tuning::reduce::{ROW_BLOCKS, ROW_PREFETCH, ROW_VECTORS, THREADS, WARPS};
 use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
 
 /// The parameters of [`run`].
@@ -40,7 +40,11 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, share, scr
         let joiner =
             Joiner { operator: operator_from::<T, O>(settings), out: cast(out), marker: PhantomData };
         let rows = Rows { offsets, count: joiner.out.len() as u64, values: values.len() as u64 };
-        walk(&joiner, values, rows, share);
+        if O::COMMUTATIVE && is_small::<T, O>() && offsets.is_empty() {
+            flat::fold(joiner.operator, values);
+        } else {
+            walk(&joiner, values, rows, share);
+        }
         joiner.finish(scratch, tally);
     }
 }
@@ -59,6 +63,14 @@ impl Rows {
             Some(start) => start,
             None if row == 0 => 0,
             None => self.values,
+        }
+    }
+
+    /// Starts to bring the offset of `row` into the cache. There must be offsets.
+    fn prefetch(self, row: u64) {
+        if row < self.count {
+            // SAFETY: every row has an offset.
+            unsafe { arch::prefetch(self.offsets.address() + row as usize * size_of::<u64>()) };
         }
     }
 
@@ -110,32 +122,43 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
             next_end = unsafe { rows.offsets.read_unchecked((row + 33).min(rows.count) as usize) };
         }
         let batch_end = warp::shuffle(row_end, 31);
-        let mut state = operator.identity();
-        loop {
-            if !is_staged {
-                warp::sync_warp();
-                // SAFETY: the stage has room for a tile, and the next tile is in the share too.
-                unsafe {
-                    tile.stage(&fetched, stage.values);
-                    fetched = tile.next(end).fetch(values);
+        let (from, to) = (tile.place(row_start), tile.place(row_end));
+        let needs_more = (row_end > tile.index(tile.to)) | (to.wrapping_sub(from) > Tile::<T>::CHUNK);
+        if is_small::<T, O>() && is_staged && !is_last && warp::ballot(needs_more) == 0 {
+            // Short rows within the tile would spend most of their time on the other branch's checks,
+            // and then wait for their offsets. A lane prefetches for two, to cover a batch that goes there.
+            rows.prefetch(row + own + ROW_PREFETCH);
+            let result = operator.finish(stage.push(operator.identity(), tile, from, to), row_start);
+            // SAFETY: the row comes before the open one, so it exists.
+            unsafe { joiner.out.write_unchecked(row as usize, result) };
+        } else {
+            let mut state = operator.identity();
+            loop {
+                if !is_staged {
+                    warp::sync_warp();
+                    // SAFETY: the stage has room for a tile, and the next tile is in the share too.
+                    unsafe {
+                        tile.stage(&fetched, stage.values);
+                        fetched = tile.next(end).fetch(values);
+                    }
+                    warp::sync_warp();
+                    total = stage.add_up_chunks(tile);
                 }
-                warp::sync_warp();
-                total = stage.add_up_chunks(tile);
+                state = stage.extend(state, tile, total, tile.clip(row_start), tile.clip(row_end));
+                is_staged = tile.index(tile.to) >= if is_last { end } else { batch_end };
+                if is_staged {
+                    break;
+                }
+                tile = tile.next(end);
             }
-            state = stage.extend(state, tile, total, tile.clip(row_start), tile.clip(row_end));
-            is_staged = tile.index(tile.to) >= if is_last { end } else { batch_end };
-            if is_staged {
-                break;
+            if row == first_row {
+                head = state;
+            } else if row < open_row {
+                joiner.close([row, row_start], state);
             }
-            tile = tile.next(end);
-        }
-        if row == first_row {
-            head = state;
-        } else if row < open_row {
-            joiner.close([row, row_start], state);
-        }
-        if is_last {
-            break state;
+            if is_last {
+                break state;
+            }
         }
         let below = warp::shuffle_up(next_end, 1);
         (row_start, row_end) = (if own == 0 { batch_end } else { below }, next_end);

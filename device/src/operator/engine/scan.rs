@@ -1,10 +1,13 @@
 //! Scanning values in one pass, restarting wherever a bit says that a row starts.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
 
 pub use super::look_back::board_words;
 use super::look_back::{Board, NO_START, Run, Runs, scan_lanes};
 use super::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
+use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
 use crate::tuning::reduce::{SCAN_BLOCKS, SCAN_PREFETCH, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
@@ -86,7 +89,7 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
     }
     // A tile waits for the loads of all earlier ones. Finding those in the cache keeps that short.
     let (line, bytes) = (lane() as usize * 128, values.as_bytes());
-    let ahead = base * size_of::<T>() + line + SCAN_PREFETCH;
+    let ahead = base * size_of::<T>() + line + SCAN_PREFETCH * arch::multiprocessors();
     if line < warp_len * size_of::<T>() && ahead < bytes.len() {
         // SAFETY: the byte is one of the values'.
         unsafe { arch::prefetch(bytes.address() + ahead) };
@@ -131,7 +134,7 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
         });
         if is_packed {
             // SAFETY: the warp's results are in bounds and aligned.
-            unsafe { out.write_packed(index(step), results) };
+            unsafe { write_results(out, index(step), results) };
         } else {
             unrolled(WIDTH, |at| {
                 if place(step) + (at as u32) < left {
@@ -141,6 +144,27 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
             });
         }
     });
+}
+
+/// Writes each lane's results. If those are two vectors, neighbours swap one, so that each store of
+/// the warp fills whole sectors of the cache.
+///
+/// # Safety
+/// The lanes' results are consecutive, in bounds, and aligned to their size.
+unsafe fn write_results<R: Pod, const WIDTH: usize>(out: SliceMut<R>, index: usize, results: [R; WIDTH]) {
+    // SAFETY: the halves are the bytes of the results, and a pair of lanes writes its own four.
+    unsafe {
+        if WIDTH == 1 || size_of_val(&results) != 2 * VECTOR {
+            return out.write_packed(index, results);
+        }
+        let [low, high] = (&raw const results).cast::<[Vector; 2]>().read_unaligned();
+        // With `if`, the compiler splits a store in two again.
+        let is_odd = lane() % 2 == 1;
+        let other = warp::shuffle_xor(select_unpredictable(is_odd, low, high), 1);
+        let first = index - (lane() % 2) as usize * (WIDTH / 2);
+        out.write_packed(first, select_unpredictable(is_odd, other, low));
+        out.write_packed(first + WIDTH, select_unpredictable(is_odd, high, other));
+    }
 }
 
 /// From each warp's `own` run, the run of all values before that warp's.

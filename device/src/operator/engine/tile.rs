@@ -56,6 +56,11 @@ impl<T: Pod> Tile<T> {
         (self.base + i64::from(place)) as u64
     }
 
+    /// The place of `index`, if that is in the tile or just after it.
+    pub fn place(self, index: u64) -> u32 {
+        (index as u32).wrapping_sub(self.base as u32)
+    }
+
     /// The place in `from..=to` that is nearest to `index`.
     pub fn clip(self, index: u64) -> u32 {
         (index as i64 - self.base).max(self.from.into()).min(self.to.into()) as u32
@@ -72,7 +77,7 @@ impl<T: Pod> Tile<T> {
             if self.has_vector(step) {
                 let index = own.wrapping_add(step * 32 * Self::PER_VECTOR as usize);
                 // SAFETY: the vector is aligned, and holds only values of the tile.
-                fetched.vectors[step] = unsafe { values.read_packed(index) };
+                fetched.vectors[step] = unsafe { values.streamed().read_packed(index) };
             }
         }
         if let Some(place) = self.edge() {

@@ -1,0 +1,63 @@
+//! Reducing one long row with an operator that commutes. The blocks take turns along the row, which
+//! keeps their loads closer together in memory than a share for each warp does.
+
+use bytemuck::Pod;
+
+use super::seams::{self, NO_ROW};
+use super::{doublings, lane, unrolled, warp_index};
+use crate::bytes::{VECTOR, Vector};
+use crate::operator::Operator;
+use crate::tuning::reduce::{FLAT_VECTORS, THREADS};
+use crate::{Slice, thread, warp};
+
+/// Folds the block's turns, and leaves the warps' seams.
+///
+/// # Safety
+/// `values` is aligned to the size of a `T`.
+pub unsafe fn fold<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>) {
+    let (per_vector, index) = (VECTOR / size_of::<T>(), thread::index_1d());
+    let loads = if size_of::<T>() < 4 { FLAT_VECTORS / 2 } else { FLAT_VECTORS };
+    let start = (values.address().wrapping_neg() % VECTOR / size_of::<T>()).min(values.len());
+    let end = values.len() - (values.len() - start) % per_vector;
+
+    let mut total = operator.identity();
+    let edge = if index < start { index } else { end + (index - start) };
+    if let Some(value) = values.get(edge) {
+        total = operator.lift(value, edge as u64);
+    }
+    let stride = THREADS as usize * per_vector;
+    let (block, rank) = (thread::block_idx_x() as usize, thread::thread_idx_x() as usize);
+    let mut first = start + block * loads * stride + rank * per_vector;
+    while first < end {
+        let (mut vectors, mut turn) = ([Vector::default(); FLAT_VECTORS], operator.identity());
+        // Saturating, so that the checks take 32 bits.
+        let left = (end - first).min(u32::MAX as usize) as u32;
+        let has = |step: usize| ((step * stride) as u32) < left;
+        unrolled(loads, |step| {
+            if has(step) {
+                // SAFETY: `start..end` is whole, aligned vectors.
+                vectors[step] = unsafe { values.read_packed(first + step * stride) };
+            }
+        });
+        unrolled(loads, |step| {
+            if has(step) {
+                for at in 0..per_vector {
+                    // SAFETY: the vector holds this many values, and any bytes are a valid one.
+                    let value = unsafe { vectors[step].as_ptr().cast::<T>().add(at).read_unaligned() };
+                    turn = operator.push(turn, value, (first + step * stride + at) as u64);
+                }
+            }
+        });
+        total = operator.combine(total, turn);
+        first += thread::grid_dim_x() as usize * loads * stride;
+    }
+
+    doublings(true, |distance| total = operator.combine(total, warp::shuffle_down(total, distance)));
+    if lane() == 0 {
+        // The row ends in the last warp, so there its total is a head, and elsewhere a tail.
+        let (seams, is_last) = (seams::of_warps(), index + 32 == thread::count_1d());
+        seams.write_row(warp_index(), [if is_last { 0 } else { NO_ROW }, 0]);
+        seams.write_head(warp_index(), total);
+        seams.write_tail(warp_index(), total);
+    }
+}
