@@ -1,6 +1,6 @@
 //! The cases of reduce and scan.
 
-use warpline::{DeviceJagged, Jagged, Sum};
+use warpline::{DeviceJagged, Jagged, Stats, Sum, Summary};
 
 use super::{Bench, Case, Timing, inputs};
 use crate::failure::Result;
@@ -18,6 +18,8 @@ pub const CASES: &[Case] = &[
     ("rows/sum-few", |bench| sums(bench, |_, len| len.div_ceil(8))),
     ("rows/scan-pareto", row_scans),
     ("rows/columns-50", column_sums),
+    ("stats/rows-50", |bench| statistics(bench, false)),
+    ("stats/columns-50", |bench| statistics(bench, true)),
     ("cpu/rows-50", |bench| sums(bench, |_, _| 50)),
 ];
 
@@ -95,6 +97,16 @@ fn column_sums(bench: &Bench) -> Result<Timing> {
     let timing = bench.time(least_bytes, || bench.device.reduce_columns_into(&rows, Sum, &mut sums))?;
     save(bench, &rows, &sums)?;
     Ok(timing)
+}
+
+/// All statistics at once, as `warpline jagged` takes them.
+fn statistics(bench: &Bench, by_column: bool) -> Result<Timing> {
+    let (device, rows) = (&bench.device, table(bench, |_, _| 50)?);
+    let mut out = device.zeros::<Summary<f32>>(if by_column { rows.columns() } else { rows.rows() })?;
+    Ok(bench.time(bytes(&rows, 0) + out.len() * size_of::<Summary<f32>>(), || match by_column {
+        true => device.reduce_columns_into(&rows, Stats, &mut out),
+        false => device.reduce_rows_into(&rows, Stats, &mut out),
+    })?)
 }
 
 fn save(bench: &Bench, rows: &DeviceJagged<f32>, result: &warpline::Buffer<f32>) -> Result {

@@ -63,14 +63,14 @@ impl Bench {
         Ok(Timing { ours, floor: Some(floor), bytes: least_bytes })
     }
 
-    /// Times `work` by the host's clock, up to the end of what it queues.
+    /// Times `work` by the host's clock. It must wait for its result.
     pub fn wall_time(&self, bytes: usize, mut work: impl FnMut() -> Result<()>) -> Result<Timing> {
         // Small work takes microseconds, and needs more runs to settle.
         let runs = if bytes < 1 << 20 { 1001 } else { self.runs.min(7) };
         let ours = median(runs, || {
             let start = Instant::now();
-            work()?;
-            self.device.wait().map(|()| start.elapsed())
+            let elapsed = work().map(|()| start.elapsed())?;
+            self.device.wait().map(|()| elapsed)
         })?;
         Ok(Timing { ours, floor: None, bytes })
     }
