@@ -28,9 +28,11 @@ mod ops;
 pub mod ptx;
 
 pub use backend::{
-    Arg, Args, Buffer, Counters, Device, DeviceKind, DeviceMatrix, Launch, MatrixView, MatrixViewMut, View,
-    ViewMut,
+    Arg, Args, Buffer, Counters, Device, DeviceKind, DeviceMatrix, Launch, MatrixView, MatrixViewMut,
+    PinnedBuffer, View, ViewMut,
 };
+#[cfg(feature = "cudarc")]
+pub use backend::{CudarcMut, CudarcRef};
 pub use bytemuck::Pod;
 #[cfg(feature = "arrow")]
 pub use data::ArrowValue;

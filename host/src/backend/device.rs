@@ -17,9 +17,10 @@ use crate::error::{Error, Result, ensure};
 /// Operations are queued in the order of the calls, and their results stay on the device. A
 /// download or [`wait`](Self::wait) waits for them, and reports what went wrong on the way.
 ///
-/// Clones are the same device, and any thread may use one. A fault in queued work goes to the thread
-/// that waits first, so give independent work a [stream](Self::new_stream) of its own. Each constructor call makes a new
-/// device with a stream of its own, which accepts only its own buffers: see [`Buffer::move_to`].
+/// Clones are the same device, and any thread may use one. A fault in queued work, such as a bad index
+/// in device data, goes to the thread that waits first, and the thread that queued it may then get no
+/// error. So give independent work a [stream](Self::new_stream) of its own. Each constructor call makes
+/// a new device with a stream of its own, which accepts only its own buffers: see [`Buffer::move_to`].
 ///
 /// # Failures
 ///
@@ -90,18 +91,31 @@ pub(super) enum Count {
 impl Device {
     /// The first GPU that warpline can use, or else the CPU.
     ///
-    /// Fails only if such a GPU exists and cannot be opened.
+    /// Fails only if there are such GPUs and none of them opens. Without a working driver this is the
+    /// CPU, and [`gpu_count`](Self::gpu_count) says why.
     pub fn best() -> Result<Self> {
+        let mut failure = None;
         for index in 0..Self::gpu_count().unwrap_or(0) {
             match Self::gpu(index) {
+                Ok(device) => return Ok(device),
                 Err(Error::NoGpu { .. }) => {}
-                opened => return opened,
+                Err(error) => failure = failure.or(Some(error)),
             }
         }
-        Ok(Self::cpu())
+        failure.map_or_else(|| Ok(Self::cpu()), Err)
     }
 
     /// The GPU with this index, counted from 0. Never falls back to the CPU.
+    ///
+    /// Fails with [`Error::NoGpu`] if there is no such GPU, or if it or its driver is too old, and with
+    /// another error if it does not open.
+    ///
+    /// ```
+    /// match warpline::Device::gpu(0) {
+    ///     Ok(gpu) => println!("{}", gpu.description()),
+    ///     Err(why) => println!("{why}"),
+    /// }
+    /// ```
     pub fn gpu(index: usize) -> Result<Self> {
         Self::on_stream(cuda::Stream::new(cuda::Context::get(index)?)?)
     }
@@ -153,7 +167,15 @@ impl Device {
         Self(Arc::new(State { scratch, mailbox, budget, counts, engine, emulator }))
     }
 
-    /// Another device on the same hardware, whose work may overlap this one's.
+    /// Another device on the same hardware, whose work may overlap this one's. Fails if the GPU is lost or full.
+    ///
+    /// ```
+    /// let first = warpline::Device::best()?;
+    /// let second = first.new_stream()?;
+    /// let (a, b) = (first.copy(&first.upload(b"ab")?)?, second.copy(&second.upload(b"cd")?)?);
+    /// assert_eq!([a.download()?, b.download()?].concat(), b"abcd");
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn new_stream(&self) -> Result<Self> {
         match &self.0.engine {
             Engine::Cpu => Ok(Self::cpu()),
@@ -192,6 +214,13 @@ impl Device {
     /// Runs `work`, waits for it, and returns the time that it took on the device.
     ///
     /// A GPU measures between two events on its stream, so work queued earlier does not count.
+    ///
+    /// ```
+    /// let device = warpline::Device::best()?;
+    /// let (from, mut to) = (device.zeros::<u8>(1 << 20)?, device.zeros(1 << 20)?);
+    /// println!("{:?}", device.time(|| device.copy_into(&from, &mut to))?);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
         let elapsed = match self.cuda() {
             Some(stream) => stream.time(work)?,
@@ -205,6 +234,15 @@ impl Device {
     }
 
     /// Counts of allocations, transfers and launches, for checking that a loop makes none.
+    ///
+    /// ```
+    /// let device = warpline::Device::best()?;
+    /// let (from, mut to) = (device.zeros::<u8>(100)?, device.zeros(100)?);
+    /// let before = device.counters();
+    /// device.copy_into(&from, &mut to)?;
+    /// assert_eq!(device.counters().allocations, before.allocations);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn counters(&self) -> Counters {
         let [allocations, uploads, downloads, launches] =
             self.0.counts.each_ref().map(|count| count.load(Relaxed));
@@ -213,6 +251,15 @@ impl Device {
 
     /// Caps the bytes that this device's buffers and scratch memory may take together. Streaming
     /// operations fit their chunks to it, and an allocation past it is [`Error::OutOfMemory`].
+    ///
+    /// ```
+    /// let device = warpline::Device::best()?;
+    /// device.set_memory_limit(1000);
+    /// let _held = device.zeros::<u8>(600)?;
+    /// assert_eq!(device.available_memory()?, 400);
+    /// assert!(device.zeros::<u8>(600).is_err());
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
     pub fn set_memory_limit(&self, bytes: usize) {
         self.0.budget.set_limit(bytes);
     }
@@ -224,6 +271,9 @@ impl Device {
     }
 
     /// Waits for queued work, and gives back the scratch memory and freed buffers that are kept for reuse.
+    ///
+    /// Without this call, a process keeps up to an eighth of a GPU's memory in freed buffers, even after
+    /// its last device is gone.
     pub fn release_unused_memory(&self) -> Result<()> {
         self.0.scratch.clear();
         self.cuda().map_or(Ok(()), |stream| stream.synchronize().and_then(|()| stream.context().trim_pool()))

@@ -1,7 +1,8 @@
 //! A few bytes that kernels write and the host reads without a transfer: faults and small results.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
 use warpline_device::SliceMut;
@@ -15,20 +16,23 @@ use crate::error::{Error, Result};
 #[repr(C, align(256))]
 struct Page {
     fault: AtomicU64,
-    tally: [AtomicU64; TALLY_WORDS],
+    tally: AtomicU64,
     result: ResultArea,
 }
 
 #[repr(C, align(256))]
 struct ResultArea([AtomicU64; 32]);
 
-const TALLY_WORDS: usize = 8;
+/// What a result's first word holds until a kernel writes it. A result may happen to have these bytes.
+const UNWRITTEN: u64 = 0xA5A5_A5A5_A5A5_A5A5;
+/// How long the host watches for a result before it leaves the waiting to the driver.
+const WATCH: Duration = Duration::from_micros(30);
 
 enum Home {
     Host(Box<Page>),
     /// The page is pinned host memory, which the GPU reaches at the same address.
     Gpu {
-        page: cuda::Pinned,
+        page: cuda::Page,
         tally: cuda::Memory,
     },
 }
@@ -47,13 +51,11 @@ impl Mailbox {
     }
 
     pub fn on_gpu(stream: &Arc<cuda::Stream>) -> Result<Self> {
-        let page = cuda::Pinned::new(stream.context(), size_of::<Page>())?;
-        let tally = cuda::Memory::new(stream, TALLY_WORDS * 8)?;
-        // SAFETY: both are fresh allocations of these sizes.
-        unsafe {
-            page.pointer().write_bytes(0, size_of::<Page>());
-            stream.zero(tally.address(), TALLY_WORDS * 8)?;
-        }
+        const { assert!(size_of::<Page>() <= cuda::Page::BYTES) };
+        let page = cuda::Page::new(stream.context())?;
+        let tally = cuda::Memory::new(stream, size_of::<u64>())?;
+        // SAFETY: the allocation is fresh, and has this size.
+        unsafe { stream.zero(tally.address(), size_of::<u64>())? };
         Ok(Self::new(Home::Gpu { page, tally }))
     }
 
@@ -64,7 +66,7 @@ impl Mailbox {
     fn page(&self) -> &Page {
         match &self.home {
             Home::Host(page) => page,
-            // SAFETY: the allocation is page-aligned, large enough and initialised.
+            // SAFETY: the allocation is aligned, large enough and initialised.
             Home::Gpu { page, .. } => unsafe { &*page.pointer().cast() },
         }
     }
@@ -86,6 +88,17 @@ impl Drop for Mailbox {
             let _ = tally.stream().synchronize();
         }
     }
+}
+
+fn is_written_soon(word: &AtomicU64) -> bool {
+    let start = Instant::now();
+    while word.load(Acquire) == UNWRITTEN {
+        if start.elapsed() > WATCH {
+            return false;
+        }
+        std::hint::spin_loop();
+    }
+    true
 }
 
 fn address_of<T>(value: &T) -> usize {
@@ -126,17 +139,17 @@ impl Device {
         Err(Error::invalid(lock(&mailbox.messages)[code as usize - 1].replace("{}", &position.to_string())))
     }
 
-    /// Eight device words that are 0 between launches: a kernel that uses one must reset it.
+    /// A device word that is 0 between launches: a kernel that uses it must reset it.
     pub(super) fn tally(&self) -> SliceMut<u64> {
         let address = match &self.0.mailbox.home {
             Home::Host(page) => address_of(&page.tally),
             Home::Gpu { tally, .. } => tally.address(),
         };
-        // SAFETY: the words live as long as the device, which runs one kernel at a time.
-        unsafe { SliceMut::from_raw_parts(address, TALLY_WORDS) }
+        // SAFETY: the word lives as long as the device, which runs one kernel at a time.
+        unsafe { SliceMut::from_raw_parts(address, 1) }
     }
 
-    /// Has `work` queue a kernel that writes one `T`, waits, and returns it.
+    /// Has `work` queue a kernel that writes one `T` after all its reads, waits for that, and returns it.
     pub(crate) fn fetch<T: Pod>(&self, work: impl FnOnce(ViewMut<T>) -> Result<()>) -> Result<T> {
         const { assert!(size_of::<T>() <= size_of::<ResultArea>() && align_of::<T>() <= align_of::<ResultArea>()) };
         // The CPU's operations run on rayon, whose threads must not wait for each other's locks.
@@ -148,11 +161,14 @@ impl Device {
         }
         let _in_use = lock(&self.0.mailbox.result_in_use);
         let area = &self.0.mailbox.page().result;
+        area.0[0].store(UNWRITTEN, Relaxed);
         // SAFETY: the area is large enough and aligned, and the lock makes it ours.
         work(unsafe { ViewMut::from_raw_parts(self, address_of(area), 1) })?;
         self.count(Count::Download);
-        self.wait()?;
-        // SAFETY: the kernel has finished, and any bytes are a valid `T`.
+        // What a single store writes arrives whole, and microseconds before the driver sees the kernel end.
+        let is_one_store = size_of::<T>() == align_of::<T>() && size_of::<T>() <= size_of::<u64>();
+        if is_one_store && is_written_soon(&area.0[0]) { self.take_fault() } else { self.wait() }?;
+        // SAFETY: the kernel has written the result, and any bytes are a valid `T`.
         Ok(unsafe { std::ptr::from_ref(area).cast::<T>().read_volatile() })
     }
 }

@@ -13,7 +13,9 @@ mod memory;
 pub(crate) mod plan;
 
 pub use device::{Counters, Device, DeviceKind};
+#[cfg(feature = "cudarc")]
+pub use interop::{CudarcMut, CudarcRef};
 pub(crate) use launch::Sealed;
 pub use launch::{Arg, Args, Launch};
 pub(crate) use memory::host_vec;
-pub use memory::{Buffer, DeviceMatrix, MatrixView, MatrixViewMut, View, ViewMut};
+pub use memory::{Buffer, DeviceMatrix, MatrixView, MatrixViewMut, PinnedBuffer, View, ViewMut};

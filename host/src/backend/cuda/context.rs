@@ -7,16 +7,17 @@ use std::sync::Mutex;
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 
+use super::Pinned;
 use super::driver::{call, gpu_count};
 use super::modules::Modules;
-use super::staging::Staging;
+use super::slots::Slots;
 use crate::backend::device::lock;
 use crate::error::{Error, Result, ensure};
 
 /// The compute capability that the PTX is written for.
 const OLDEST_GPU: (i32, i32) = (7, 5);
 
-/// One GPU. Opening it takes a quarter of a second, so it stays open until the process ends.
+/// One GPU. Opening it is slow, so it stays open until the process ends.
 ///
 /// The primary context is the one that the CUDA runtime, cust and cudarc use, so memory is common to all.
 pub(in crate::backend) struct Context {
@@ -25,8 +26,9 @@ pub(in crate::backend) struct Context {
     pub(super) multiprocessors: usize,
     /// Where stream-ordered allocations come from, if the GPU has them.
     pub(super) pool: Option<sys::CUmemoryPool>,
-    pub(super) modules: Mutex<Modules>,
-    pub(super) staging: Staging,
+    pub(super) modules: Modules,
+    pub(super) slots: Slots,
+    pub(super) spare_pages: Mutex<Vec<Pinned>>,
     raw: sys::CUcontext,
 }
 
@@ -72,7 +74,7 @@ impl Context {
         }
         let context = Self::get(device as usize)?;
         ensure!(
-            context.is(raw),
+            context.raw == raw,
             "the stream is not of the primary context of gpu:{device}, which warpline uses"
         );
         Ok(context)
@@ -106,17 +108,15 @@ impl Context {
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut raw, device))? };
 
         let description = format!("{name}, sm_{major}{minor}, {} GiB", memory >> 30);
-        let (modules, staging) = Default::default();
-        let mut context = Self { index, description, multiprocessors, pool: None, modules, staging, raw };
+        let (modules, slots, spare_pages) = Default::default();
+        let mut context =
+            Self { index, description, multiprocessors, pool: None, modules, slots, spare_pages, raw };
         if has_pools {
             let _current = context.enter()?;
-            context.pool = Some(create_pool(device, memory as u64 / 8)?);
+            // A pool reserves much address space, which `ulimit -v` can refuse. Plain allocations still work.
+            context.pool = create_pool(device, memory as u64 / 8).ok();
         }
         Ok(context)
-    }
-
-    pub fn is(&self, raw: sys::CUcontext) -> bool {
-        self.raw == raw
     }
 
     /// Makes this the calling thread's context until the result is dropped.

@@ -38,11 +38,20 @@ pub(super) fn check(call: &'static str, result: CUresult) -> Result<()> {
 
 fn advice(code: u32) -> &'static str {
     match code {
-        // The errors that the driver's documentation lists as leaving the process unable to use the GPU.
-        700 | 702 | 710 | 714..=719 => {
-            "; a kernel faulted, and the GPU is lost to this process: the emulator names the thread and line"
+        3 => "; a process that was forked after it opened a GPU cannot use one",
+        34 => "; that is the CUDA toolkit's stub of libcuda, so take its folder off LD_LIBRARY_PATH",
+        46 => "; the GPU is in exclusive mode, and another process has it",
+        221 | 223 => {
+            "; warpline needs the driver's PTX compiler (libnvidia-ptxjitcompiler), and CUDA_DISABLE_PTX_JIT unset"
         }
         222 => "; update the NVIDIA driver",
+        803 => "; the driver's library and kernel module differ, as they do after an update until a reboot",
+        // The rest are those after which, by the driver's documentation, the process cannot use the GPU.
+        702 => "; the display's watchdog stopped a long kernel, and the GPU is lost to this process",
+        700 | 710 | 714..=719 | 721 => {
+            "; a kernel faulted, and the GPU is lost to this process: the emulator names the thread and line"
+        }
+        226 | 810 | 911 => "; the GPU is lost to this process",
         _ => "",
     }
 }
@@ -70,13 +79,17 @@ fn start() -> Result<usize, String> {
             CUresult::CUDA_ERROR_NO_DEVICE => Ok(()),
             result => check("cuInit", result).and_then(|()| call!(cuDeviceGetCount(&mut count))),
         }
-        .map_err(|error| format!("the NVIDIA driver does not start: {error}"))?;
+        .map_err(|error| format!("the NVIDIA driver does not start: {error}{}", visible_devices()))?;
     }
-    match (count, std::env::var("CUDA_VISIBLE_DEVICES")) {
-        (1.., _) => Ok(count as usize),
-        (_, Ok(list)) => Err(format!("the NVIDIA driver shows no GPU, and CUDA_VISIBLE_DEVICES is {list:?}")),
-        _ => Err("the NVIDIA driver shows no GPU".into()),
+    if count < 1 {
+        return Err(format!("the NVIDIA driver shows no GPU{}", visible_devices()));
     }
+    Ok(count as usize)
+}
+
+fn visible_devices() -> String {
+    let list = std::env::var_os("CUDA_VISIBLE_DEVICES");
+    list.map(|list| format!(", and CUDA_VISIBLE_DEVICES is {list:?}")).unwrap_or_default()
 }
 
 fn check_version(version: i32) -> Result<(), String> {

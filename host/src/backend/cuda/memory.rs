@@ -7,6 +7,7 @@ use cudarc::driver::sys::{self, CUresult};
 
 use super::driver::call;
 use super::{Context, Stream};
+use crate::backend::device::lock;
 use crate::error::{Error, Result};
 
 /// Device memory that is freed in stream order: after the work queued before its drop.
@@ -27,7 +28,7 @@ fn name_shortage(error: Error, bytes: usize, place: impl std::fmt::Display) -> E
 impl Memory {
     pub fn new(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
         let context = stream.context();
-        let (_current, mut address) = (context.enter()?, 0);
+        let (_current, mut address) = (stream.enter()?, 0);
         // The driver refuses a size of 0.
         let size = bytes.max(1);
         // SAFETY: the handles are valid, and the calls write one address.
@@ -87,17 +88,21 @@ unsafe impl Send for Pinned {}
 unsafe impl Sync for Pinned {}
 
 impl Pinned {
-    pub fn new(context: &'static Context, bytes: usize) -> Result<Self> {
+    /// Zeros, aligned to 256 bytes.
+    pub fn zeros(context: &'static Context, bytes: usize) -> Result<Self> {
         let (_current, mut pointer) = (context.enter()?, null_mut());
         // SAFETY: the call writes one pointer.
         unsafe {
             call!(cuMemHostAlloc(
                 &mut pointer,
-                bytes,
+                bytes.max(1),
                 sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP
             ))
         }
         .map_err(|error| name_shortage(error, bytes, "the host, pinned"))?;
+        assert!(pointer.addr().is_multiple_of(256), "the driver aligns its allocations");
+        // SAFETY: the allocation has this size. The driver may hand out memory that was used before.
+        unsafe { pointer.cast::<u8>().write_bytes(0, bytes) };
         Ok(Self { context, pointer: pointer.cast() })
     }
 
@@ -111,6 +116,32 @@ impl Drop for Pinned {
         if let Ok(_current) = self.context.enter() {
             // SAFETY: the memory is ours, and no work uses it.
             unsafe { sys::cuMemFreeHost(self.pointer.cast()) };
+        }
+    }
+}
+
+/// A page of pinned zeros. It goes back to its context on drop, because freeing it would stall the whole GPU.
+pub(in crate::backend) struct Page(Option<Pinned>);
+
+impl Page {
+    pub const BYTES: usize = 4096;
+
+    pub fn new(context: &'static Context) -> Result<Self> {
+        let spare = lock(&context.spare_pages).pop();
+        spare.map_or_else(|| Pinned::zeros(context, Self::BYTES), Ok).map(|page| Self(Some(page)))
+    }
+
+    pub fn pointer(&self) -> *mut u8 {
+        self.0.as_ref().map_or(null_mut(), Pinned::pointer)
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        if let Some(page) = self.0.take() {
+            // SAFETY: the page has this size, and no work uses it.
+            unsafe { page.pointer.write_bytes(0, Self::BYTES) };
+            lock(&page.context.spare_pages).push(page);
         }
     }
 }

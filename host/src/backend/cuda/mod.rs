@@ -5,12 +5,16 @@
 
 mod context;
 mod driver;
+mod event;
 mod memory;
 mod modules;
-mod staging;
+mod slots;
 mod stream;
+mod transfer;
 
 pub(super) use context::Context;
 pub(super) use driver::gpu_count;
-pub(super) use memory::{Memory, Pinned};
+pub(super) use event::Event;
+pub(super) use memory::{Memory, Page, Pinned};
 pub(super) use stream::Stream;
+pub(super) use transfer::Direction;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null_mut, without_provenance_mut};
+use std::sync::Mutex;
 
 use cudarc::driver::sys::{self, CUjit_option};
 use warpline_device::internal::Entry;
@@ -40,9 +41,10 @@ fn source(ptx: &'static str, entry: Entry) -> Cow<'static, str> {
 
 #[derive(Default)]
 pub(super) struct Modules {
-    by_text: HashMap<Cow<'static, str>, sys::CUmodule>,
+    /// Locked while the driver compiles, which must not hold up the launches of other kernels.
+    by_text: Mutex<HashMap<Cow<'static, str>, sys::CUmodule>>,
     /// Keyed by the PTX's address and the entry's signature, so that a warm launch hashes no text.
-    functions: HashMap<(usize, u64), sys::CUfunction>,
+    functions: Mutex<HashMap<(usize, u64), sys::CUfunction>>,
 }
 
 impl Context {
@@ -53,8 +55,7 @@ impl Context {
             failed("its crate holds no PTX; call `warpline_builder::embed()` in its build.rs, with a toolchain that can make PTX".into())
         })?;
         let key = (ptx.as_ptr().addr(), entry.signature);
-        let mut modules = lock(&self.modules);
-        if let Some(&function) = modules.functions.get(&key) {
+        if let Some(&function) = lock(&self.modules.functions).get(&key) {
             return Ok(function);
         }
         let text = source(ptx, entry);
@@ -63,18 +64,19 @@ impl Context {
                 "the PTX lacks it; declare it in the package's library, for the GPU too".into(),
             ));
         }
-        let module = match modules.by_text.get(&text) {
+        let mut by_text = lock(&self.modules.by_text);
+        let module = match by_text.get(&text) {
             Some(&module) => module,
             None => {
-                let module = load(&text).map_err(failed)?;
-                *modules.by_text.entry(text).or_insert(module)
+                let module = load(&text, failed)?;
+                *by_text.entry(text).or_insert(module)
             }
         };
         let name = CString::new(entry.name).map_err(|error| failed(error.to_string()))?;
         let mut function = null_mut();
         // SAFETY: the module is never unloaded, and the name is a C string.
         unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }?;
-        modules.functions.insert(key, function);
+        lock(&self.modules.functions).insert(key, function);
         Ok(function)
     }
 
@@ -91,8 +93,8 @@ impl Context {
 }
 
 /// Has the driver compile PTX, which it caches on disk.
-fn load(ptx: &str) -> Result<sys::CUmodule, String> {
-    let text = CString::new(ptx).map_err(|error| error.to_string())?;
+fn load(ptx: &str, bad_ptx: impl Fn(String) -> Error) -> Result<sys::CUmodule> {
+    let text = CString::new(ptx).map_err(|error| bad_ptx(error.to_string()))?;
     let (mut module, mut log) = (null_mut(), [0u8; 1024]);
     let mut options =
         [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
@@ -107,8 +109,13 @@ fn load(ptx: &str) -> Result<sys::CUmodule, String> {
             values.as_mut_ptr()
         ))
     };
-    loaded.map(|()| module).map_err(|error| {
-        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-        format!("{error} {}", log.replace('\n', "; ")).trim_end().into()
-    })
+    let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+    match loaded {
+        Ok(()) => Ok(module),
+        // The other errors, such as a lack of memory or an earlier fault, are not this kernel's.
+        Err(error @ Error::Driver { code: 200 | 218 | 222, .. }) => {
+            Err(bad_ptx(format!("{error} {}", log.replace('\n', "; ")).trim_end().into()))
+        }
+        Err(error) => Err(error),
+    }
 }

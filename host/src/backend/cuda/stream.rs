@@ -1,14 +1,16 @@
-//! A queue of GPU work, and the events that mark places in it.
+//! A queue of GPU work.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUevent_flags, CUresult};
+use cudarc::driver::sys::{self, CUstreamCaptureStatus};
 use warpline_device::internal::Entry;
 
-use super::Context;
+use super::context::Current;
 use super::driver::call;
+use super::{Context, Event};
 use crate::backend::launch::Shape;
 use crate::error::{Error, Result, ensure};
 
@@ -19,7 +21,7 @@ pub(in crate::backend) struct Stream {
     context: &'static Context,
     raw: sys::CUstream,
     /// What keeps a borrowed stream alive. Without it, the stream is ours.
-    owner: Option<Box<dyn Send + Sync>>,
+    owner: Option<Box<dyn Any + Send + Sync>>,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -37,7 +39,7 @@ impl Stream {
 
     /// # Safety
     /// `raw` is a stream that stays valid for as long as `owner` lives.
-    pub unsafe fn borrow(raw: *mut c_void, owner: Box<dyn Send + Sync>) -> Result<Self> {
+    pub unsafe fn borrow(raw: *mut c_void, owner: Box<dyn Any + Send + Sync>) -> Result<Self> {
         ensure!(
             raw.cast() != PER_THREAD,
             "the per-thread default stream cannot be a device, which any thread may use"
@@ -50,42 +52,59 @@ impl Stream {
         self.context
     }
 
+    /// What the stream was borrowed from, if that is an `O`.
+    #[cfg(feature = "cudarc")]
+    pub fn owner<O: Any>(&self) -> Option<&O> {
+        self.owner.as_ref()?.downcast_ref()
+    }
+
     pub fn raw(&self) -> sys::CUstream {
         self.raw
     }
 
+    /// Makes the context current for a use of the stream. Fails while its owner records a graph on it,
+    /// which could be replayed after our memory has been reused.
+    pub(super) fn enter(&self) -> Result<Current> {
+        let (current, mut status) =
+            (self.context.enter()?, CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE);
+        if self.owner.is_some() {
+            // SAFETY: the stream is valid, and the call writes one status.
+            unsafe { call!(cuStreamIsCapturing(self.raw, &mut status))? };
+        }
+        ensure!(
+            status == CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE,
+            "the stream is capturing a CUDA graph, in which warpline's work cannot take part"
+        );
+        Ok(current)
+    }
+
     pub fn synchronize(&self) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         // SAFETY: the stream is valid.
         unsafe { call!(cuStreamSynchronize(self.raw)) }
     }
 
     /// Makes later work on this stream wait for the work that `other` has now.
     pub fn wait_for(&self, other: &Stream) -> Result<()> {
-        let _current = self.context.enter()?;
-        let event = Event::new(self.context, CUevent_flags::CU_EVENT_DISABLE_TIMING)?;
+        let (_current, event) = (other.enter()?, Event::new(self.context)?);
         event.record(other)?;
-        // SAFETY: both handles are valid, and the driver allows destroying an event that is waited for.
-        unsafe { call!(cuStreamWaitEvent(self.raw, event.raw, 0)) }
+        event.hold_back(self)
     }
 
+    /// `work` is the user's code, so it runs in the thread's own context.
     pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let _current = self.context.enter()?;
-        let event = || Event::new(self.context, CUevent_flags::CU_EVENT_DEFAULT);
-        let (start, end, mut milliseconds) = (event()?, event()?, 0.0);
-        start.record(self)?;
+        let (start, end) = (Event::timed(self.context)?, Event::timed(self.context)?);
+        let mark = |event: &Event| self.enter().and_then(|_current| event.record(self));
+        mark(&start)?;
         work()?;
-        end.record(self)?;
-        end.synchronize()?;
-        // SAFETY: both events have completed.
-        unsafe { call!(cuEventElapsedTime(&mut milliseconds, start.raw, end.raw))? };
-        Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
+        mark(&end)?;
+        end.since(&start)
     }
 
     /// # Safety
     /// `params` points to the parameters that `entry` takes, and the launch is safe with them.
     pub unsafe fn launch(&self, entry: Entry, shape: Shape, params: &mut [*mut c_void]) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let function = self.context.function(entry)?;
         let ([gx, gy, gz], [bx, by, bz]) = (shape.grid, shape.block);
         // SAFETY: passed on to the caller. The driver copies the parameters before it returns.
@@ -119,7 +138,7 @@ impl Stream {
     /// # Safety
     /// The bytes are device memory that the caller may write.
     pub unsafe fn zero(&self, address: usize, bytes: usize) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         if bytes == 0 {
             return Ok(());
         }
@@ -130,7 +149,7 @@ impl Stream {
     /// # Safety
     /// Both ranges are device memory that the caller may use, and they do not overlap.
     pub unsafe fn copy(&self, from: usize, to: usize, bytes: usize) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         // SAFETY: passed on to the caller.
         unsafe { call!(cuMemcpyDtoDAsync_v2(to as u64, from as u64, bytes, self.raw)) }
     }
@@ -141,46 +160,6 @@ impl Drop for Stream {
         if let (None, Ok(_current)) = (&self.owner, self.context.enter()) {
             // SAFETY: the stream is ours. The driver lets its queued work finish.
             unsafe { sys::cuStreamDestroy_v2(self.raw) };
-        }
-    }
-}
-
-/// A mark in a stream. Its context must be current for every method.
-pub(super) struct Event {
-    context: &'static Context,
-    raw: sys::CUevent,
-}
-
-impl Event {
-    pub fn new(context: &'static Context, flags: CUevent_flags) -> Result<Self> {
-        let mut raw = null_mut();
-        // SAFETY: the call writes one handle.
-        unsafe { call!(cuEventCreate(&mut raw, flags as u32))? };
-        Ok(Self { context, raw })
-    }
-
-    pub fn record(&self, stream: &Stream) -> Result<()> {
-        // SAFETY: both handles are valid.
-        unsafe { call!(cuEventRecord(self.raw, stream.raw)) }
-    }
-
-    /// Whether the work before the mark is still running. An event never recorded has none.
-    pub fn is_pending(&self) -> bool {
-        // SAFETY: the handle is valid.
-        unsafe { sys::cuEventQuery(self.raw) == CUresult::CUDA_ERROR_NOT_READY }
-    }
-
-    pub fn synchronize(&self) -> Result<()> {
-        // SAFETY: the handle is valid.
-        unsafe { call!(cuEventSynchronize(self.raw)) }
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        if let Ok(_current) = self.context.enter() {
-            // SAFETY: the event is ours. The driver keeps it until it has completed.
-            unsafe { sys::cuEventDestroy_v2(self.raw) };
         }
     }
 }

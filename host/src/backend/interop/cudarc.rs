@@ -3,13 +3,24 @@
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DevicePtrMut};
+use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DevicePtrMut, SyncOnDrop};
 
 use crate::backend::{Device, View, ViewMut, cuda};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 
 impl Device {
     /// A device that queues its work on a cudarc stream. Fails unless that is of a primary context.
+    ///
+    /// As cudarc's own calls do, this leaves the stream's context current on the thread.
+    ///
+    /// ```no_run
+    /// let stream = cudarc::driver::CudaContext::new(0)?.new_stream()?;
+    /// let (from, mut to) = (stream.clone_htod(&[1, 2, 3])?, stream.alloc_zeros::<i32>(3)?);
+    /// let device = warpline::Device::from_cudarc(&stream)?;
+    /// device.copy_into(&device.borrow_cudarc(&from)?, &mut device.borrow_cudarc_mut(&mut to)?)?;
+    /// assert_eq!(stream.clone_dtoh(&to)?, [1, 2, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_cudarc(stream: &Arc<CudaStream>) -> Result<Self> {
         // The default stream has no handle, and stands for that of the thread's current context.
         let bound = stream.context().bind_to_thread();
@@ -20,38 +31,85 @@ impl Device {
         }?)
     }
 
-    /// cudarc frees a slice in the order of the slice's stream. If that is ours, our work comes first.
-    fn check_stream(&self, stream: &CudaStream) -> Result<()> {
-        let is_ours = |ours: &Arc<cuda::Stream>| {
-            ours.raw() == stream.cu_stream() && ours.context().is(stream.context().cu_ctx())
-        };
-        ensure!(
-            self.cuda().is_some_and(is_ours),
-            "the slice belongs to another stream than this device's: use `Device::from_cudarc`"
-        );
-        Ok(())
-    }
-}
-
-impl<'a, T: Pod> View<'a, T> {
-    /// Borrows a cudarc slice. Fails unless `device` is on the slice's own stream.
-    ///
-    /// Later work on that stream comes after warpline's. Before any on another stream, call [`Device::wait`].
-    pub fn from_cudarc(device: &'a Device, slice: &'a CudaSlice<T>) -> Result<Self> {
-        device.check_stream(slice.stream())?;
-        let (address, _access) = slice.device_ptr(slice.stream());
+    /// Borrows a cudarc slice for reading. Fails unless this device is on the slice's own stream.
+    pub fn borrow_cudarc<'a, T: Pod>(&'a self, slice: &'a CudaSlice<T>) -> Result<CudarcRef<'a, T>> {
+        let (address, _access) = slice.device_ptr(self.stream_of(slice)?);
         // SAFETY: the slice is borrowed, and is freed only after the work queued on its stream.
-        Ok(unsafe { Self::from_raw_parts(device, address as usize, slice.len()) })
+        Ok(CudarcRef { view: unsafe { View::from_raw_parts(self, address as usize, slice.len()) }, _access })
+    }
+
+    /// [`borrow_cudarc`](Self::borrow_cudarc) for writing.
+    pub fn borrow_cudarc_mut<'a, T: Pod>(&'a self, slice: &'a mut CudaSlice<T>) -> Result<CudarcMut<'a, T>> {
+        let (stream, len) = (self.stream_of(slice)?, slice.len());
+        let (address, _access) = slice.device_ptr_mut(stream);
+        // SAFETY: as above, and the borrow is exclusive.
+        Ok(CudarcMut { view: unsafe { ViewMut::from_raw_parts(self, address as usize, len) }, _access })
+    }
+
+    /// cudarc frees a slice in the order of the slice's stream. If that is ours, our work comes first.
+    fn stream_of<T>(&self, slice: &CudaSlice<T>) -> Result<&CudaStream> {
+        let ours = self.cuda().and_then(|stream| stream.owner::<Arc<CudaStream>>());
+        let is_same = |ours: &&Arc<CudaStream>| {
+            let theirs = slice.stream();
+            ours.cu_stream() == theirs.cu_stream() && ours.context().cu_ctx() == theirs.context().cu_ctx()
+        };
+        ours.filter(is_same).map(Arc::as_ref).ok_or_else(|| {
+            Error::invalid(
+                "the slice belongs to another stream than this device's: use `Device::from_cudarc`",
+            )
+        })
     }
 }
 
-impl<'a, T: Pod> ViewMut<'a, T> {
-    /// Borrows a cudarc slice for writing, on the terms of [`View::from_cudarc`].
-    pub fn from_cudarc(device: &'a Device, slice: &'a mut CudaSlice<T>) -> Result<Self> {
-        let (stream, len) = (Arc::clone(slice.stream()), slice.len());
-        device.check_stream(&stream)?;
-        let (address, _access) = slice.device_ptr_mut(&stream);
-        // SAFETY: the slice is borrowed exclusively, and is freed only after the work queued on its stream.
-        Ok(unsafe { Self::from_raw_parts(device, address as usize, len) })
+/// A cudarc slice, borrowed for reading by [`Device::borrow_cudarc`]. Operations take a reference to it.
+///
+/// Its drop tells cudarc of the work queued on it, so that cudarc's other streams wait for that.
+#[derive(Debug)]
+pub struct CudarcRef<'a, T> {
+    view: View<'a, T>,
+    _access: SyncOnDrop<'a>,
+}
+
+/// [`CudarcRef`] for writing, from [`Device::borrow_cudarc_mut`].
+#[derive(Debug)]
+pub struct CudarcMut<'a, T> {
+    view: ViewMut<'a, T>,
+    _access: SyncOnDrop<'a>,
+}
+
+impl<T: Pod> CudarcRef<'_, T> {
+    /// The elements, to read.
+    pub fn view(&self) -> View<'_, T> {
+        self.view
+    }
+}
+
+impl<T: Pod> CudarcMut<'_, T> {
+    /// The elements, to read.
+    pub fn view(&self) -> View<'_, T> {
+        self.view.view()
+    }
+
+    /// The elements, to write.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        self.view.view_mut()
+    }
+}
+
+impl<'a, T: Pod> From<&'a CudarcRef<'_, T>> for View<'a, T> {
+    fn from(slice: &'a CudarcRef<'_, T>) -> Self {
+        slice.view()
+    }
+}
+
+impl<'a, T: Pod> From<&'a CudarcMut<'_, T>> for View<'a, T> {
+    fn from(slice: &'a CudarcMut<'_, T>) -> Self {
+        slice.view()
+    }
+}
+
+impl<'a, T: Pod> From<&'a mut CudarcMut<'_, T>> for ViewMut<'a, T> {
+    fn from(slice: &'a mut CudarcMut<'_, T>) -> Self {
+        slice.view_mut()
     }
 }

@@ -4,3 +4,6 @@
 mod cudarc;
 #[cfg(feature = "cust")]
 mod cust;
+
+#[cfg(feature = "cudarc")]
+pub use self::cudarc::{CudarcMut, CudarcRef};

@@ -151,8 +151,8 @@ impl<T: Pod> Buffer<T> {
 
     /// Hands the buffer to another device, after the work queued on it so far.
     ///
-    /// Between streams of one GPU this copies nothing and does not wait, so a fault in that work
-    /// stays with the old device. Otherwise the elements go through the host. After an error the
+    /// Between streams of one GPU this copies nothing and does not wait while the old device lives
+    /// on, and a fault in that work stays with that device. Otherwise the elements go through the host. After an error the
     /// buffer is where it was.
     ///
     /// ```

@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Read};
 use bytemuck::Pod;
 
 use super::{MatrixView, MatrixViewMut, View, ViewMut};
+use crate::backend::cpu;
 use crate::backend::device::Count;
-use crate::backend::{Device, cpu};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result};
 
 /// Rows of bytes in device memory. On the host they have no gaps.
 #[derive(Clone, Copy, Debug)]
@@ -102,14 +102,15 @@ fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize
     Ok(filled)
 }
 
-impl Device {
+#[cfg(feature = "cli")]
+impl crate::Device {
     /// The platform's own copy, which benchmarks measure against: `cudaMemcpy`, or one `memcpy`.
     /// It is not part of the public API, and may change in any release.
     #[doc(hidden)]
     pub fn baseline_copy(&self, source: View<u8>, destination: ViewMut<u8>) -> Result<()> {
         self.check_owns(source.device(), "the source")?;
         self.check_owns(destination.device(), "the destination")?;
-        ensure!(source.len() == destination.len(), "the lengths differ");
+        crate::error::ensure!(source.len() == destination.len(), "the lengths differ");
         match self.cuda() {
             // SAFETY: we borrow both, and they have this length.
             Some(stream) => unsafe {

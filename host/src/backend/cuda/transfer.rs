@@ -1,108 +1,51 @@
-//! Transfers between pageable memory and the GPU, through reused pinned buffers on several threads.
+//! Transfers between the host and the GPU.
 //!
-//! The bus is several times as fast as one thread's `memcpy`, which is all that the driver uses.
+//! Pageable memory goes through pinned slots on several threads. The bus is several times as fast as
+//! one thread's `memcpy`, which is all that the driver uses.
 
-use std::collections::VecDeque;
-use std::ptr::{null, null_mut};
+use std::ffi::c_void;
+use std::ptr::null_mut;
 use std::sync::Mutex;
 
-use cudarc::driver::sys::{CUDA_MEMCPY2D, CUevent_flags, CUmemorytype};
+use cudarc::driver::sys::{CUDA_MEMCPY2D, CUmemorytype};
 use rayon::prelude::*;
 
 use super::driver::call;
-use super::stream::Event;
-use super::{Context, Pinned, Stream};
+use super::slots::{SLOT_BYTES, Slot};
+use super::{Event, Stream};
 use crate::backend::device::lock;
 use crate::backend::memory::Rows;
 use crate::error::Result;
 
-const SLOT_BYTES: usize = 4 << 20;
-/// With this many slots in flight, a transfer waits for one instead of pinning another.
-const SLOTS: usize = 8;
 const THREADS: usize = 12;
 /// Below this, a piece's driver calls cost more than another thread saves.
 const SMALLEST_PIECE: usize = 256 << 10;
 
-/// The slots that no thread holds, with the one longest in flight first.
-#[derive(Default)]
-pub(super) struct Staging(Mutex<VecDeque<Slot>>);
-
-struct Slot {
-    memory: Pinned,
-    /// Marks the end of the last copy that uses `memory`.
-    copied: Event,
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Direction {
+pub(in crate::backend) enum Direction {
     ToDevice,
     ToHost,
 }
 
-impl Context {
-    /// Lends `work` a slot that no copy is using.
-    fn with_slot<R>(&'static self, work: impl FnOnce(&mut Slot) -> Result<R>) -> Result<R> {
-        let _current = self.enter()?;
-        let reusable = {
-            let mut idle = lock(&self.staging.0);
-            let free = idle.iter().position(|slot| !slot.copied.is_pending());
-            free.or((idle.len() >= SLOTS).then_some(0)).and_then(|index| idle.remove(index))
-        };
-        let mut slot = reusable.map_or_else(|| Slot::new(self), Ok)?;
-        let result = slot.copied.synchronize().and_then(|()| work(&mut slot));
-        lock(&self.staging.0).push_back(slot);
-        result
-    }
-}
-
-impl Slot {
-    fn new(context: &'static Context) -> Result<Self> {
-        let memory = Pinned::new(context, SLOT_BYTES)?;
-        Ok(Self { memory, copied: Event::new(context, CUevent_flags::CU_EVENT_DISABLE_TIMING)? })
-    }
-
-    /// No copy may be using the slot.
-    fn bytes(&mut self, len: usize) -> &mut [u8] {
-        // SAFETY: the slot has this size, and the driver hands out initialised pages.
-        unsafe { &mut std::slice::from_raw_parts_mut(self.memory.pointer(), SLOT_BYTES)[..len] }
-    }
-
-    /// # Safety
-    /// `rows` is device memory that the caller may use in this direction, and fits in a slot.
-    unsafe fn queue_copy(&mut self, stream: &Stream, rows: Rows, direction: Direction) -> Result<()> {
-        let (host, device) = (self.memory.pointer().cast(), rows.address as u64);
-        // SAFETY: passed on to the caller. The event keeps the slot from reuse until the copy ends.
-        unsafe {
-            match (rows.count, direction) {
-                (1, Direction::ToDevice) => {
-                    call!(cuMemcpyHtoDAsync_v2(device, host, rows.width, stream.raw()))
-                }
-                (1, Direction::ToHost) => call!(cuMemcpyDtoHAsync_v2(host, device, rows.width, stream.raw())),
-                _ => call!(cuMemcpy2DAsync_v2(&pitched_copy(host.addr(), rows, direction), stream.raw())),
-            }?;
-        }
-        self.copied.record(stream)
-    }
-}
-
-fn pitched_copy(host: usize, rows: Rows, direction: Direction) -> CUDA_MEMCPY2D {
-    let (host, device) = ((host as u64, rows.width), (rows.address as u64, rows.pitch));
+fn pitched_copy(host: *mut c_void, rows: Rows, direction: Direction) -> CUDA_MEMCPY2D {
+    let host = (CUmemorytype::CU_MEMORYTYPE_HOST, host, 0, rows.width);
+    let device = (CUmemorytype::CU_MEMORYTYPE_DEVICE, null_mut(), rows.address as u64, rows.pitch);
     let (from, to) = if direction == Direction::ToDevice { (host, device) } else { (device, host) };
     CUDA_MEMCPY2D {
         srcXInBytes: 0,
         srcY: 0,
-        srcMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
-        srcHost: null(),
-        srcDevice: from.0,
+        srcMemoryType: from.0,
+        srcHost: from.1,
+        srcDevice: from.2,
         srcArray: null_mut(),
-        srcPitch: from.1,
+        srcPitch: from.3,
         dstXInBytes: 0,
         dstY: 0,
-        dstMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
-        dstHost: null_mut(),
-        dstDevice: to.0,
+        dstMemoryType: to.0,
+        dstHost: to.1,
+        dstDevice: to.2,
         dstArray: null_mut(),
-        dstPitch: to.1,
+        dstPitch: to.3,
         WidthInBytes: rows.width,
         Height: rows.count,
     }
@@ -138,6 +81,37 @@ fn in_parallel<P>(
 }
 
 impl Stream {
+    /// Queues a copy between `rows` and `host`, and moves `done` to its end.
+    ///
+    /// # Safety
+    /// The caller may use both in this direction, and `host` holds the rows without gaps until `done`.
+    pub unsafe fn queue_transfer(
+        &self,
+        host: *mut u8,
+        rows: Rows,
+        direction: Direction,
+        done: &Event,
+    ) -> Result<()> {
+        let (_current, host, device) = (self.enter()?, host.cast(), rows.address as u64);
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match (rows.count, direction) {
+                _ if rows.bytes() == 0 => Ok(()),
+                (1, Direction::ToDevice) => call!(cuMemcpyHtoDAsync_v2(device, host, rows.width, self.raw())),
+                (1, Direction::ToHost) => call!(cuMemcpyDtoHAsync_v2(host, device, rows.width, self.raw())),
+                _ => call!(cuMemcpy2DAsync_v2(&pitched_copy(host, rows, direction), self.raw())),
+            }?;
+        }
+        done.record(self)
+    }
+
+    /// # Safety
+    /// `rows` is device memory that the caller may use in this direction.
+    unsafe fn queue_slot(&self, slot: &mut Slot, rows: Rows, direction: Direction) -> Result<()> {
+        // SAFETY: passed on to the caller. A slot is not lent again before its mark.
+        unsafe { self.queue_transfer(slot.bytes(rows.bytes()).as_mut_ptr(), rows, direction, slot.copied()) }
+    }
+
     /// Queues an upload, and returns once `source` has been read.
     ///
     /// # Safety
@@ -145,10 +119,10 @@ impl Stream {
     pub unsafe fn upload(&self, mut source: &[u8], rows: Rows) -> Result<()> {
         let pieces = pieces(rows).map_while(move |piece| Some((piece, source.split_off(..piece.bytes())?)));
         in_parallel(rows.bytes(), pieces, |(piece, part)| {
-            self.context().with_slot(|slot| {
+            self.with_slot(|slot| {
                 slot.bytes(part.len()).copy_from_slice(part);
                 // SAFETY: the piece is part of `rows`.
-                unsafe { slot.queue_copy(self, piece, Direction::ToDevice) }
+                unsafe { self.queue_slot(slot, piece, Direction::ToDevice) }
             })
         })
     }
@@ -165,14 +139,10 @@ impl Stream {
     ) -> Result<usize> {
         for start in (0..limit).step_by(SLOT_BYTES) {
             let wanted = SLOT_BYTES.min(limit - start);
-            let filled = self.context().with_slot(|slot| {
+            let filled = self.with_slot(|slot| {
                 let filled = fill(slot.bytes(wanted))?.min(wanted);
-                if filled > 0 {
-                    // SAFETY: the piece lies within `limit`.
-                    unsafe {
-                        slot.queue_copy(self, Rows::single(address + start, filled), Direction::ToDevice)?
-                    };
-                }
+                // SAFETY: the piece lies within `limit`.
+                unsafe { self.queue_slot(slot, Rows::single(address + start, filled), Direction::ToDevice)? };
                 Ok(filled)
             })?;
             if filled < wanted {
@@ -193,10 +163,10 @@ impl Stream {
         let pieces =
             pieces(rows).map_while(move |piece| Some((piece, target.split_off_mut(..piece.bytes())?)));
         in_parallel(rows.bytes(), pieces, |(piece, part)| {
-            self.context().with_slot(|slot| {
+            self.with_slot(|slot| {
                 // SAFETY: the piece is part of `rows`.
-                unsafe { slot.queue_copy(self, piece, Direction::ToHost)? };
-                slot.copied.synchronize()?;
+                unsafe { self.queue_slot(slot, piece, Direction::ToHost)? };
+                slot.copied().synchronize()?;
                 part.copy_from_slice(slot.bytes(part.len()));
                 Ok(())
             })
