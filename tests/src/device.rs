@@ -9,7 +9,8 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device: transfers_of_any_size, pitched_transfers, zeros_are_zero_in_reused_memory, ranges_are_checked,
             too_much_memory_leaves_the_device_usable, buffers_move_between_devices, buffers_drop_under_queued_work,
-            eight_threads_share_a_device, repeated_work_takes_no_more_memory;
+            eight_threads_share_a_device, repeated_work_takes_no_more_memory, pinned_transfers_are_queued,
+            small_results_of_any_value;
         once: a_missing_gpu_is_named;
     ]
 }
@@ -36,6 +37,41 @@ fn pitched_transfers(device: &Device) -> Outcome {
     let mut cells = device.upload(b"........")?;
     MatrixViewMut::new(2, 2, 5, &mut cells)?.upload(&Matrix::from_slice(2, 2, b"abcd")?)?;
     assert_eq!(cells.download()?, b"ab...cd.");
+    Ok(())
+}
+
+fn pinned_transfers_are_queued(device: &Device) -> Outcome {
+    const CHUNK: usize = 1 << 20;
+    let values = random::values::<u32>(3, 5 * CHUNK + 17);
+    let mut pinned = [device.pinned_zeros(CHUNK)?, device.pinned_zeros(CHUNK)?];
+    assert!(pinned[0].values()? == vec![0; CHUNK]);
+    let mut buffer = device.zeros(values.len())?;
+    for (index, chunk) in values.chunks(CHUNK).enumerate() {
+        pinned[index % 2].values_mut()?[..chunk.len()].copy_from_slice(chunk);
+        buffer.slice_mut(index * CHUNK..index * CHUNK + chunk.len())?.queue_upload(&pinned[index % 2])?;
+    }
+    assert_refused(buffer.view_mut().queue_upload(&pinned[0]), &["do not fit", "1048576"]);
+    assert_refused(buffer.view().queue_download(&mut pinned[0]), &["do not fit"]);
+    assert_refused(Device::cpu().zeros(1)?.view().queue_download(&mut pinned[0]), &["another device"]);
+    drop(pinned);
+
+    let mut whole = device.pinned_zeros(values.len() + 1)?;
+    buffer.view().queue_download(&mut whole)?;
+    drop(buffer);
+    assert!(whole.values()? == [&values[..], &[0]].concat());
+    let mut empty = device.pinned_zeros::<u64>(0)?;
+    device.zeros(0)?.view().queue_download(&mut empty)?;
+    assert!(empty.values()?.is_empty());
+    Ok(())
+}
+
+/// The host watches a word for a small result, which may hold what the word held before.
+fn small_results_of_any_value(device: &Device) -> Outcome {
+    for byte in 0..=255 {
+        assert_eq!(device.xor_sum(&device.upload(&[byte])?)?, byte);
+        let word = u64::from_le_bytes([byte; 8]);
+        assert_eq!(device.reduce(&device.upload(&[word])?, warpline::Sum)?, word);
+    }
     Ok(())
 }
 

@@ -7,6 +7,8 @@ use libtest_mimic::Arguments;
 pub use libtest_mimic::Trial;
 use warpline::{Device, DeviceKind};
 
+pub use crate::mock::mocked;
+
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 /// Lists a module's tests, by the function of this module that says where each runs:
@@ -51,7 +53,7 @@ pub fn large(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
 }
 
 fn on_gpu(name: String, test: fn(&Device) -> Outcome, has_ptx: bool) -> Trial {
-    let can_run = has_ptx && Device::gpu_count().is_ok();
+    let can_run = has_ptx && !crate::mock::is_mocked() && Device::gpu_count().is_ok();
     Trial::test(name, move || Ok(test(&Device::gpu(0)?)?))
         .with_ignored_flag(!can_run && !is_set("WARPLINE_REQUIRE_GPU"))
 }

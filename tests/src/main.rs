@@ -7,11 +7,14 @@ mod batch;
 mod cli;
 mod copy;
 mod device;
+mod driver;
 mod emulator;
+mod endurance;
 mod formats;
 mod genetic;
 mod interop;
 mod launch;
+mod mock;
 mod random;
 mod reduce;
 mod signatures;
@@ -25,7 +28,9 @@ fn main() -> std::process::ExitCode {
         cli::tests(),
         copy::tests(),
         device::tests(),
+        driver::tests(),
         emulator::tests(),
+        endurance::tests(),
         formats::tests(),
         genetic::tests(),
         interop::tests(),

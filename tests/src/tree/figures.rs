@@ -1,7 +1,8 @@
 //! The figures for each node, against walks over the parent array.
 
 use fastrand::Rng;
-use warpline::{Device, DeviceKind, DeviceTree, NO_NODE, Pod, Tree};
+use rayon::prelude::*;
+use warpline::{Buffer, Device, DeviceKind, DeviceTree, NO_NODE, Pod, Tree};
 use warpline_device::tuning::tree::{RUN, TILE};
 
 use super::shapes::{Shape, fold_up, sum_down};
@@ -21,7 +22,7 @@ pub fn tests() -> Vec<Trial> {
             values_and_results_at_any_alignment,
             warm_calls_allocate_nothing_and_launch_alike_at_any_depth,
             wrong_arguments_are_refused;
-        large: more_than_32_bits_of_bytes;
+        large: more_than_32_bits_of_bytes, more_than_31_bits_of_nodes;
     ]
 }
 
@@ -256,4 +257,29 @@ fn wrong_arguments_are_refused(device: &Device) -> Outcome {
 fn more_than_32_bits_of_bytes(device: &Device) -> Outcome {
     let (tree, parents) = generate(device, Shape::Deep, (1 << 30) + 12_345)?;
     check_sums(device, &tree, &parents, "a large tree")
+}
+
+/// The largest forest that 80 GB hold: chains below one root, whose length divides no power of two.
+fn more_than_31_bits_of_nodes(device: &Device) -> Outcome {
+    const CHAIN: u32 = 5003;
+    const LEN: u32 = 1 + CHAIN * ((1 << 31) / CHAIN + 500);
+    let depth = |node: u32| node.checked_sub(1).map_or(0, |below| below % CHAIN + 1);
+    let parent = |node: u32| if depth(node) == 1 { 0 } else { node.wrapping_sub(1) };
+    let parents: Vec<u32> = (0..LEN).into_par_iter().map(parent).collect();
+    let tree = device.upload(&Tree::from_parents(&parents, &vec![0u8; parents.len()])?)?;
+    drop(parents);
+    let first_wrong = |found: Buffer<u32>, expected: &(dyn Fn(u32) -> u32 + Sync)| {
+        let found = found.download()?;
+        warpline::Result::Ok(
+            (0..LEN).into_par_iter().find_first(|&node| found[node as usize] != expected(node)),
+        )
+    };
+    let below = |node, of_root| if node == 0 { of_root } else { CHAIN - depth(node) };
+    assert_eq!(first_wrong(device.node_depths(&tree)?, &depth)?, None);
+    assert_eq!(first_wrong(device.subtree_sizes(&tree)?, &|node| below(node, LEN - 1) + 1)?, None);
+    assert_eq!(first_wrong(device.subtree_heights(&tree)?, &|node| below(node, CHAIN))?, None);
+    let (a, b) = (device.upload(&[LEN - 1; 3])?, device.upload(&[LEN - CHAIN, LEN - CHAIN - 1, 7])?);
+    assert_eq!(device.lowest_common_ancestors(&tree, &a, &b)?.download()?, [LEN - CHAIN, 0, 0]);
+    assert_eq!(device.is_ancestor(&tree, &b, &a)?.download()?, [1, 0, 0]);
+    Ok(())
 }

@@ -1,0 +1,192 @@
+//! A stand-in for libcuda, for testing warpline's use of the driver without a GPU.
+//!
+//! Its memory is the host's, and its kernels do nothing. It is as strict and as late as the driver's
+//! documentation allows: a call in the wrong context fails, and queued work runs only when something
+//! waits for it. [`mock_set`] takes these settings, with blanks between them:
+//!
+//! | setting | effect |
+//! | --- | --- |
+//! | `gpus=61,90` | GPUs of these compute capabilities |
+//! | `version=11080` | the driver's version |
+//! | `busy=0` | another process has this GPU |
+//! | `pools=0` | no stream-ordered allocation |
+//! | `pinned=4096` | the largest pinned allocation |
+//! | `capturing=1` | every stream records a graph |
+//! | `cuInit=100` | this function fails with this code |
+//! | `*=700` | every function fails, as after a fault in a kernel |
+#![allow(non_snake_case, missing_docs, clippy::missing_safety_doc, clippy::too_many_arguments)]
+
+mod state;
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
+
+use state::{INVALID_CONTEXT, INVALID_HANDLE, OUT_OF_MEMORY, State, Status, Stream, Work};
+
+static STATE: Mutex<State> = Mutex::new(State::new());
+
+thread_local! {
+    /// The thread's stack of contexts. A context's handle is its GPU's index plus 1.
+    static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mock_set(settings: *const c_char) {
+    // SAFETY: the caller passes a C string.
+    let settings = unsafe { CStr::from_ptr(settings) }.to_string_lossy();
+    let pairs = settings.split(' ').filter_map(|setting| setting.split_once('='));
+    STATE.lock().unwrap().settings = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cuGetErrorString(_: u32, text: &mut *const c_char) -> u32 {
+    *text = c"mock error".as_ptr();
+    0
+}
+
+fn current() -> Result<usize, u32> {
+    CONTEXTS.with_borrow(|stack| stack.last().copied()).ok_or(INVALID_CONTEXT)
+}
+
+fn stream(state: &mut State, handle: usize) -> Result<&mut Stream, u32> {
+    let stream = state.streams.get_mut(&handle).ok_or(INVALID_HANDLE)?;
+    if stream.context == current()? { Ok(stream) } else { Err(INVALID_CONTEXT) }
+}
+
+/// `CUDA_MEMCPY2D`'s source, or its destination.
+#[repr(C)]
+pub struct Side {
+    origin: [usize; 2],
+    memory_type: u32,
+    host: usize,
+    device: usize,
+    array: usize,
+    pitch: usize,
+}
+
+impl Side {
+    fn row(&self, row: usize) -> usize {
+        row * self.pitch + if self.memory_type == 1 { self.host } else { self.device }
+    }
+}
+
+#[repr(C)]
+pub struct Pitched(Side, Side, usize, usize);
+
+/// Declares driver functions. Their bodies may use the state, and `?` with an error code.
+macro_rules! driver {
+    ($state:ident; $($name:ident($($parameter:tt: $type:ty),*) $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        #[allow(unused_variables, clippy::redundant_closure_call)]
+        pub extern "C" fn $name($($parameter: $type),*) -> u32 {
+            let $state = &mut *STATE.lock().unwrap();
+            let lost = $state.setting("*").filter(|_| !stringify!($name).starts_with("cuCtx"));
+            let failure = lost.or($state.setting(stringify!($name)));
+            failure.or_else(|| (|| -> Status { $body; Ok(()) })().err()).unwrap_or(0)
+        }
+    )*};
+}
+
+driver! {
+    state;
+    cuDriverGetVersion(version: &mut u32) { *version = state.setting("version").unwrap_or(13_000) }
+    cuInit(_: u32) {}
+    cuDeviceGetCount(count: &mut u32) { *count = state.gpus().len() as u32 }
+    cuDeviceGet(device: &mut u32, index: u32) { *device = index }
+    cuDeviceGetName(name: &mut [u8; 5], _: u32, _: u32) { *name = *b"Mock\0" }
+    cuDeviceTotalMem_v2(bytes: &mut usize, _: u32) { *bytes = 1 << 30 }
+    cuDeviceGetAttribute(value: &mut i32, attribute: u32, device: u32) {
+        *value = match attribute {
+            75 => state.gpus()[device as usize] / 10,
+            76 => state.gpus()[device as usize] % 10,
+            115 => state.setting("pools").unwrap_or(1) as i32,
+            _ => 1,
+        }
+    }
+    cuDevicePrimaryCtxRetain(context: &mut usize, device: u32) {
+        *context = if state.setting("busy") == Some(device) { Err(46u32) } else { Ok(device as usize + 1) }?
+    }
+
+    cuCtxGetCurrent(context: &mut usize) { *context = current().unwrap_or(0) }
+    cuCtxGetDevice(device: &mut u32) { *device = current()? as u32 - 1 }
+    cuCtxPushCurrent_v2(context: usize) { CONTEXTS.with_borrow_mut(|stack| stack.push(context)) }
+    cuCtxPopCurrent_v2(context: &mut usize) { *context = CONTEXTS.with_borrow_mut(Vec::pop).ok_or(INVALID_CONTEXT)? }
+
+    cuStreamCreate(handle: &mut usize, _: u32) {
+        *handle = state.new_handle()?;
+        state.streams.insert(*handle, Stream { context: current()?, ..Stream::default() });
+    }
+    cuStreamGetCtx(handle: usize, context: &mut usize) { *context = state.streams.get(&handle).ok_or(INVALID_HANDLE)?.context }
+    cuStreamIsCapturing(_: usize, status: &mut u32) { *status = state.setting("capturing").unwrap_or(0) }
+    cuStreamSynchronize(handle: usize) {
+        stream(state, handle)?;
+        state.run(handle, usize::MAX)
+    }
+    cuStreamDestroy_v2(handle: usize) {
+        state.run(handle, usize::MAX);
+        state.streams.remove(&handle);
+    }
+    cuStreamWaitEvent(handle: usize, event: usize, _: u32) {
+        let (other, amount) = state.events[&event];
+        stream(state, handle)?.queue.push_back(Work::Wait(other, amount))
+    }
+
+    cuEventCreate(event: &mut usize, _: u32) {
+        *event = current().and(state.new_handle())?;
+        state.events.insert(*event, (0, 0));
+    }
+    cuEventRecord(event: usize, handle: usize) {
+        let amount = stream(state, handle).map(|stream| stream.done + stream.queue.len())?;
+        state.events.insert(event, (handle, amount));
+    }
+    cuEventQuery(event: usize) {
+        let (handle, amount) = state.events[&event];
+        if state.streams.get(&handle).is_some_and(|stream| stream.done < amount) { Err(600u32)? }
+    }
+    cuEventSynchronize(event: usize) {
+        let (handle, amount) = state.events[&event];
+        state.run(handle, amount)
+    }
+    cuEventElapsedTime(milliseconds: &mut f32, _: usize, _: usize) { *milliseconds = 1.0 }
+    cuEventDestroy_v2(event: usize) { state.events.remove(&event) }
+
+    cuMemGetInfo_v2(free: &mut usize, _: usize) { *free = current().map(|_| state.free_bytes())? }
+    cuMemPoolCreate(pool: &mut usize, _: usize) { *pool = 1 }
+    cuMemPoolSetAttribute(_: usize, _: u32, _: usize) {}
+    cuMemPoolGetAttribute(_: usize, _: u32, value: &mut u64) { *value = 0 }
+    cuMemPoolTrimTo(_: usize, _: usize) {}
+    cuMemAllocFromPoolAsync(address: &mut usize, bytes: usize, _: usize, handle: usize) {
+        stream(state, handle)?;
+        *address = state.allocate(bytes)?
+    }
+    cuMemFreeAsync(address: usize, handle: usize) { stream(state, handle)?.queue.push_back(Work::Free(address)) }
+    cuMemAlloc_v2(address: &mut usize, bytes: usize) { *address = current().and(state.allocate(bytes))? }
+    cuMemFree_v2(address: usize) { current().map(|_| state.free(address))? }
+    cuMemHostAlloc(address: &mut usize, bytes: usize, _: u32) {
+        if state.setting("pinned").is_some_and(|most| bytes > most as usize) { Err(OUT_OF_MEMORY)? }
+        *address = current().and(state.allocate(bytes))?
+    }
+    cuMemFreeHost(address: usize) { current().map(|_| state.free(address))? }
+
+    cuMemsetD8Async(to: usize, value: u8, bytes: usize, handle: usize) {
+        stream(state, handle)?.queue.push_back(Work::Fill { to, value, bytes })
+    }
+    cuMemcpyHtoDAsync_v2(to: usize, from: usize, bytes: usize, handle: usize) {
+        stream(state, handle)?.queue.push_back(Work::Copy { to, from, bytes })
+    }
+    cuMemcpyDtoHAsync_v2(to: usize, from: usize, bytes: usize, handle: usize) {
+        stream(state, handle)?.queue.push_back(Work::Copy { to, from, bytes })
+    }
+    cuMemcpy2DAsync_v2(copy: &Pitched, handle: usize) {
+        let &Pitched(ref from, ref to, bytes, rows) = copy;
+        stream(state, handle)?.queue.extend((0..rows).map(|row| Work::Copy { to: to.row(row), from: from.row(row), bytes }))
+    }
+
+    cuModuleLoadDataEx(module: &mut usize, _: usize, _: u32, _: usize, _: usize) { *module = current()? }
+    cuModuleGetFunction(function: &mut usize, module: usize, _: usize) { *function = module }
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: &mut u32, _: usize, _: u32, _: usize) { *blocks = 1 }
+    cuLaunchKernel(function: usize, _: u32, _: u32, _: u32, _: u32, _: u32, _: u32, _: u32, handle: usize, _: usize, _: usize) {
+        if function != stream(state, handle)?.context { Err(INVALID_HANDLE)? }
+    }
+}

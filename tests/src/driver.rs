@@ -1,0 +1,187 @@
+//! The use of the CUDA driver, on a mock that can be old, busy, full or broken.
+
+use warpline::{Device, DeviceKind, Error, Matrix};
+
+use crate::harness::{Outcome, Trial, assert_refused};
+use crate::mock::Mock;
+use crate::random;
+
+pub fn tests() -> Vec<Trial> {
+    tests![
+        mocked: an_old_driver_is_named, the_stub_is_named, a_mismatched_driver_is_named, hidden_gpus_are_named,
+            old_and_busy_gpus_are_passed_over, only_a_busy_gpu_is_an_error, transfers_wait_for_their_memory,
+            transfers_need_no_pools, transfers_need_no_pool_of_ours, transfers_need_little_pinned_memory,
+            threads_keep_their_contexts, nothing_leaks, a_lost_gpu_gives_errors_and_drops_quietly,
+            compile_errors_name_their_cause, graph_capture_is_refused, a_full_gpu_stays_usable;
+    ]
+}
+
+fn there_is_no_gpu(mock: &Mock, settings: &str, words: &[&str]) -> Outcome {
+    mock.set(settings);
+    assert!(matches!(Device::gpu(0), Err(Error::NoGpu { .. })));
+    assert_refused(Device::gpu(0), words);
+    assert_eq!(Device::best()?.kind(), DeviceKind::Cpu);
+    Ok(())
+}
+
+fn an_old_driver_is_named(mock: &Mock) -> Outcome {
+    there_is_no_gpu(mock, "version=11080", &["CUDA 11.8", "update to driver 525"])
+}
+
+fn the_stub_is_named(mock: &Mock) -> Outcome {
+    there_is_no_gpu(mock, "cuDriverGetVersion=34", &["stub", "LD_LIBRARY_PATH"])
+}
+
+fn a_mismatched_driver_is_named(mock: &Mock) -> Outcome {
+    there_is_no_gpu(mock, "cuInit=803", &["does not start", "reboot"])
+}
+
+fn hidden_gpus_are_named(mock: &Mock) -> Outcome {
+    there_is_no_gpu(mock, "cuInit=100", &["shows no GPU", "CUDA_VISIBLE_DEVICES is \"\""])
+}
+
+fn old_and_busy_gpus_are_passed_over(mock: &Mock) -> Outcome {
+    mock.set("gpus=70,90,75 busy=1");
+    assert_refused(Device::gpu(0), &["sm_70", "sm_75"]);
+    assert_refused(Device::gpu(1), &["exclusive"]);
+    assert_refused(Device::gpu(3), &["gpu:3", "gpu:2"]);
+    assert_eq!(Device::best()?.to_string(), "gpu:2");
+    Ok(())
+}
+
+fn only_a_busy_gpu_is_an_error(mock: &Mock) -> Outcome {
+    mock.set("busy=0");
+    assert_refused(Device::best(), &["exclusive"]);
+    mock.set("");
+    assert_eq!(Device::best()?.kind(), DeviceKind::Gpu);
+    Ok(())
+}
+
+/// Every kind of transfer, with each source changed or dropped as early as the API allows.
+fn round_trips(device: &Device, len: usize) -> warpline::Result<()> {
+    let bytes = random::values::<u8>(len as u64, len);
+    let (mut buffer, other) = (device.upload(bytes.clone())?, device.new_stream()?);
+    buffer.move_to(&other)?;
+    assert!(buffer.download()? == bytes);
+    drop(device.upload(&bytes)?);
+
+    let matrix = Matrix::from_vec(3, 1001, random::values::<u32>(2, 3003))?;
+    assert!(device.upload(&matrix)?.download()? == matrix);
+
+    let mut pinned = device.pinned_zeros::<u8>(1000)?;
+    let mut buffer = device.zeros(3)?;
+    for value in 0..3 {
+        pinned.values_mut()?[0] = value + 1;
+        buffer.slice_mut(usize::from(value)..=value.into())?.queue_upload(&pinned)?;
+    }
+    buffer.view().queue_download(&mut pinned)?;
+    drop(buffer);
+    assert_eq!(pinned.values()?[..4], [1, 2, 3, 0]);
+    device.zeros(1000)?.view().queue_download(&mut pinned)
+}
+
+fn transfers_work_with(mock: &Mock, settings: &str) -> Outcome {
+    mock.set(settings);
+    Ok(round_trips(&Device::gpu(0)?, 50_000_017)?)
+}
+
+fn transfers_wait_for_their_memory(mock: &Mock) -> Outcome {
+    transfers_work_with(mock, "")
+}
+
+fn transfers_need_no_pools(mock: &Mock) -> Outcome {
+    transfers_work_with(mock, "pools=0 cuMemAllocFromPoolAsync=801")
+}
+
+fn transfers_need_no_pool_of_ours(mock: &Mock) -> Outcome {
+    transfers_work_with(mock, "cuMemPoolCreate=2")
+}
+
+fn transfers_need_little_pinned_memory(mock: &Mock) -> Outcome {
+    transfers_work_with(mock, "pinned=4096")?;
+    assert_refused(Device::gpu(0)?.pinned_zeros::<u8>(5000), &["out of memory", "pinned"]);
+    Ok(())
+}
+
+fn threads_keep_their_contexts(mock: &Mock) -> Outcome {
+    mock.set("gpus=90,90");
+    let devices = [Device::gpu(0)?, Device::gpu(1)?];
+    assert_eq!(mock.current_context(), 0);
+    let work = |thread: usize| -> warpline::Result<()> {
+        if thread % 4 < 2 {
+            mock.push_context(0);
+        }
+        let (device, before) = (&devices[thread % 2], mock.current_context());
+        round_trips(device, 2_000_003)?;
+        device.time(|| {
+            assert_eq!(mock.current_context(), before);
+            device.copy(&device.zeros::<u8>(10)?).map(drop)
+        })?;
+        assert_eq!(mock.current_context(), before);
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..8).map(|thread| scope.spawn(move || work(thread))).collect();
+        threads.into_iter().try_for_each(|thread| Ok(thread.join().expect("the thread passed")?))
+    })
+}
+
+/// The mock refuses to have more than 200 handles and allocations alive.
+fn nothing_leaks(_: &Mock) -> Outcome {
+    for _ in 0..300 {
+        let device = Device::gpu(0)?;
+        device.time(|| round_trips(&device, 100))?;
+    }
+    Ok(())
+}
+
+fn a_lost_gpu_gives_errors_and_drops_quietly(mock: &Mock) -> Outcome {
+    let device = Device::gpu(0)?;
+    let (buffer, mut pinned) = (device.upload(&[1u8; 10])?, device.pinned_zeros(10)?);
+    buffer.view().queue_download(&mut pinned)?;
+    mock.set("*=700");
+    let words = ["error 700", "lost to this process", "emulator"];
+    assert_refused(device.wait(), &words);
+    assert_refused(buffer.download(), &words);
+    assert_refused(pinned.values(), &words);
+    assert_refused(device.xor_sum(&buffer), &words);
+    assert_refused(device.upload(&[1]), &words);
+    assert_refused(device.new_stream(), &words);
+    drop((buffer, pinned, device));
+    assert_eq!(mock.current_context(), 0);
+    Ok(())
+}
+
+fn compile_errors_name_their_cause(mock: &Mock) -> Outcome {
+    let device = Device::gpu(0)?;
+    let buffer = device.zeros::<u8>(10)?;
+    mock.set("cuModuleLoadDataEx=222");
+    assert_refused(device.xor_sum(&buffer), &["kernel xor_sum_root", "update the NVIDIA driver"]);
+    mock.set("cuModuleLoadDataEx=221");
+    assert!(matches!(device.xor_sum(&buffer), Err(Error::Driver { code: 221, .. })));
+    assert_refused(device.xor_sum(&buffer), &["PTX compiler"]);
+    mock.set("");
+    Ok(device.xor_sum(&buffer).map(drop)?)
+}
+
+fn graph_capture_is_refused(mock: &Mock) -> Outcome {
+    let owner = Device::gpu(0)?;
+    // SAFETY: the owner outlives the device and its buffers.
+    let device = unsafe { Device::from_raw_stream(owner.raw_stream().ok_or("a GPU has a stream")?)? };
+    let mut buffer = device.upload(b"abc")?;
+    mock.set("capturing=1");
+    assert_refused(device.zeros::<u8>(1), &["graph"]);
+    assert_refused(device.xor_sum(&buffer), &["graph"]);
+    assert_refused(buffer.view_mut().upload(b"xyz"), &["graph"]);
+    assert_refused(buffer.view_mut().fill_zero(), &["graph"]);
+    assert_refused(buffer.download(), &["graph"]);
+    mock.set("");
+    assert_eq!(buffer.download()?, b"abc");
+    Ok(())
+}
+
+fn a_full_gpu_stays_usable(_: &Mock) -> Outcome {
+    let device = Device::gpu(0)?;
+    assert_refused(device.zeros::<u8>(2 << 30), &["out of memory", "gpu:0"]);
+    Ok(round_trips(&device, 1000)?)
+}
