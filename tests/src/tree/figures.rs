@@ -270,7 +270,7 @@ fn more_than_31_bits_of_nodes(device: &Device) -> Outcome {
     drop(parents);
     let first_wrong = |found: Buffer<u32>, expected: &(dyn Fn(u32) -> u32 + Sync)| {
         let found = found.download()?;
-        warpline::Result::Ok(
+        warpline::Result::<_>::Ok(
             (0..LEN).into_par_iter().find_first(|&node| found[node as usize] != expected(node)),
         )
     };
