@@ -49,7 +49,7 @@ where
     if rows == 0 {
         note(format_args!("{}: the file holds no numbers", args.file.display()));
     }
-    let device = context.device(size_of_val(matrix.values()) as u64, thresholds::STENCIL)?;
+    let device = context.device(size_of_val(matrix.values()) as u64, thresholds::stencil())?;
     let mut matrix = context.time_on(&device, Phase::Upload, || device.upload(matrix))?;
     context.time_on(&device, Phase::Kernel, || device.stencil_in_place(&mut matrix))?;
     let matrix = context.time(Phase::Download, || matrix.into_host())?;

@@ -1,13 +1,46 @@
 //! The input sizes from which `--device auto` takes the GPU.
 //!
-//! A run pays for the GPU's context and for moving its data before any kernel starts. Each figure
-//! estimates the size in bytes, of the data in memory, at which the GPU wins that back from the CPU.
+//! A run pays for opening the GPU, and wins that back only where moving a gigabyte and computing on it
+//! there takes less than computing on it here. Both depend on the number of cores. docs/performance.md
+//! says how the figures were measured.
 
-const GIB: u64 = 1 << 30;
+/// Milliseconds to open and close the GPU.
+const START: f64 = 350.0;
 
-/// The CPU folds bytes faster than they can be uploaded, so no size repays the GPU.
+/// Milliseconds for each GiB in memory, on 2 cores and on 16.
+type Cost = [f64; 2];
+
+/// The least size in bytes at which the GPU is faster, if there is one.
+fn break_even(threads: usize, cpu: Cost, gpu: Cost) -> u64 {
+    // One part of the work spreads over the threads, and the rest does not.
+    let spread = (1.0 / threads as f64 - 1.0 / 16.0) / (1.0 / 2.0 - 1.0 / 16.0);
+    let cost = |[on_two, on_sixteen]: Cost| on_sixteen + (on_two - on_sixteen) * spread;
+    let saving = cost(cpu) - cost(gpu);
+    if saving > 0.0 { (START / saving * f64::from(1 << 30)) as u64 } else { u64::MAX }
+}
+
+/// Reading the file takes most of the time on either device, so no size repays the GPU.
 pub const XORSUM: u64 = u64::MAX;
-pub const STENCIL: u64 = 4 * GIB;
-pub const CROSSOVER: u64 = 4 * GIB;
-pub const JAGGED: u64 = 4 * GIB;
-pub const TREE: u64 = GIB;
+
+pub fn stencil() -> u64 {
+    break_even(rayon::current_num_threads(), [266.0, 49.0], [240.0, 118.0])
+}
+
+pub fn crossover() -> u64 {
+    break_even(rayon::current_num_threads(), [141.0, 45.0], [267.0, 114.0])
+}
+
+pub fn jagged() -> u64 {
+    break_even(rayon::current_num_threads(), [229.0, 49.0], [108.0, 104.0])
+}
+
+pub fn tree() -> u64 {
+    break_even(rayon::current_num_threads(), [865.0, 225.0], [327.0, 450.0])
+}
+
+#[test]
+fn the_gpu_pays_sooner_with_fewer_cores() {
+    let at = |threads| break_even(threads, [450.0, 100.0], [100.0, 100.0]);
+    assert_eq!([at(2), at(16), at(64)], [1 << 30, u64::MAX, u64::MAX]);
+    assert!(at(1) < at(2) && at(2) < at(4) && at(4) < u64::MAX);
+}

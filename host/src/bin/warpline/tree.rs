@@ -123,7 +123,7 @@ where
         args.reader().read::<T>(input::open(&args.file))
     })?;
     notes.iter().for_each(note);
-    let device = context.device(tree.as_bytes().len() as u64, thresholds::TREE)?;
+    let device = context.device(tree.as_bytes().len() as u64, thresholds::tree())?;
     let on_device = context.time_on(&device, Phase::Upload, || device.upload(&tree))?;
     let cells = |&column| cells(column, context, &tree, &on_device);
     let columns = args.columns.iter().map(cells).collect::<Result<Vec<_>>>()?;

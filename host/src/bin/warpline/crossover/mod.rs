@@ -143,7 +143,7 @@ impl Job<'_> {
         if parents.rows() == 0 {
             note(format_args!("{}: the file holds no chromosomes", args.file.display()));
         }
-        let device = context.device(size_of_val(parents.values()) as u64, thresholds::CROSSOVER)?;
+        let device = context.device(size_of_val(parents.values()) as u64, thresholds::crossover())?;
         let (parents, points) = context.time_on(&device, Phase::Upload, || {
             Ok((device.upload(parents)?, device.upload(args.points.as_deref().unwrap_or_default())?))
         })?;

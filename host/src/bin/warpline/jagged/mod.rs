@@ -128,7 +128,7 @@ where
 {
     let (names, files) = context.time(Phase::Read, || args.table.read_files::<T>(inputs))?.into_parts();
     let (data, axis, counts) = context.time(Phase::Read, || args.per.arrange(files))?;
-    let device = context.device_for_chunks(chunks::bytes(&data) as u64, thresholds::JAGGED)?;
+    let device = context.device_for_chunks(chunks::bytes(&data) as u64, thresholds::jagged())?;
     let mut keys = counts.iter().enumerate().flat_map(|(file, &count)| (0..count).map(move |at| (file, at)));
     context.write_table(output, Format::Csv, titles, |table| {
         summarise(context, &device, data, axis, counts.iter().sum(), |figures| {
