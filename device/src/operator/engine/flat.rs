@@ -8,7 +8,7 @@ use super::{doublings, lane, unrolled, warp_index};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
 use crate::tuning::reduce::{FLAT_VECTORS, THREADS};
-use crate::{Slice, thread, warp};
+use crate::{Slice, arch, thread, warp};
 
 /// Folds the block's turns, and leaves the warps' seams.
 ///
@@ -16,7 +16,7 @@ use crate::{Slice, thread, warp};
 /// `values` is aligned to the size of a `T`.
 pub unsafe fn fold<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>) {
     let (per_vector, index) = (VECTOR / size_of::<T>(), thread::index_1d());
-    let loads = if size_of::<T>() < 4 { FLAT_VECTORS / 2 } else { FLAT_VECTORS };
+    let loads = if size_of::<T>() < 4 { FLAT_VECTORS / 4 } else { FLAT_VECTORS };
     let start = (values.address().wrapping_neg() % VECTOR / size_of::<T>()).min(values.len());
     let end = values.len() - (values.len() - start) % per_vector;
 
@@ -25,31 +25,33 @@ pub unsafe fn fold<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>) {
     if let Some(value) = values.get(edge) {
         total = operator.lift(value, edge as u64);
     }
+    let push = |mut state, vector: &Vector, first: usize| {
+        for at in 0..per_vector {
+            // SAFETY: the vector holds this many values, and any bytes are a valid one.
+            let value = unsafe { vector.as_ptr().cast::<T>().add(at).read_unaligned() };
+            state = operator.push(state, value, (first + at) as u64);
+        }
+        state
+    };
+
     let stride = THREADS as usize * per_vector;
+    let whole = end - (end - start) % (loads * stride);
     let (block, rank) = (thread::block_idx_x() as usize, thread::thread_idx_x() as usize);
     let mut first = start + block * loads * stride + rank * per_vector;
-    while first < end {
+    while first < whole {
         let (mut vectors, mut turn) = ([Vector::default(); FLAT_VECTORS], operator.identity());
-        // Saturating, so that the checks take 32 bits.
-        let left = (end - first).min(u32::MAX as usize) as u32;
-        let has = |step: usize| ((step * stride) as u32) < left;
-        unrolled(loads, |step| {
-            if has(step) {
-                // SAFETY: `start..end` is whole, aligned vectors.
-                vectors[step] = unsafe { values.read_packed(first + step * stride) };
-            }
-        });
-        unrolled(loads, |step| {
-            if has(step) {
-                for at in 0..per_vector {
-                    // SAFETY: the vector holds this many values, and any bytes are a valid one.
-                    let value = unsafe { vectors[step].as_ptr().cast::<T>().add(at).read_unaligned() };
-                    turn = operator.push(turn, value, (first + step * stride + at) as u64);
-                }
-            }
-        });
+        // SAFETY: `start..whole` is whole turns of aligned vectors.
+        unrolled(loads, |step| vectors[step] = unsafe { values.read_packed(first + step * stride) });
+        unrolled(loads, |step| turn = push(turn, &vectors[step], first + step * stride));
         total = operator.combine(total, turn);
         first += thread::grid_dim_x() as usize * loads * stride;
+    }
+    let mut rest = (index * per_vector) as u32;
+    while rest < (end - whole) as u32 {
+        let first = whole + arch::keep_rolled(rest) as usize;
+        // SAFETY: `whole..end` is whole, aligned vectors.
+        total = push(total, &unsafe { values.read_packed(first) }, first);
+        rest += (thread::count_1d() * per_vector) as u32;
     }
 
     doublings(true, |distance| total = operator.combine(total, warp::shuffle_down(total, distance)));

@@ -40,7 +40,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, share, scr
         let joiner =
             Joiner { operator: operator_from::<T, O>(settings), out: cast(out), marker: PhantomData };
         let rows = Rows { offsets, count: joiner.out.len() as u64, values: values.len() as u64 };
-        if O::COMMUTATIVE && is_small::<T, O>() && offsets.is_empty() {
+        if O::COMMUTATIVE && is_small::<T, O>() && rows.count == 1 {
             flat::fold(joiner.operator, values);
         } else {
             walk(&joiner, values, rows, share);
@@ -111,7 +111,7 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
     if own == 0 {
         seams.write_row(warp_index(), [if first_row < open_row { first_row } else { NO_ROW }, row_start]);
     }
-    let (mut head, mut total, mut is_staged) = (operator.identity(), operator.identity(), false);
+    let (mut total, mut is_staged) = (operator.identity(), false);
 
     let tail = loop {
         // With a next batch there are offsets. Their load stays in flight while this batch is folded.
@@ -121,7 +121,6 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
             // SAFETY: there is an offset for each row, and one more.
             next_end = unsafe { rows.offsets.read_unchecked((row + 33).min(rows.count) as usize) };
         }
-        let batch_end = warp::shuffle(row_end, 31);
         let (from, to) = (tile.place(row_start), tile.place(row_end));
         let needs_more = (row_end > tile.index(tile.to)) | (to.wrapping_sub(from) > Tile::<T>::CHUNK);
         if is_small::<T, O>() && is_staged && !is_last && warp::ballot(needs_more) == 0 {
@@ -132,7 +131,8 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
             // SAFETY: the row comes before the open one, so it exists.
             unsafe { joiner.out.write_unchecked(row as usize, result) };
         } else {
-            let mut state = operator.identity();
+            let (mut state, is_head) = (operator.identity(), !is_staged && own == 0);
+            let batch_end = if is_last { end } else { warp::shuffle(row_end, 31) };
             loop {
                 if !is_staged {
                     warp::sync_warp();
@@ -145,14 +145,14 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
                     total = stage.add_up_chunks(tile);
                 }
                 state = stage.extend(state, tile, total, tile.clip(row_start), tile.clip(row_end));
-                is_staged = tile.index(tile.to) >= if is_last { end } else { batch_end };
+                is_staged = tile.index(tile.to) >= batch_end;
                 if is_staged {
                     break;
                 }
                 tile = tile.next(end);
             }
-            if row == first_row {
-                head = state;
+            if is_head {
+                seams.write_head(warp_index(), state);
             } else if row < open_row {
                 joiner.close([row, row_start], state);
             }
@@ -160,13 +160,11 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
                 break state;
             }
         }
-        let below = warp::shuffle_up(next_end, 1);
-        (row_start, row_end) = (if own == 0 { batch_end } else { below }, next_end);
+        // A row starts where the lane below ends, and the first where this batch's last does.
+        row_start = warp::shuffle(if own == 31 { row_end } else { next_end }, (lane() + 31) % 32);
+        row_end = next_end;
         row += 32;
     };
-    if own == 0 {
-        seams.write_head(warp_index(), head);
-    }
     if row == open_row {
         seams.write_tail(warp_index(), tail);
     }
