@@ -2,7 +2,7 @@
 
 use warpline::{Device, Matrix, MatrixViewMut};
 
-use crate::harness::{Outcome, Trial, assert_refused, assert_same};
+use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
@@ -10,7 +10,7 @@ pub fn tests() -> Vec<Trial> {
         every_device: transfers_of_any_size, pitched_transfers, zeros_are_zero_in_reused_memory, ranges_are_checked,
             too_much_memory_leaves_the_device_usable, buffers_move_between_devices, buffers_drop_under_queued_work,
             eight_threads_share_a_device, repeated_work_takes_no_more_memory, pinned_transfers_are_queued,
-            small_results_of_any_value;
+            small_results_of_any_value, a_small_result_brings_earlier_faults;
         once: a_missing_gpu_is_named;
     ]
 }
@@ -71,6 +71,17 @@ fn small_results_of_any_value(device: &Device) -> Outcome {
         assert_eq!(device.xor_sum(&device.upload(&[byte])?)?, byte);
         let word = u64::from_le_bytes([byte; 8]);
         assert_eq!(device.reduce(&device.upload(&[word])?, warpline::Sum)?, word);
+    }
+    Ok(())
+}
+
+fn a_small_result_brings_earlier_faults(device: &Device) -> Outcome {
+    let (rows, mut picked) = (device.zero_matrix::<u8>(2, 2)?, device.zero_matrix(1, 2)?);
+    let (bad_row, bytes) = (device.upload(&[2u64])?, device.upload(b"abcde")?);
+    for _ in 0..scaled(device, 3, 2000) {
+        let queued = device.gather_rows_into(&rows, &bad_row, &mut picked);
+        assert_refused(queued.and_then(|()| device.xor_sum(&bytes)), &["index"]);
+        assert_eq!(device.xor_sum(&bytes)?, 111);
     }
     Ok(())
 }

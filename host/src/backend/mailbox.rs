@@ -83,9 +83,11 @@ impl Mailbox {
 
 impl Drop for Mailbox {
     fn drop(&mut self) {
-        if let Home::Gpu { tally, .. } = &self.home {
-            // Queued kernels may still write the page. If the wait fails, none runs any more.
-            let _ = tally.stream().synchronize();
+        // Queued kernels may still write the page, and a stream that captures a graph cannot be waited for.
+        if let Home::Gpu { page, tally } = &mut self.home
+            && tally.stream().synchronize().is_err()
+        {
+            page.leak();
         }
     }
 }

@@ -17,5 +17,5 @@ pub use device::{Counters, Device, DeviceKind};
 pub use interop::{CudarcMut, CudarcRef};
 pub(crate) use launch::Sealed;
 pub use launch::{Arg, Args, Launch};
-pub(crate) use memory::host_vec;
 pub use memory::{Buffer, DeviceMatrix, MatrixView, MatrixViewMut, PinnedBuffer, View, ViewMut};
+pub(crate) use memory::{address_space_is_free, host_vec};

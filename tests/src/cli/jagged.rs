@@ -20,7 +20,8 @@ pub fn tests() -> Vec<Trial> {
             many_short_rows_keep_their_order_and_files,
             bad_input_leaves_the_output_as_it_was,
             the_output_is_never_read_or_put_in_place_of_an_input,
-            notes_about_many_files_are_summed_up;
+            notes_about_many_files_are_summed_up,
+            more_address_space_never_hurts;
     ]
 }
 
@@ -167,5 +168,18 @@ fn very_many_columns_keep_their_order_files_and_positions() -> Outcome {
         run("file-column")
             == format!("file,column,count,max,argmax\na,0,1,1,0\nc,0,2,10,1\n{}", rest("c,", 1))
     );
+    Ok(())
+}
+
+/// Room for all the numbers that the text could hold would take 80 MB, and the rows need that space too.
+fn more_address_space_never_hurts() -> Outcome {
+    let sandbox = Sandbox::with([("tall.txt", "1.2345678901234567\n".repeat(1_050_000))]);
+    let works = |mebibytes: usize| {
+        let call =
+            "RAYON_NUM_THREADS=1 MALLOC_ARENA_MAX=1 exec warpline jagged tall.txt --per all --stats count";
+        sandbox.shell(&format!("ulimit -v {}; {call}", mebibytes << 10)).stdout == b"count\n1050000\n"
+    };
+    let least = (32..1024).step_by(12).find(|&limit| works(limit)).ok_or("no limit is high enough")?;
+    assert_eq!((least + 12..least + 120).step_by(12).find(|&limit| !works(limit)), None, "{least} MiB work");
     Ok(())
 }

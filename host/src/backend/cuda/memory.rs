@@ -61,7 +61,8 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         let context = self.stream.context();
-        let Ok(_current) = context.enter() else { return };
+        // While its stream captures a graph, freeing the memory would spoil the capture.
+        let Ok(_current) = self.stream.enter() else { return };
         // SAFETY: the memory is ours, and only this stream uses it. These calls fail only in a
         // context that is lost, with all its memory.
         unsafe {
@@ -133,6 +134,11 @@ impl Page {
 
     pub fn pointer(&self) -> *mut u8 {
         self.0.as_ref().map_or(null_mut(), Pinned::pointer)
+    }
+
+    /// Gives the page up for good, where work may still use it.
+    pub fn leak(&mut self) {
+        std::mem::forget(self.0.take());
     }
 }
 

@@ -15,6 +15,18 @@ pub(crate) fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
+/// Whether address space that is never touched costs nothing: on Linux, unless `ulimit` counts it.
+pub(crate) fn address_space_is_free() -> bool {
+    #[cfg(target_os = "linux")]
+    return [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().all(|resource| {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: the call writes one `rlimit`.
+        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur == libc::RLIM_INFINITY }
+    });
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
 /// Faulting in small pages takes longer than any of our operations on them.
 fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;

@@ -11,7 +11,7 @@ mod view;
 
 pub(super) use allocation::Budget;
 pub use buffer::Buffer;
-pub(crate) use host::host_vec;
+pub(crate) use host::{address_space_is_free, host_vec};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
 pub use pinned::PinnedBuffer;
 pub(super) use scratch::ScratchPool;

@@ -70,7 +70,7 @@ pub struct TableArgs {
     /// Read numbers as this type [default: a float array's own; for text, f32 in stencil and f64 elsewhere]
     #[arg(long, value_name = "TYPE", ignore_case = true)]
     dtype: Option<Dtype>,
-    /// What stands between cells, by name or as that character [default: found per file]
+    /// What stands between cells, by name or as that character [default: semicolon, tab, comma or blanks, per file]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     separator: Option<Separator>,
     /// The decimal mark. Naming it also allows marks between thousands

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use crate::backend::host_vec;
+use crate::backend::{address_space_is_free, host_vec};
 use crate::error::{Error, Result};
 use crate::io::Real;
 
@@ -22,7 +22,7 @@ impl<T: Real> Values<T> {
     /// Only pages that get values cost memory, and in one allocation they can be huge pages, which are
     /// much quicker to fill. Where the space is refused, or would count as used, the values grow instead.
     pub(super) fn expecting(bytes: u64) -> Self {
-        let reserves = cfg!(target_os = "linux") && bytes >= MIN_RESERVATION;
+        let reserves = bytes >= MIN_RESERVATION && address_space_is_free();
         let len = usize::try_from(bytes / 2 + 1).ok().filter(|_| reserves);
         let all = len.and_then(|len| host_vec(len).ok()).unwrap_or_default();
         Self { room: all.len(), all }
