@@ -2,8 +2,8 @@
 
 #[cfg(unix)]
 mod folders;
-mod large_text;
 mod limits;
+mod long_text;
 mod npy;
 mod packed;
 mod text;
@@ -15,7 +15,7 @@ use warpline::io::{Input, TableReader};
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    let mut tests = vec![large_text::tests(), limits::tests(), npy::tests(), packed::tests(), text::tests()];
+    let mut tests = vec![long_text::tests(), limits::tests(), npy::tests(), packed::tests(), text::tests()];
     #[cfg(unix)]
     tests.push(folders::tests());
     tests.into_iter().flatten().collect()

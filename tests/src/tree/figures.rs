@@ -260,6 +260,7 @@ fn more_than_32_bits_of_bytes(device: &Device) -> Outcome {
 }
 
 /// The largest forest that 80 GB hold: chains below one root, whose length divides no power of two.
+/// Heights would need 4 more bytes for each node than are left.
 fn more_than_31_bits_of_nodes(device: &Device) -> Outcome {
     const CHAIN: u32 = 5003;
     const LEN: u32 = 1 + CHAIN * ((1 << 31) / CHAIN + 500);
@@ -274,10 +275,11 @@ fn more_than_31_bits_of_nodes(device: &Device) -> Outcome {
             (0..LEN).into_par_iter().find_first(|&node| found[node as usize] != expected(node)),
         )
     };
-    let below = |node, of_root| if node == 0 { of_root } else { CHAIN - depth(node) };
+    let size = |node| if node == 0 { LEN } else { CHAIN + 1 - depth(node) };
+    let leaves = |node| if node == 0 { LEN / CHAIN } else { 1 };
     assert_eq!(first_wrong(device.node_depths(&tree)?, &depth)?, None);
-    assert_eq!(first_wrong(device.subtree_sizes(&tree)?, &|node| below(node, LEN - 1) + 1)?, None);
-    assert_eq!(first_wrong(device.subtree_heights(&tree)?, &|node| below(node, CHAIN))?, None);
+    assert_eq!(first_wrong(device.subtree_sizes(&tree)?, &size)?, None);
+    assert_eq!(first_wrong(device.subtree_leaves(&tree)?, &leaves)?, None);
     let (a, b) = (device.upload(&[LEN - 1; 3])?, device.upload(&[LEN - CHAIN, LEN - CHAIN - 1, 7])?);
     assert_eq!(device.lowest_common_ancestors(&tree, &a, &b)?.download()?, [LEN - CHAIN, 0, 0]);
     assert_eq!(device.is_ancestor(&tree, &b, &a)?.download()?, [1, 0, 0]);
