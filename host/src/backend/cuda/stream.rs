@@ -148,6 +148,7 @@ impl Stream {
 
     /// # Safety
     /// Both ranges are device memory that the caller may use, and they do not overlap.
+    #[cfg(feature = "cli")]
     pub unsafe fn copy(&self, from: usize, to: usize, bytes: usize) -> Result<()> {
         let _current = self.enter()?;
         // SAFETY: passed on to the caller.

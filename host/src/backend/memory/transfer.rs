@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 
 use bytemuck::Pod;
 
-use super::{MatrixView, MatrixViewMut, View, ViewMut};
+use super::{MatrixView, MatrixViewMut, ViewMut};
 use crate::backend::cpu;
 use crate::backend::device::Count;
 use crate::error::{Error, Result};
@@ -107,7 +107,7 @@ impl crate::Device {
     /// The platform's own copy, which benchmarks measure against: `cudaMemcpy`, or one `memcpy`.
     /// It is not part of the public API, and may change in any release.
     #[doc(hidden)]
-    pub fn baseline_copy(&self, source: View<u8>, destination: ViewMut<u8>) -> Result<()> {
+    pub fn baseline_copy(&self, source: super::View<u8>, destination: ViewMut<u8>) -> Result<()> {
         self.check_owns(source.device(), "the source")?;
         self.check_owns(destination.device(), "the destination")?;
         crate::error::ensure!(source.len() == destination.len(), "the lengths differ");
