@@ -12,10 +12,11 @@ mod mailbox;
 mod memory;
 pub(crate) mod plan;
 
+pub(crate) use device::lock;
 pub use device::{Counters, Device, DeviceKind};
 #[cfg(feature = "cudarc")]
 pub use interop::{CudarcMut, CudarcRef};
 pub(crate) use launch::Sealed;
 pub use launch::{Arg, Args, Launch};
 pub use memory::{Buffer, DeviceMatrix, MatrixView, MatrixViewMut, PinnedBuffer, View, ViewMut};
-pub(crate) use memory::{address_space_is_free, host_vec};
+pub(crate) use memory::{address_space_is_free, host_vec, read_fully};

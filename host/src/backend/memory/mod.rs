@@ -16,4 +16,5 @@ pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
 pub use pinned::PinnedBuffer;
 pub(super) use scratch::ScratchPool;
 pub(super) use transfer::Rows;
+pub(crate) use transfer::read_fully;
 pub use view::{View, ViewMut};

@@ -89,7 +89,8 @@ impl ViewMut<'_, u8> {
     }
 }
 
-fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
+/// Fills `buffer`, and returns the number of bytes, which is short only at the end of `reader`.
+pub(crate) fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
         match reader.read(&mut buffer[filled..]) {

@@ -7,8 +7,8 @@
 //! round. Between rounds, the caller's thread deals with what held the queue up.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{iter, mem};
 
 use rayon::prelude::*;
@@ -17,6 +17,7 @@ use super::TableReader;
 use super::jobs::{Job, Jobs, Step, Work};
 use super::sink::Sink;
 use super::values::{Tail, Values};
+use crate::backend::lock;
 use crate::error::Result;
 use crate::io::text::{Parsed, Piece};
 use crate::io::{Input, Real};
@@ -62,10 +63,6 @@ pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut 
     }
     sink.end_text()?;
     Ok(values.into_vec())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Buffers to reuse. The page faults of fresh ones cost a good part of what parsing does.

@@ -1,6 +1,5 @@
 //! Cuts a file into pieces that can be parsed apart from each other.
 
-use std::io::{self, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,7 @@ use super::cells;
 use super::dialect::{self, Titles};
 use super::encoding::{excerpt, width, without_bom};
 use super::{Fault, Missing, Options, Separator};
+use crate::backend::read_fully;
 use crate::error::{Error, Result};
 use crate::io::Note;
 use crate::io::input::Stream;
@@ -302,21 +302,18 @@ impl Splitter {
     }
 
     fn read_exactly(&mut self, count: usize) -> Result<()> {
-        let (mut filled, end) = (self.text.len(), self.text.len() + count);
-        while !self.at_end && filled < end {
-            if filled == self.text.len() {
-                // Room has to be zeroed, so a file gets a whole piece of it only once it has proved large.
-                let room = if mem::replace(&mut self.started, true) { end } else { end.min(FIRST_READ) };
-                self.text.reserve_exact(room + 1 - filled);
-                self.text.resize(room, 0);
-            }
-            match self.stream.read(&mut self.text[filled..]) {
-                Ok(read) => (filled, self.at_end) = (filled + read, read == 0),
-                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                Err(cause) => return Err(Error::io(&self.path, cause)),
-            }
+        let end = self.text.len() + count;
+        while !self.at_end && self.text.len() < end {
+            let filled = self.text.len();
+            // Room has to be zeroed, so a file gets a whole piece of it only once it has proved large.
+            let room = if mem::replace(&mut self.started, true) { end } else { end.min(FIRST_READ) };
+            self.text.reserve_exact(room + 1 - filled);
+            self.text.resize(room, 0);
+            let read = read_fully(&mut self.stream, &mut self.text[filled..])
+                .map_err(|cause| Error::io(&self.path, cause))?;
+            self.text.truncate(filled + read);
+            self.at_end = filled + read < room;
         }
-        self.text.truncate(filled);
         Ok(())
     }
 }
