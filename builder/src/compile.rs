@@ -5,15 +5,12 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use crate::toolchain::{self, Toolchain};
-use crate::{Builder, Error, link};
+use crate::{Builder, Error, codegen, link};
 
 pub const TARGET: &str = "nvptx64-nvidia-cuda";
 
 const RUSTFLAGS: &[&str] = &[
-    // The driver compiles this PTX for Turing and everything after it.
-    "-Ctarget-cpu=sm_75",
     "-Zunstable-options",
-    "-Clinker-flavor=llbc",
     // Small arrays stay in registers only if the loops over them are unrolled.
     "-Cllvm-args=-unroll-threshold=2000",
     // A call goes through the stack, which is local memory too, and closures cannot ask to be inlined.
@@ -42,21 +39,22 @@ pub fn build(builder: &Builder) -> Result<PathBuf, Error> {
     if in_build_script {
         println!("cargo::rerun-if-env-changed={}", toolchain::VARIABLE);
     }
-    let mut command = cargo(builder, "rustc")?;
-    command.args(["--crate-type=cdylib", "--message-format=json-render-diagnostics", "--"]);
+    let toolchain = Toolchain::find()?;
+    let mut command = cargo(builder, &toolchain, "rustc")?;
+    command.args(["--crate-type=staticlib", "--message-format=json-render-diagnostics", "--"]);
     let messages = run(builder, command)?;
 
     let failed = |problem| Error::Compile { folder: builder.folder.clone(), problem };
-    let raw = artifact(&messages).ok_or_else(|| failed("cargo named no PTX file".into()))?;
-    let ptx = link::finish(&fs::read_to_string(&raw).map_err(Error::io(&raw))?).map_err(failed)?;
+    let archive = artifact(&messages).ok_or_else(|| failed("cargo named no archive".into()))?;
+    let ptx = link::finish(&codegen::ptx(&toolchain, &archive)?).map_err(failed)?;
     if in_build_script {
-        let listing = raw.with_extension("d");
+        let listing = archive.with_extension("d");
         let sources = dependencies(&fs::read_to_string(&listing).map_err(Error::io(&listing))?);
         for source in sources.iter().map(PathBuf::from).chain([builder.folder.join("Cargo.toml")]) {
             println!("cargo::rerun-if-changed={}", source.display());
         }
     }
-    let path = builder.copy_to.clone().unwrap_or_else(|| raw.with_extension("linked.ptx"));
+    let path = builder.copy_to.clone().unwrap_or_else(|| archive.with_extension("ptx"));
     // An unchanged file keeps its time, so that nothing which includes it is rebuilt.
     if !fs::read(&path).is_ok_and(|old| old == ptx.as_bytes()) {
         fs::write(&path, ptx).map_err(Error::io(&path))?;
@@ -65,7 +63,7 @@ pub fn build(builder: &Builder) -> Result<PathBuf, Error> {
 }
 
 pub fn lint(builder: &Builder) -> Result<(), Error> {
-    let mut command = cargo(builder, "clippy")?;
+    let mut command = cargo(builder, &Toolchain::find()?, "clippy")?;
     command.args(["--", "-Dwarnings"]);
     run(builder, command).map(drop)
 }
@@ -76,16 +74,17 @@ pub fn own_features() -> Vec<String> {
     list.split(',').filter(|feature| !feature.is_empty()).map(String::from).collect()
 }
 
-fn cargo(builder: &Builder, subcommand: &str) -> Result<Command, Error> {
+fn cargo(builder: &Builder, toolchain: &Toolchain, subcommand: &str) -> Result<Command, Error> {
     let manifest = builder.folder.join("Cargo.toml");
     fs::metadata(&manifest).map_err(Error::io(&manifest))?;
     let target_dir = builder.target_dir.clone().unwrap_or_else(|| match env::var_os("OUT_DIR") {
         Some(folder) => Path::new(&folder).join("warpline"),
         None => builder.folder.join("target/warpline"),
     });
-    let mut command = Toolchain::find()?.cargo();
+    let gpu = format!("-Ctarget-cpu={}", codegen::OLDEST_GPU);
+    let mut command = toolchain.cargo();
     command
-        .env("CARGO_ENCODED_RUSTFLAGS", [RUSTFLAGS, &[CRATE_ATTRIBUTE]].concat().join("\x1f"))
+        .env("CARGO_ENCODED_RUSTFLAGS", [RUSTFLAGS, &[&gpu, CRATE_ATTRIBUTE]].concat().join("\x1f"))
         .args([subcommand, "--quiet", "--lib", "--release", "--target", TARGET])
         .args(["-Zbuild-std=core", "-Zpanic-immediate-abort"])
         .args(PROFILE.iter().flat_map(|setting| ["--config", setting]))
@@ -109,12 +108,12 @@ fn run(builder: &Builder, mut command: Command) -> Result<String, Error> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// The last PTX file that cargo's JSON messages name.
+/// The last archive that cargo's JSON messages name.
 fn artifact(messages: &str) -> Option<PathBuf> {
     messages.lines().rev().find_map(|line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         let mut names = message["filenames"].as_array()?.iter().filter_map(|name| name.as_str());
-        names.find(|name| name.ends_with(".ptx")).map(PathBuf::from)
+        names.find(|name| name.ends_with(".a")).map(PathBuf::from)
     })
 }
 

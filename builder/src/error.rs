@@ -9,7 +9,7 @@ pub enum Error {
     /// The toolchain cannot make PTX.
     #[error(
         "cannot make PTX: {problem}.\n\
-         With rustup:  rustup component add rust-src llvm-tools llvm-bitcode-linker\n\
+         With rustup:  rustup component add rust-src llvm-tools\n\
          With conda:   micromamba create -p DIR -c conda-forge rust={version} rust-src={version}\n\
          \x20             and set WARPLINE_TOOLCHAIN=DIR",
         version = crate::toolchain::TESTED_VERSION

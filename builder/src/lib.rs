@@ -12,13 +12,15 @@
 //! [`Builder`] gives the PTX as a file instead, for use with any CUDA binding.
 //!
 //! The build uses the Rust toolchain in the folder that `WARPLINE_TOOLCHAIN` names, or else the one
-//! that runs cargo. It needs the standard library's source and the LLVM bitcode linker; when one is
+//! that runs cargo. It needs the standard library's source and LLVM's tools; when one is
 //! missing, the error says how to install it.
 #![allow(clippy::needless_doctest_main)]
 
+mod codegen;
 mod compile;
 mod error;
 mod link;
+mod loops;
 mod toolchain;
 
 use std::env;

@@ -4,6 +4,8 @@
 
 use std::fmt::Write;
 
+use crate::loops;
+
 const SHARED: &str = "warpline_shared_";
 const SITE: &str = "warpline_site";
 const BOUNDS: &str = "// warpline_bounds ";
@@ -25,7 +27,7 @@ pub fn finish(raw: &str) -> Result<String, String> {
     let arrays = shared_arrays(raw);
     let renamed =
         arrays.iter().fold(raw.to_owned(), |ptx, array| ptx.replace(array.mark, &format!("{};", array.name)));
-    let lines = without_noise(&renamed);
+    let lines = loops::place_pragmas(&without_noise(&renamed));
     let mut ptx = String::with_capacity(raw.len());
     let mut in_signature = false;
     for (number, &line) in lines.iter().enumerate() {
@@ -37,11 +39,7 @@ pub fn finish(raw: &str) -> Result<String, String> {
         if in_signature && line == "{" {
             in_signature = false;
             let mut body = lines[number..].iter().take_while(|line| **line != "}");
-            if let Some((threads, blocks)) =
-                body.find_map(|line| line.trim().strip_prefix(BOUNDS)?.split_once(' '))
-            {
-                let _ = writeln!(ptx, ".maxntid {threads}, 1, 1\n.minnctapersm {blocks}");
-            }
+            ptx.extend(body.find_map(|line| launch_bounds(line.trim().strip_prefix(BOUNDS)?)));
         }
         ptx.extend([line, "\n"]);
         if line.starts_with(".address_size") {
@@ -51,6 +49,23 @@ pub fn finish(raw: &str) -> Result<String, String> {
         }
     }
     Ok(ptx)
+}
+
+/// The directives for a mark's greatest block size and least number of blocks on a multiprocessor.
+///
+/// A Turing multiprocessor holds 1024 threads, and later ones up to 2048. ptxas ignores a bound that asks for
+/// more than the GPU holds. So such a bound becomes what it stands for on all of them: a limit on registers.
+fn launch_bounds(mark: &str) -> Option<String> {
+    const THREADS_ON_TURING: u32 = 1024;
+    const REGISTERS: u32 = 65_536;
+    let (threads, blocks) = mark.split_once(' ')?;
+    let (threads, blocks): (u32, u32) = (threads.parse().ok()?, blocks.parse().ok()?);
+    // Threads get their registers a warp at a time, and in eights.
+    let limit = match threads.next_multiple_of(32).saturating_mul(blocks) {
+        ..=THREADS_ON_TURING => format!(".minnctapersm {blocks}"),
+        resident => format!(".maxnreg {}", (REGISTERS / resident / 8 * 8).max(32)),
+    };
+    Some(format!(".maxntid {threads}, 1, 1\n{limit}\n"))
 }
 
 struct SharedArray<'a> {
@@ -90,7 +105,7 @@ fn without_noise(ptx: &str) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::finish;
+    use super::{finish, launch_bounds};
 
     #[test]
     fn marks_become_declarations_of_their_own_entry() {
@@ -106,6 +121,15 @@ mod tests {
         assert!(ptx.contains("%r1, warpline_shared_0;\n\tmov.u32 %r2, warpline_shared_1;"));
         assert!(ptx.contains(".entry a()\n{"));
         assert!(ptx.contains(".entry b()\n.maxntid 256, 1, 1\n.minnctapersm 4\n{"));
+    }
+
+    #[test]
+    fn a_bound_that_turing_cannot_meet_becomes_a_limit_on_registers() {
+        let limit = |mark| launch_bounds(mark).unwrap().lines().last().unwrap().to_owned();
+        assert_eq!(limit("512 2"), ".minnctapersm 2");
+        assert_eq!(limit("256 5"), ".maxnreg 48");
+        assert_eq!(limit("512 4"), ".maxnreg 32");
+        assert_eq!(limit("1024 9"), ".maxnreg 32");
     }
 
     #[test]

@@ -14,6 +14,8 @@ pub const VARIABLE: &str = "WARPLINE_TOOLCHAIN";
 
 pub struct Toolchain {
     sysroot: PathBuf,
+    /// The folder whose `bin` holds LLVM's programs.
+    llvm: PathBuf,
 }
 
 impl Toolchain {
@@ -31,22 +33,25 @@ impl Toolchain {
         let Some((sysroot, host)) = printed.trim().split_once('\n') else {
             return Err(lacks(format!("{} is too old or broken", rustc.display())));
         };
-        let toolchain = Self { sysroot: sysroot.trim().into() };
-        match toolchain.missing(host).as_slice() {
+        let root = Path::new(sysroot.trim());
+        let toolchain = Self { sysroot: root.into(), llvm: root.join("lib/rustlib").join(host) };
+        match toolchain.missing().as_slice() {
             [] => Ok(toolchain),
             missing => Err(lacks(format!("the toolchain in {sysroot} lacks {}", missing.join(", ")))),
         }
     }
 
-    fn missing(&self, host: &str) -> Vec<&'static str> {
-        let rustlib = self.sysroot.join("lib/rustlib");
-        let tools = rustlib.join(host);
+    fn missing(&self) -> Vec<&'static str> {
         let components = [
-            ("rust-src", rustlib.join("src/rust/library/core/Cargo.toml")),
-            ("llvm-tools", program(&tools, "llc")),
-            ("llvm-bitcode-linker", program(&tools, "self-contained/llvm-bitcode-linker")),
+            ("rust-src", self.sysroot.join("lib/rustlib/src/rust/library/core/Cargo.toml")),
+            ("llvm-tools", program(&self.llvm, "llc")),
         ];
         components.into_iter().filter(|(_, path)| !path.exists()).map(|(name, _)| name).collect()
+    }
+
+    /// One of LLVM's programs, such as `opt`.
+    pub fn llvm(&self, name: &str) -> Command {
+        command(&program(&self.llvm, name))
     }
 
     /// This toolchain's cargo, cut off from the settings of a cargo that may be running us.

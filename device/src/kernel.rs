@@ -32,24 +32,46 @@ use crate::slice::{Slice, SliceMut, Span};
 /// ```
 #[macro_export]
 macro_rules! kernel {
-    () => {};
-    ($(#[$meta:meta])* $vis:vis fn $name:ident $params:tt $body:block $($rest:tt)*) => {
-        $crate::__kernel! { $(#[$meta])* $vis [] [] $name $params $body }
-        $crate::kernel! { $($rest)* }
-    };
-    ($(#[$meta:meta])* $vis:vis unsafe fn $name:ident $params:tt $body:block $($rest:tt)*) => {
-        $crate::__kernel! { $(#[$meta])* $vis [unsafe] [] $name $params $body }
-        $crate::kernel! { $($rest)* }
+    ($($kernels:tt)*) => {
+        $crate::__kernels! { [$crate::__embedded_ptx!()] $($kernels)* }
     };
 }
 
-/// One kernel. The second list has the types as which it reads untyped memory.
+/// Any number of kernels, after the [`Ptx`] that holds them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __kernels {
+    ($ptx:tt) => {};
+    ($ptx:tt $(#[$meta:meta])* $vis:vis fn $name:ident $params:tt $body:block $($rest:tt)*) => {
+        $crate::__kernel! { $ptx $(#[$meta])* $vis [] [] $name $params $body }
+        $crate::__kernels! { $ptx $($rest)* }
+    };
+    ($ptx:tt $(#[$meta:meta])* $vis:vis unsafe fn $name:ident $params:tt $body:block $($rest:tt)*) => {
+        $crate::__kernel! { $ptx $(#[$meta])* $vis [unsafe] [] $name $params $body }
+        $crate::__kernels! { $ptx $($rest)* }
+    };
+}
+
+/// The [`Ptx`] of the calling crate. `warpline_builder::embed` sets the flag and the variable.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __embedded_ptx {
+    () => {{
+        #[cfg(warpline_ptx)]
+        let ptx = $crate::internal::Ptx::Crate(::core::include_str!(::core::env!("WARPLINE_PTX")));
+        #[cfg(not(warpline_ptx))]
+        let ptx = $crate::internal::Ptx::Missing;
+        ptx
+    }};
+}
+
+/// One kernel. The last list has the types as which it reads untyped memory.
 #[cfg(target_os = "cuda")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel {
     (
-        $(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $untyped:tt
+        [$ptx:expr] $(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $untyped:tt
         $name:ident($($param:ident: $type:ty),* $(,)?) $body:block
     ) => {
         $(#[$meta])*
@@ -62,13 +84,13 @@ macro_rules! __kernel {
     };
 }
 
-/// One kernel. The second list has the types as which it reads untyped memory.
+/// One kernel. The last list has the types as which it reads untyped memory.
 #[cfg(not(target_os = "cuda"))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __kernel {
     (
-        $(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $untyped:tt
+        [$ptx:expr] $(#[$meta:meta])* $vis:vis [$($unsafety:tt)?] $untyped:tt
         $name:ident($($param:ident: $type:ty),* $(,)?) $body:block
     ) => {
         $(#[$meta])*
@@ -79,16 +101,7 @@ macro_rules! __kernel {
             // An item, so that `cargo check` evaluates it too.
             const __SIGNATURE: ::core::primitive::u64 =
                 $crate::__signature!([$($unsafety)?] $name [$($type),*] $untyped);
-            let entry = $crate::internal::Entry {
-                name: ::core::stringify!($name),
-                module: ::core::module_path!(),
-                signature: __SIGNATURE,
-                // `warpline_builder::embed` sets this flag and the variable.
-                #[cfg(warpline_ptx)]
-                ptx: ::core::option::Option::Some(::core::include_str!(::core::env!("WARPLINE_PTX"))),
-                #[cfg(not(warpline_ptx))]
-                ptx: ::core::option::Option::None,
-            };
+            let entry = $crate::internal::Entry { name: ::core::stringify!($name), signature: __SIGNATURE, ptx: $ptx };
             // SAFETY: the entry and `__run` come from this one declaration.
             unsafe { $crate::Kernel::new(entry, __run) }
         }
@@ -117,12 +130,21 @@ macro_rules! __signature {
 pub struct Entry {
     /// The entry's name.
     pub name: &'static str,
-    /// The Rust module that declares it.
-    pub module: &'static str,
     /// Tells the declaration from another of the same name, or from itself with other layouts.
     pub signature: u64,
-    /// The PTX of the declaring crate, if it embeds any.
-    pub ptx: Option<&'static str>,
+    /// The text that holds the entry.
+    pub ptx: Ptx,
+}
+
+/// The PTX that goes with a kernel.
+#[derive(Clone, Copy)]
+pub enum Ptx {
+    /// The kernel's crate embeds none, so only the emulator can run it.
+    Missing,
+    /// All kernels of a user's crate, which may share functions and data.
+    Crate(&'static str),
+    /// One of warpline's families. Its entries share nothing, so the driver can compile one alone.
+    Family(&'static str),
 }
 
 /// A handle to a kernel whose parameters are the tuple `P`. [`kernel!`] makes these.

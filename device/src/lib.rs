@@ -55,12 +55,13 @@ mod arch;
 mod atomic;
 pub mod block;
 mod bytes;
-mod faults;
+pub mod copy;
 pub mod genetic;
 mod jagged;
 mod kernel;
 #[doc(hidden)]
 pub mod kernels;
+mod mailbox;
 mod matrix;
 pub mod operator;
 mod shared;
@@ -68,11 +69,8 @@ mod signature;
 mod slice;
 pub mod thread;
 mod tree;
-#[doc(hidden)]
-pub mod tuning;
+mod types;
 pub mod warp;
-
-pub mod copy;
 
 pub use atomic::{Atomic, fence};
 pub use bytemuck::{Pod, Zeroable};
@@ -87,8 +85,8 @@ pub use tree::{NO_NODE, TreeRef};
 pub mod internal {
     #[cfg(not(target_os = "cuda"))]
     pub use crate::arch::emulator::{Access, Machine, Position, Site, with_machine};
-    pub use crate::faults::Faults;
-    pub use crate::kernel::{Entry, Region};
+    pub use crate::kernel::{Entry, Ptx, Region};
+    pub use crate::mailbox::{Faults, is_one_word};
     pub use crate::shared::array as shared_array;
     pub use crate::signature::{Footprint, mark_signature, signature};
     pub use crate::slice::Kind;

@@ -65,7 +65,8 @@ pub fn yield_now() {
 /// Promises that blocks have at most `THREADS` threads, and asks for so few registers that
 /// `BLOCKS` of them fit on a multiprocessor. Call it once, at the top of a kernel.
 ///
-/// A launch with larger blocks fails.
+/// A launch with larger blocks fails. Where the blocks have more than 1024 threads together, older GPUs hold
+/// fewer of them, with the same limit on registers.
 #[inline(always)]
 pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
     arch::launch_bounds::<THREADS, BLOCKS>();

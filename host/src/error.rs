@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use crate::sys::NoMemory;
+
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,8 +25,10 @@ pub enum Error {
     OutOfMemory {
         /// The size that was asked for.
         bytes: u128,
-        /// Whose memory is full.
+        /// Whose memory is full, in words.
         device: String,
+        /// Whose memory is full, for a program that chooses a remedy.
+        kind: MemoryKind,
     },
     /// A call into the CUDA driver failed.
     #[error("{call} failed: {message}")]
@@ -84,6 +88,18 @@ pub enum Error {
     },
 }
 
+/// The memory that [`Error::OutOfMemory`] found full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MemoryKind {
+    /// A GPU's memory, or what [`Device::set_memory_limit`](crate::Device::set_memory_limit) allows any device.
+    Device,
+    /// The host's memory, in which the CPU and the emulator keep their buffers too.
+    Host,
+    /// The part of the host's memory that the driver can pin for transfers.
+    PinnedHost,
+}
+
 fn after_colon(number: Option<u64>) -> String {
     number.map(|number| format!(":{number}")).unwrap_or_default()
 }
@@ -113,8 +129,20 @@ impl Error {
         Self::Format { path: path.as_ref().into(), line, column, message: message.to_string() }
     }
 
-    pub(crate) fn out_of_memory<T>(len: usize, device: impl Display) -> Self {
-        Self::OutOfMemory { bytes: len as u128 * size_of::<T>() as u128, device: device.to_string() }
+    pub(crate) fn out_of_memory(bytes: u128, kind: MemoryKind, owner: &dyn Display) -> Self {
+        Self::OutOfMemory { bytes, device: owner.to_string(), kind }
+    }
+
+    /// The host has no room for `len` elements of the type `T`.
+    pub(crate) fn host_is_full<T>(len: usize) -> Self {
+        NoMemory(len as u128 * size_of::<T>() as u128).into()
+    }
+}
+
+#[doc(hidden)]
+impl From<NoMemory> for Error {
+    fn from(NoMemory(bytes): NoMemory) -> Self {
+        Self::out_of_memory(bytes, MemoryKind::Host, &"the host")
     }
 }
 
@@ -123,7 +151,7 @@ macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::invalid(format_args!($($message)+)));
+            return Err($crate::error::Error::invalid(format_args!($($message)+)));
         }
     };
 }

@@ -19,29 +19,53 @@
 
 #![deny(unsafe_code)]
 
+// The layers. Each imports only those above it here, which `xtask/src/layers.rs` checks.
 #[allow(unsafe_code)]
-mod backend;
-mod data;
+mod sys;
+
 mod error;
+
+mod data;
 pub mod io;
+
+#[allow(unsafe_code)]
+mod runtime;
+
+mod resident;
+
 mod ops;
 pub mod ptx;
 
-pub use backend::{
-    Arg, Args, Buffer, Counters, Device, DeviceKind, DeviceMatrix, Launch, MatrixView, MatrixViewMut,
-    PinnedBuffer, View, ViewMut,
-};
-#[cfg(feature = "cudarc")]
-pub use backend::{CudarcMut, CudarcRef};
+mod stream;
+
 pub use bytemuck::Pod;
 #[cfg(feature = "arrow")]
 pub use data::ArrowValue;
-pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, Tree, TreeBuilder};
-pub use error::{Error, Result};
-#[doc(hidden)]
-pub use ops::StreamTimes;
-pub use ops::{
-    ArgMax, ArgMin, CopyRange, Count, Cuts, DeviceJagged, DeviceJagged3, DeviceRows, DeviceTree, Fitness,
-    Gene, Integer, Max, Mean, Min, Mutation, NO_INDEX, Number, Operator, Parents, Reduction, Seed, Stats,
-    StencilValue, Sum, Summary, Tournament, TreeValue, Upload, Variance, Xor, XorSumTree,
+pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, StencilValue, Tree, TreeBuilder};
+pub use error::{Error, MemoryKind, Result};
+pub use ops::batch::CopyRange;
+pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
+pub use ops::reduce::{
+    ArgMax, ArgMin, Count, Integer, Max, Mean, Min, NO_INDEX, Number, Operator, PartialStats, PartialSummary,
+    Reduction, Stats, Sum, Summary, Variance, Xor,
 };
+pub use ops::tree::TreeValue;
+pub use ops::xor_sum::XorSumTree;
+pub use resident::{
+    DeviceJagged, DeviceJagged3, DeviceMatrix, DeviceRows, DeviceTree, MatrixView, MatrixViewMut, Upload,
+};
+pub use runtime::{Arg, Args, Buffer, Counters, Device, DeviceKind, Launch, PinnedBuffer, View, ViewMut};
+#[cfg(feature = "cudarc")]
+pub use runtime::{CudarcMut, CudarcRef};
+pub use stream::Per;
+#[doc(hidden)]
+pub use stream::StreamTimes;
+
+/// What the command line needs beyond the public API. It may change in any release.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::io::text::{first_inexact_integer, looks_like_a_table};
+    #[cfg(target_os = "linux")]
+    pub use crate::sys::signal::is_ignored as is_signal_ignored;
+}

@@ -1,7 +1,7 @@
 //! The element-wise copy.
 
 use warpline::{Device, Pod};
-use warpline_device::tuning::copy::{LINE, TILE};
+use warpline_device::kernels::copy::tuning::{LINE, TILE};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;

@@ -1,8 +1,8 @@
 //! The hash that ties a kernel's handle to its PTX entry. A GPU launches only kernels for which both agree.
 
 use warpline::{Max, Mean, Reduction, Stats, Sum, Xor};
-use warpline_device::internal::Entry;
-use warpline_device::kernels::{batch, copy, genetic, scan, stencil, tree, xor_sum};
+use warpline_device::internal::{Entry, Ptx};
+use warpline_device::kernels::{batch, copy, genetic, reduce, stencil, tree, xor_sum};
 use warpline_test_kernels::{self as own, HAS_PTX};
 
 use crate::harness::{Outcome, Trial};
@@ -14,15 +14,10 @@ pub fn tests() -> Vec<Trial> {
     trials
 }
 
-macro_rules! family {
-    ($name:literal) => {
-        include_str!(concat!("../../host/ptx/", $name, ".ptx"))
-    };
-}
-
 #[track_caller]
-fn assert_marked(ptx: &str, entries: &[Entry]) {
-    for Entry { name, signature, .. } in entries {
+fn assert_marked(entries: &[Entry]) {
+    for Entry { name, signature, ptx } in entries {
+        let (Ptx::Crate(ptx) | Ptx::Family(ptx)) = ptx else { panic!("{name} has no PTX") };
         let (_, rest) =
             ptx.split_once(&format!(".entry {name}(")).unwrap_or_else(|| panic!("no entry {name}"));
         let mark = rest.split_once("// warpline_signature ").and_then(|(_, mark)| mark.split(';').next());
@@ -33,55 +28,46 @@ fn assert_marked(ptx: &str, entries: &[Entry]) {
 /// The entries for rows, columns and scans.
 fn entries<T>(operator: impl Reduction<T>) -> [Entry; 3] {
     // SAFETY: nothing is launched.
-    let handles = unsafe { operator.kernels().handles() };
-    [handles.rows.entry(), handles.columns.entry(), handles.scan.entry()]
+    unsafe {
+        [
+            operator.rows_kernel().handle().entry(),
+            operator.columns_kernel().handle().entry(),
+            operator.scan_kernel().handle().entry(),
+        ]
+    }
 }
 
 /// Covers each family, and each kind of parameter that they have.
 fn built_in_kernels_match_their_ptx() -> Outcome {
     // SAFETY: nothing is launched.
-    unsafe {
-        assert_marked(family!("stencil"), &[stencil::stencil_f32().entry(), stencil::diagonal_f64().entry()]);
-        assert_marked(family!("copy"), &[copy::copy_bytes().entry()]);
-        assert_marked(
-            family!("xor_sum"),
-            &[xor_sum::xor_sum_root().entry(), xor_sum::xor_sum_levels().entry()],
-        );
-        assert_marked(family!("batch"), &[batch::copy_light().entry(), batch::copy_rows().entry()]);
-        assert_marked(
-            family!("genetic"),
-            &[
-                genetic::packed::cross_packed().entry(),
-                genetic::mutation::mutate_u8().entry(),
-                genetic::tournament::select_f64().entry(),
-            ],
-        );
-        assert_marked(
-            family!("tree"),
-            &[
-                tree::queries::is_ancestor().entry(),
-                tree::names::names_search().entry(),
-                tree::tiled::sum_f64().finish.entry(),
-            ],
-        );
-    }
-    assert_marked(family!("scan"), &[scan::mark_row_starts().entry()]);
-    for [rows, columns, scan] in [
-        entries::<u8>(Sum),
-        entries::<i64>(Xor),
-        entries::<f32>(Max),
-        entries::<i32>(Mean),
-        entries::<f64>(Stats),
-    ] {
-        assert_marked(family!("rows"), &[rows]);
-        assert_marked(family!("columns"), &[columns]);
-        assert_marked(family!("scan"), &[scan]);
-    }
+    assert_marked(&unsafe {
+        [
+            stencil::stencil_f32().entry(),
+            stencil::diagonal_f64().entry(),
+            copy::copy_bytes().entry(),
+            xor_sum::xor_sum_root().entry(),
+            xor_sum::xor_sum_levels().entry(),
+            batch::copy_light().entry(),
+            batch::copy_rows().entry(),
+            genetic::packed::cross_packed().entry(),
+            genetic::mutation::mutate_u8().entry(),
+            genetic::tournament::select_f64().entry(),
+            tree::queries::is_ancestor().entry(),
+            tree::names::names_search().entry(),
+            tree::tiled::sum_f64().finish.entry(),
+            reduce::scan::mark_row_starts().entry(),
+        ]
+    });
+    assert_marked(&entries::<u8>(Sum));
+    assert_marked(&entries::<i64>(Xor));
+    assert_marked(&entries::<f32>(Max));
+    assert_marked(&entries::<i32>(Mean));
+    assert_marked(&entries::<f64>(Stats));
     Ok(())
 }
 
 fn own_kernels_match_their_ptx() -> Outcome {
-    let kernels = [
+    assert_marked(&[
         own::basics::echo().entry(),
         own::basics::transpose().entry(),
         own::copy::spans_of_11_bytes().entry(),
@@ -91,11 +77,9 @@ fn own_kernels_match_their_ptx() -> Outcome {
         own::reduce::lengths().entry(),
         own::reduce::label().entry(),
         own::tree::describe().entry(),
-    ];
-    let ptx = kernels[0].ptx.ok_or("the kernels have no PTX")?;
-    assert_marked(ptx, &kernels);
-    assert_marked(ptx, &entries(own::reduce::Horner(10)));
-    assert_marked(ptx, &entries(own::reduce::Points));
+    ]);
+    assert_marked(&entries(own::reduce::Horner(10)));
+    assert_marked(&entries(own::reduce::Points));
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use warpline::Device;
-use warpline_device::tuning::xor_sum::{LEVEL_TILE, ROOT_TILE, ROOT_WAVES};
+use warpline_device::kernels::xor_sum::tuning::{LEVEL_TILE, ROOT_TILE, ROOT_WAVES};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;

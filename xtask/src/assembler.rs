@@ -4,25 +4,26 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::{Result, ptx_path};
+use crate::Result;
+use crate::families::Family;
 
 const ARCHITECTURES: [&str; 3] = ["sm_75", "sm_80", "sm_90"];
 const CLEAN: &str = "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads";
 
 /// Prints each kernel's resources on the newest architecture, and fails if any has a fault on any.
-pub fn report(families: &[String]) -> Result {
+pub fn report(families: &[Family]) -> Result {
     let ptxas =
         env::var_os("WARPLINE_TOOLCHAIN").map_or("ptxas".into(), |dir| Path::new(&dir).join("bin/ptxas"));
     let scratch = tempfile::tempdir()?;
     let mut faults = Vec::new();
-    for family in families {
-        if fs::read_to_string(ptx_path(family))?.contains(".func") {
+    for Family { name: family, ptx, .. } in families {
+        if fs::read_to_string(ptx)?.contains(".func") {
             faults.push(format!("{family}: a function was not inlined"));
         }
         for architecture in ARCHITECTURES {
             let output = Command::new(&ptxas)
                 .args(["-v", "-arch", architecture, "-o"])
-                .args([scratch.path().join("out.cubin"), ptx_path(family)])
+                .args([&scratch.path().join("out.cubin"), ptx])
                 .output()
                 .map_err(|cause| {
                     format!("{}: {cause}; conda-forge's cuda-nvcc-tools has it", ptxas.display())
@@ -32,6 +33,8 @@ pub fn report(families: &[String]) -> Result {
             if !output.status.success() || kernels.is_empty() {
                 return Err(format!("ptxas refuses {family} for {architecture}:\n{log}").into());
             }
+            let warnings = log.lines().filter(|line| line.contains("warning"));
+            faults.extend(warnings.map(|line| format!("{family} on {architecture}: {line}")));
             for [name, frame, resources] in kernels {
                 if frame != CLEAN {
                     faults.push(format!("{name} on {architecture}: {frame}"));

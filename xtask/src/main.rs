@@ -1,47 +1,58 @@
-//! `cargo ptx`: builds and checks the PTX in `host/ptx`.
+//! `cargo ptx`: builds and checks the PTX of each kernel family, which lies beside its source.
 
 mod assembler;
-mod sources;
+mod families;
+#[cfg(test)]
+mod layers;
+mod modules;
 
 use std::error::Error;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
+use families::Family;
 use warpline_builder::Builder;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str =
-    "Usage: cargo ptx build [FAMILY...]   rebuild host/ptx (naming families leaves the hash stale)
-       cargo ptx verify              lint for the GPU, rebuild, and compare with host/ptx
-       cargo ptx report [FAMILY...]  assemble with ptxas; fail on spills, stack frames and calls";
+const USAGE: &str = "\
+Usage: cargo ptx build               rebuild the families whose sources have changed
+       cargo ptx build FAMILY...     rebuild these, changed or not; `all` names every family
+       cargo ptx verify [FAMILY...]  lint for the GPU, rebuild, and compare with the files
+       cargo ptx report [FAMILY...]  assemble with ptxas; fail on warnings, spills, stack frames and calls";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this package is inside the workspace")
 }
 
-fn ptx_path(family: &str) -> PathBuf {
-    root().join(format!("host/ptx/{family}.ptx"))
-}
-
-fn builder(families: &[String]) -> Builder {
+fn builder(families: &[Family]) -> Builder {
     let builder = Builder::new(root().join("device")).target_dir(root().join("target/warpline"));
-    families.iter().fold(builder, |builder, family| builder.cfg(format!("warpline_family=\"{family}\"")))
+    families
+        .iter()
+        .fold(builder, |builder, family| builder.cfg(format!("warpline_family=\"{}\"", family.name)))
 }
 
-fn build(families: &[String]) -> Result {
-    for family in families.chunks(1) {
-        builder(family).copy_to(ptx_path(&family[0])).build()?;
+/// What a family's file should hold.
+fn compile(family: &Family) -> Result<String> {
+    Ok(family.stamp.clone() + &fs::read_to_string(builder(std::slice::from_ref(family)).build()?)?)
+}
+
+fn build(families: &[Family]) -> Result {
+    for family in families {
+        fs::write(&family.ptx, compile(family)?)?;
+        println!("built {}", family.name);
     }
     Ok(())
 }
 
-fn verify(families: &[String]) -> Result {
+fn verify(families: &[Family]) -> Result {
     builder(families).lint()?;
-    for family in families.chunks(1) {
-        if fs::read(builder(family).build()?)? != fs::read(ptx_path(&family[0]))? {
-            return Err(format!("host/ptx/{}.ptx is stale: run `cargo ptx build`", family[0]).into());
+    for family in families {
+        if fs::read_to_string(&family.ptx).ok() != Some(compile(family)?) {
+            return Err(
+                format!("{} is stale: run `cargo ptx build {}`", family.ptx.display(), family.name).into()
+            );
         }
     }
     println!("{} PTX files match their source", families.len());
@@ -50,16 +61,21 @@ fn verify(families: &[String]) -> Result {
 
 fn run(args: &[String]) -> Result {
     let (command, named) = args.split_first().ok_or(USAGE)?;
-    let all = sources::families()?;
-    if let Some(unknown) = named.iter().find(|name| !all.contains(name)) {
-        return Err(format!("there is no family `{unknown}`, only {}", all.join(", ")).into());
+    let mut families = families::find(&root().join("device/src"))?;
+    if !named.is_empty() && named != ["all"] {
+        let all: Vec<_> = families.iter().map(|family| family.name.clone()).collect();
+        if let Some(unknown) = named.iter().find(|name| !all.contains(name)) {
+            return Err(format!("there is no family `{unknown}`, only {}", all.join(", ")).into());
+        }
+        families.retain(|family| named.contains(&family.name));
     }
-    let families = if named.is_empty() { &all } else { named };
     match command.as_str() {
-        "build" if named.is_empty() => build(families).and_then(|()| sources::record_hash()),
-        "build" => build(families),
-        "verify" => verify(families),
-        "report" => assembler::report(families),
+        "build" => {
+            families.retain(|family| !named.is_empty() || family.is_stale());
+            build(&families)
+        }
+        "verify" => verify(&families),
+        "report" => assembler::report(&families),
         _ => Err(USAGE.into()),
     }
 }

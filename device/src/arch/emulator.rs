@@ -242,3 +242,10 @@ pub unsafe fn atomic_store(kind: Kind, at: usize, bytes: usize, value: u64) {
     // SAFETY: the access is checked.
     unsafe { atomic_update(kind, at, bytes, Update::Swap, value) };
 }
+
+/// # Safety
+/// As for [`load`].
+pub unsafe fn system_store(at: usize, bytes: usize, value: u64) {
+    // SAFETY: the access is checked.
+    unsafe { atomic_store(Kind::Global, at, bytes, value) };
+}

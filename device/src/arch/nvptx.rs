@@ -63,7 +63,7 @@ pub fn register(register: Register, axis: usize) -> u32 {
     value[axis] as u32
 }
 
-/// Leaves a mark that `warpline-builder` turns into the entry's `.maxntid` and `.minnctapersm`.
+/// Leaves a mark that `warpline-builder` turns into the entry's limits on threads and registers.
 #[inline(always)]
 pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
     // SAFETY: the text is a comment.
@@ -139,6 +139,8 @@ pub fn dot4(a: u32, b: u32, sum: u32) -> u32 {
 }
 
 /// Keeps both compilers from unrolling the loop whose body starts by passing its counter through here.
+///
+/// `warpline-builder` moves the pragma to the start of the loop, where PTX wants it.
 #[inline(always)]
 pub fn keep_rolled(mut counter: u32) -> u32 {
     // SAFETY: there is no instruction.
@@ -317,6 +319,23 @@ pub unsafe fn atomic_store(kind: Kind, at: usize, bytes: usize, value: u64) {
         match bytes {
             4 => access!(kind, at, "st.relaxed.gpu", ".b32 [{at}], {};", in(reg32) value as u32),
             _ => access!(kind, at, "st.relaxed.gpu", ".b64 [{at}], {};", in(reg64) value),
+        }
+    }
+}
+
+/// A strong store at system scope, the only scope that includes the host.
+///
+/// # Safety
+/// `at` is writable global memory, aligned for `bytes`, which is 1, 2, 4 or 8.
+#[inline(always)]
+pub unsafe fn system_store(at: usize, bytes: usize, value: u64) {
+    // SAFETY: the caller vouches for `at`.
+    unsafe {
+        match bytes {
+            1 => asm!("st.relaxed.sys.global.u8 [{}], {};", in(reg64) at, in(reg32) value as u32),
+            2 => asm!("st.relaxed.sys.global.u16 [{}], {};", in(reg64) at, in(reg32) value as u32),
+            4 => asm!("st.relaxed.sys.global.b32 [{}], {};", in(reg64) at, in(reg32) value as u32),
+            _ => asm!("st.relaxed.sys.global.b64 [{}], {};", in(reg64) at, in(reg64) value),
         }
     }
 }

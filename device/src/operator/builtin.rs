@@ -89,8 +89,8 @@ impl<T: Integer> Operator<T> for Xor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Best {
-    pub(super) word: u64,
-    pub(super) index: u64,
+    pub(crate) word: u64,
+    pub(crate) index: u64,
 }
 
 macro_rules! extremes {

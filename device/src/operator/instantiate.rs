@@ -1,7 +1,25 @@
 //! Turning an operator into kernels.
 
 #[cfg(not(target_os = "cuda"))]
-pub use host::{Kernels, Reduction};
+use super::Operator;
+#[cfg(not(target_os = "cuda"))]
+use super::engine::{OperatorKernel, columns, rows, scan};
+
+/// An [`Operator`] that has kernels for `T`: a built-in one, or one of
+/// [`operator_kernels!`](crate::operator_kernels).
+///
+/// # Safety
+/// Only warpline and that macro implement this trait.
+#[cfg(not(target_os = "cuda"))]
+#[diagnostic::on_unimplemented(note = "`operator_kernels!` declares the kernels of an operator")]
+pub unsafe trait Reduction<T>: Operator<T> {
+    #[doc(hidden)]
+    fn rows_kernel(self) -> OperatorKernel<rows::Params>;
+    #[doc(hidden)]
+    fn columns_kernel(self) -> OperatorKernel<columns::Params>;
+    #[doc(hidden)]
+    fn scan_kernel(self) -> OperatorKernel<scan::Params>;
+}
 
 /// Declares the kernels of an [`Operator`](crate::operator::Operator) for one type of value, so
 /// that every reduce and scan of warpline takes it, on every device.
@@ -37,17 +55,33 @@ pub use host::{Kernels, Reduction};
 #[macro_export]
 macro_rules! operator_kernels {
     ($operator:ty, $value:ty => $rows:ident, $columns:ident, $scan:ident $(,)?) => {
-        $crate::__operator_kernel!(rows $rows, $operator, $value);
-        $crate::__operator_kernel!(columns $columns, $operator, $value);
-        $crate::__operator_kernel!(scan $scan, $operator, $value);
+        $crate::__operator_kernel!(rows [$crate::__embedded_ptx!()] $rows, $operator, $value);
+        $crate::__operator_kernel!(columns [$crate::__embedded_ptx!()] $columns, $operator, $value);
+        $crate::__operator_kernel!(scan [$crate::__embedded_ptx!()] $scan, $operator, $value);
 
         #[cfg(not(target_os = "cuda"))]
         // SAFETY: the three kernels were made for this operator and this type.
         unsafe impl $crate::operator::Reduction<$value> for $operator {
-            fn kernels(self) -> $crate::operator::engine::Kernels {
-                // SAFETY: only warpline's launch plans get the handles.
-                unsafe { $crate::operator::engine::Kernels::new::<$value, Self>(self, $rows(), $columns(), $scan()) }
-            }
+            $crate::__bind_kernels!($value => $rows, $columns, $scan);
+        }
+    };
+}
+
+/// The methods that give an operator's three kernels. They are separate and inlined, so that a program
+/// compiles and links only the kernels that it uses.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bind_kernels {
+    ($value:ty => $rows:path, $columns:path, $scan:path) => {
+        $crate::__bind_kernels!(rows_kernel: rows, $value, $rows);
+        $crate::__bind_kernels!(columns_kernel: columns, $value, $columns);
+        $crate::__bind_kernels!(scan_kernel: scan, $value, $scan);
+    };
+    ($method:ident: $engine:ident, $value:ty, $kernel:path) => {
+        #[inline]
+        fn $method(self) -> $crate::operator::engine::OperatorKernel<$crate::operator::engine::$engine::Params> {
+            // SAFETY: only warpline's launch plans get the handle.
+            $crate::operator::engine::OperatorKernel::new::<$value, Self>(self, unsafe { $kernel() })
         }
     };
 }
@@ -73,8 +107,9 @@ macro_rules! __operator_kernel {
             starts: $crate::Slice<::core::primitive::u32>, board: $crate::SliceMut<::core::primitive::u64>
         ) $($rest)*);
     };
-    (@ $engine:ident($($param:ident: $type:ty),*) $name:ident, $operator:ty, $value:ty) => {
+    (@ $engine:ident($($param:ident: $type:ty),*) $ptx:tt $name:ident, $operator:ty, $value:ty) => {
         $crate::__kernel! {
+            $ptx
             /// # Safety
             /// Only warpline's launch plans may launch this.
             #[doc(hidden)]
@@ -97,76 +132,4 @@ macro_rules! __operator_kernel {
             }
         }
     };
-}
-
-#[cfg(not(target_os = "cuda"))]
-mod host {
-    use crate::Kernel;
-    use crate::operator::Operator;
-    use crate::operator::engine::{Settings, columns, rows, scan};
-
-    /// An [`Operator`] that has kernels for `T`: a built-in one, or one of
-    /// [`operator_kernels!`](crate::operator_kernels).
-    ///
-    /// # Safety
-    /// Only warpline and that macro implement this trait.
-    #[diagnostic::on_unimplemented(note = "`operator_kernels!` declares the kernels of an operator")]
-    pub unsafe trait Reduction<T>: Operator<T> {
-        #[doc(hidden)]
-        fn kernels(self) -> Kernels;
-    }
-
-    /// An operator's kernels, and what a launch plan must know about it.
-    #[derive(Clone, Copy)]
-    #[doc(hidden)]
-    #[non_exhaustive]
-    pub struct Kernels {
-        handles: Handles,
-        pub settings: Settings,
-        pub value_bytes: usize,
-        pub state_bytes: usize,
-        pub output_bytes: usize,
-        pub scan_tile: usize,
-    }
-
-    /// The kernels themselves, which check nothing.
-    #[derive(Clone, Copy)]
-    pub struct Handles {
-        pub rows: Kernel<rows::Params>,
-        pub columns: Kernel<columns::Params>,
-        pub scan: Kernel<scan::Params>,
-    }
-
-    impl Kernels {
-        /// ```compile_fail,E0133
-        /// use warpline_device::operator::{Reduction, Sum};
-        /// Reduction::<f32>::kernels(Sum).handles();
-        /// ```
-        ///
-        /// # Safety
-        /// Only warpline's launch plans may launch these.
-        pub unsafe fn handles(&self) -> Handles {
-            self.handles
-        }
-
-        /// Bundles kernels that were made for `T` and `O`.
-        pub fn new<T, O: Operator<T>>(
-            operator: O,
-            rows: Kernel<rows::Params>,
-            columns: Kernel<columns::Params>,
-            scan: Kernel<scan::Params>,
-        ) -> Self {
-            let mut settings = Settings::default();
-            bytemuck::bytes_of_mut(&mut settings)[..size_of::<O>()]
-                .copy_from_slice(bytemuck::bytes_of(&operator));
-            Self {
-                handles: Handles { rows, columns, scan },
-                settings,
-                value_bytes: size_of::<T>(),
-                state_bytes: size_of::<O::State>(),
-                output_bytes: size_of::<O::Output>(),
-                scan_tile: scan::tile_len::<T, O>(),
-            }
-        }
-    }
 }

@@ -9,19 +9,19 @@ use super::number::Arithmetic;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Total {
-    pub(super) count: u64,
+    pub(crate) count: u64,
     low: u64,
     high: u64,
 }
 
 impl Total {
     #[inline(always)]
-    pub(super) fn of<T: Number>(value: T) -> Self {
+    pub(crate) fn of<T: Number>(value: T) -> Self {
         if T::IS_FLOAT { Self::float(1, value.as_f64()) } else { Self::integer(1, value.as_i128()) }
     }
 
     #[inline(always)]
-    pub(super) fn join<T: Number>(self, other: Self) -> Self {
+    pub(crate) fn join<T: Number>(self, other: Self) -> Self {
         let count = self.count + other.count;
         if T::IS_FLOAT {
             Self::float(count, f64::from_bits(self.low) + f64::from_bits(other.low))
@@ -31,12 +31,12 @@ impl Total {
     }
 
     #[inline(always)]
-    pub(super) fn sum<T: Number>(self) -> T::Sum {
+    pub(crate) fn sum<T: Number>(self) -> T::Sum {
         if T::IS_FLOAT { T::Sum::from_f64(f64::from_bits(self.low)) } else { T::Sum::from_word(self.low) }
     }
 
     #[inline(always)]
-    pub(super) fn mean<T: Number>(self) -> f64 {
+    pub(crate) fn mean<T: Number>(self) -> f64 {
         let sum = if T::IS_FLOAT {
             f64::from_bits(self.low)
         } else {
@@ -71,7 +71,7 @@ impl Total {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Moments {
-    pub(super) total: Total,
+    pub(crate) total: Total,
     pivot: f64,
     distances: f64,
     squares: f64,
@@ -79,7 +79,7 @@ pub struct Moments {
 
 impl Moments {
     #[inline(always)]
-    pub(super) fn push<T: Number>(self, value: T) -> Self {
+    pub(crate) fn push<T: Number>(self, value: T) -> Self {
         let pivot = if self.total.count == 0 { value.as_f64() } else { self.pivot };
         let distance = value.as_f64() - pivot;
         Self {
@@ -91,7 +91,7 @@ impl Moments {
     }
 
     #[inline(always)]
-    pub(super) fn join<T: Number>(self, other: Self) -> Self {
+    pub(crate) fn join<T: Number>(self, other: Self) -> Self {
         // The pivot follows the bulk of the values, so that an outlier does not stay the pivot.
         let pivot = if self.total.count > 2 * other.total.count {
             self.pivot
@@ -106,7 +106,7 @@ impl Moments {
     }
 
     #[inline(always)]
-    pub(super) fn variance(self) -> f64 {
+    pub(crate) fn variance(self) -> f64 {
         let count = self.total.count as f64;
         let variance = (self.squares - self.distances * (self.distances / count)) / count;
         if variance < 0.0 { 0.0 } else { variance }

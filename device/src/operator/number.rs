@@ -32,81 +32,89 @@ pub trait Number: Arithmetic + Pod + PartialOrd + Debug + Send + Sync {
 /// A [`Number`] that is not a float.
 pub trait Integer: Number + BitXor<Output = Self> {}
 
-macro_rules! numbers {
-    ($($type:ident => $sum:ident),*: $arithmetic:tt) => {$(
+macro_rules! number {
+    ($type:ident, $name:ident, $sum:ident, $($other_columns:tt)*) => {
         impl Number for $type {
             type Sum = $sum;
         }
-        numbers!(@ $type $arithmetic);
-    )*};
-    (@ $type:ident { $($specific:item)* }) => {
-        impl Arithmetic for $type {
-            $($specific)*
+    };
+}
+crate::__element_types!(numbers => number);
 
-            #[inline(always)]
-            fn as_f64(self) -> f64 {
-                self as f64
-            }
-            #[inline(always)]
-            fn as_i128(self) -> i128 {
-                self as i128
-            }
-            #[inline(always)]
-            fn from_f64(value: f64) -> Self {
-                value as Self
-            }
+/// The part of [`Arithmetic`] that reads the same for integers and floats.
+macro_rules! casts {
+    () => {
+        #[inline(always)]
+        fn as_f64(self) -> f64 {
+            self as f64
+        }
+        #[inline(always)]
+        fn as_i128(self) -> i128 {
+            self as i128
+        }
+        #[inline(always)]
+        fn from_f64(value: f64) -> Self {
+            value as Self
         }
     };
 }
 
-numbers!(u8 => u64, i32 => i64, u32 => u64, i64 => i64, u64 => u64: {
-    const IS_FLOAT: bool = false;
-    const LEAST: Self = Self::MIN;
-    const GREATEST: Self = Self::MAX;
+macro_rules! integer {
+    ($type:ident, $($other_columns:tt)*) => {
+        impl Integer for $type {}
 
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other)
-    }
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        false
-    }
-    #[inline(always)]
-    fn to_word(self) -> u64 {
-        self as _
-    }
-    #[inline(always)]
-    fn from_word(word: u64) -> Self {
-        word as Self
-    }
-});
+        impl Arithmetic for $type {
+            const IS_FLOAT: bool = false;
+            const LEAST: Self = Self::MIN;
+            const GREATEST: Self = Self::MAX;
 
-numbers!(f32 => f32, f64 => f64: {
-    const IS_FLOAT: bool = true;
-    const LEAST: Self = Self::NEG_INFINITY;
-    const GREATEST: Self = Self::INFINITY;
+            casts!();
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+            #[inline(always)]
+            fn is_nan(self) -> bool {
+                false
+            }
+            #[inline(always)]
+            fn to_word(self) -> u64 {
+                self as _
+            }
+            #[inline(always)]
+            fn from_word(word: u64) -> Self {
+                word as Self
+            }
+        }
+    };
+}
+crate::__element_types!(integer_numbers => integer);
 
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self + other
-    }
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        Self::is_nan(self)
-    }
-    #[inline(always)]
-    fn to_word(self) -> u64 {
-        self.to_bits() as _
-    }
-    #[inline(always)]
-    fn from_word(word: u64) -> Self {
-        Self::from_bits(word as _)
-    }
-});
+macro_rules! float {
+    ($type:ident, $($other_columns:tt)*) => {
+        impl Arithmetic for $type {
+            const IS_FLOAT: bool = true;
+            const LEAST: Self = Self::NEG_INFINITY;
+            const GREATEST: Self = Self::INFINITY;
 
-impl Integer for u8 {}
-impl Integer for i32 {}
-impl Integer for u32 {}
-impl Integer for i64 {}
-impl Integer for u64 {}
+            casts!();
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self + other
+            }
+            #[inline(always)]
+            fn is_nan(self) -> bool {
+                Self::is_nan(self)
+            }
+            #[inline(always)]
+            fn to_word(self) -> u64 {
+                self.to_bits() as _
+            }
+            #[inline(always)]
+            fn from_word(word: u64) -> Self {
+                Self::from_bits(word as _)
+            }
+        }
+    };
+}
+crate::__element_types!(floats => float);

@@ -1,14 +1,11 @@
 //! Count, mean and variance, alone or with everything else in one pass.
 
-use core::fmt;
-use core::marker::PhantomData;
-
 use bytemuck::{Pod, Zeroable};
 
-use super::builtin::{Best, markers};
+use super::builtin::markers;
 use super::moments::{Moments, Total};
-use super::number::Arithmetic;
-use super::{ArgMax, ArgMin, Number, Operator};
+use super::summary::{PartialSummary, Running, Summary};
+use super::{Number, Operator};
 
 markers! {
     /// The number of values.
@@ -19,6 +16,8 @@ markers! {
     Variance;
     /// Every statistic in one pass, as a [`Summary`].
     Stats;
+    /// [`Stats`] of a part of the values, as a [`PartialSummary`] that merges with those of the other parts.
+    PartialStats;
 }
 
 impl<T: Number> Operator<T> for Count {
@@ -93,142 +92,37 @@ impl<T: Number> Operator<T> for Variance {
     }
 }
 
-/// The state of [`Stats`].
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Running {
-    moments: Moments,
-    min: Best,
-    max: Best,
-}
+macro_rules! all_statistics {
+    ($($operator:ident => $output:ident;)*) => {$(
+        impl<T: Number> Operator<T> for $operator {
+            type State = Running;
+            type Output = $output<T>;
 
-impl<T: Number> Operator<T> for Stats {
-    type State = Running;
-    type Output = Summary<T>;
-
-    #[inline(always)]
-    fn identity(self) -> Running {
-        let (min, max) = (Operator::<T>::identity(ArgMin), Operator::<T>::identity(ArgMax));
-        Running { moments: Moments::zeroed(), min, max }
-    }
-    #[inline(always)]
-    fn lift(self, value: T, index: u64) -> Running {
-        self.push(Operator::<T>::identity(self), value, index)
-    }
-    #[inline(always)]
-    fn push(self, state: Running, value: T, index: u64) -> Running {
-        Running {
-            moments: state.moments.push(value),
-            min: ArgMin.push(state.min, value, index),
-            max: ArgMax.push(state.max, value, index),
+            #[inline(always)]
+            fn identity(self) -> Running {
+                Running::empty::<T>()
+            }
+            #[inline(always)]
+            fn lift(self, value: T, index: u64) -> Running {
+                Running::empty::<T>().push(value, index)
+            }
+            #[inline(always)]
+            fn push(self, state: Running, value: T, index: u64) -> Running {
+                state.push(value, index)
+            }
+            #[inline(always)]
+            fn combine(self, left: Running, right: Running) -> Running {
+                left.join::<T>(right)
+            }
+            #[inline(always)]
+            fn finish(self, state: Running, origin: u64) -> $output<T> {
+                $output::new(state.counted_from(origin))
+            }
         }
-    }
-    #[inline(always)]
-    fn combine(self, left: Running, right: Running) -> Running {
-        Running {
-            moments: left.moments.join::<T>(right.moments),
-            min: Operator::<T>::combine(ArgMin, left.min, right.min),
-            max: Operator::<T>::combine(ArgMax, left.max, right.max),
-        }
-    }
-    #[inline(always)]
-    fn finish(self, Running { moments, min, max }: Running, origin: u64) -> Summary<T> {
-        let place = |best: Best| Best { index: best.index.wrapping_sub(origin), ..best };
-        Summary {
-            count: moments.total.count,
-            sum: moments.total.sum::<T>().to_word(),
-            mean: moments.total.mean::<T>(),
-            variance: moments.variance(),
-            min: place(min),
-            max: place(max),
-            marker: PhantomData,
-        }
-    }
+    )*};
 }
 
-/// The statistics of some values, from [`Stats`]. Those that no values have are `None`.
-///
-/// Its size and layout may change in any release, so read it through its methods and do not store its bytes.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Summary<T> {
-    count: u64,
-    sum: u64,
-    mean: f64,
-    variance: f64,
-    min: Best,
-    max: Best,
-    marker: PhantomData<T>,
-}
-
-// SAFETY: it is eight words without padding, and any bits are valid in each.
-unsafe impl<T> Zeroable for Summary<T> {}
-// SAFETY: as above.
-unsafe impl<T: Pod> Pod for Summary<T> {}
-
-impl<T: Number> Summary<T> {
-    /// The number of values.
-    pub fn count(&self) -> u64 {
-        self.count
-    }
-
-    /// The sum. Integers wrap at 64 bits. Floats are added as `f64`, and rounded at the end.
-    pub fn sum(&self) -> T::Sum {
-        Arithmetic::from_word(self.sum)
-    }
-
-    /// The mean.
-    pub fn mean(&self) -> Option<f64> {
-        self.unless_empty(self.mean)
-    }
-
-    /// The population variance.
-    pub fn variance(&self) -> Option<f64> {
-        self.unless_empty(self.variance)
-    }
-
-    /// The population standard deviation.
-    #[cfg(not(target_os = "cuda"))]
-    pub fn std_dev(&self) -> Option<f64> {
-        self.variance().map(f64::sqrt)
-    }
-
-    /// The least value, or NaN if there is one.
-    pub fn min(&self) -> Option<T> {
-        self.unless_empty(T::from_word(self.min.word))
-    }
-
-    /// The greatest value, or NaN if there is one.
-    pub fn max(&self) -> Option<T> {
-        self.unless_empty(T::from_word(self.max.word))
-    }
-
-    /// Where [`min`](Self::min) first occurs.
-    pub fn arg_min(&self) -> Option<u64> {
-        self.unless_empty(self.min.index)
-    }
-
-    /// Where [`max`](Self::max) first occurs.
-    pub fn arg_max(&self) -> Option<u64> {
-        self.unless_empty(self.max.index)
-    }
-
-    fn unless_empty<U>(&self, figure: U) -> Option<U> {
-        (self.count > 0).then_some(figure)
-    }
-}
-
-impl<T: Number> fmt::Debug for Summary<T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Summary")
-            .field("count", &self.count())
-            .field("sum", &self.sum())
-            .field("mean", &self.mean())
-            .field("variance", &self.variance())
-            .field("min", &self.min())
-            .field("max", &self.max())
-            .field("arg_min", &self.arg_min())
-            .field("arg_max", &self.arg_max())
-            .finish()
-    }
+all_statistics! {
+    Stats => Summary;
+    PartialStats => PartialSummary;
 }

@@ -19,16 +19,15 @@ trait Primitive: Sized {
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait ArrowValue: ArrowNativeType + Primitive {}
 
-macro_rules! values {
-    ($($native:ty = $arrow:ident),*) => {$(
-        impl ArrowValue for $native {}
-        impl Primitive for $native {
+macro_rules! arrow_value {
+    ($type:ident, $name:ident, $sum:ident, $bits:ident, $arrow:ident) => {
+        impl ArrowValue for $type {}
+        impl Primitive for $type {
             type Arrow = types::$arrow;
         }
-    )*};
+    };
 }
-values!(u8 = UInt8Type, u16 = UInt16Type, u32 = UInt32Type, u64 = UInt64Type, f32 = Float32Type);
-values!(i8 = Int8Type, i16 = Int16Type, i32 = Int32Type, i64 = Int64Type, f64 = Float64Type);
+warpline_device::__element_types!(all => arrow_value);
 
 impl<T: ArrowValue> Jagged<T> {
     /// Copies a `List`, `LargeList` or `FixedSizeList` of `T`, which may be a slice of a larger one.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
+mod float;
 mod jagged;
 mod matrix;
 #[cfg(feature = "ndarray")]
@@ -10,6 +11,7 @@ mod tree;
 
 #[cfg(feature = "arrow")]
 pub use arrow::ArrowValue;
+pub use float::StencilValue;
 pub use jagged::{Jagged, Jagged3};
 pub use matrix::Matrix;
 pub(crate) use tree::{Cycle, check_size, flatten};

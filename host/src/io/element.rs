@@ -2,73 +2,55 @@
 
 use std::fmt;
 
-use crate::StencilValue;
+use crate::data::StencilValue;
 
-/// The type of the elements of a binary file. It displays as its name in Rust.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ElementType {
-    /// A byte that is 0 or 1.
-    Bool,
-    /// `u8`
-    U8,
-    /// `i8`
-    I8,
-    /// `u16`
-    U16,
-    /// `i16`
-    I16,
-    /// `u32`
-    U32,
-    /// `i32`
-    I32,
-    /// `u64`
-    U64,
-    /// `i64`
-    I64,
-    /// `f32`
-    F32,
-    /// `f64`
-    F64,
+macro_rules! element_types {
+    ($(($type:ident, $name:ident, $($other_columns:tt)*))*) => {
+        /// The type of the elements of a binary file. It displays as its name in Rust.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ElementType {
+            /// A byte that is 0 or 1.
+            Bool,
+            $(#[doc = concat!("`", stringify!($type), "`")] $name,)*
+        }
+
+        impl ElementType {
+            const ALL: &[Self] = &[Self::Bool, $(Self::$name),*];
+
+            /// The size of one element in bytes.
+            pub const fn size(self) -> usize {
+                match self {
+                    Self::Bool => 1,
+                    $(Self::$name => size_of::<$type>(),)*
+                }
+            }
+
+            const fn name(self) -> &'static str {
+                match self {
+                    Self::Bool => "bool",
+                    $(Self::$name => stringify!($type),)*
+                }
+            }
+        }
+    };
 }
+warpline_device::__element_types!(all => [element_types]);
 
 impl ElementType {
-    const ALL: [Self; 11] = {
-        use ElementType::*;
-        [Bool, U8, I8, U16, I16, U32, I32, U64, I64, F32, F64]
-    };
-
-    /// The size of one element in bytes.
-    pub const fn size(self) -> usize {
-        match self {
-            Self::Bool | Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 => 2,
-            Self::U32 | Self::I32 | Self::F32 => 4,
-            Self::U64 | Self::I64 | Self::F64 => 8,
-        }
-    }
-
-    /// NumPy's letter for the kind of number.
+    /// NumPy's letter for the kind of number, which is the first of its name in Rust.
     pub(super) const fn kind(self) -> char {
-        match self {
-            Self::Bool => 'b',
-            Self::U8 | Self::U16 | Self::U32 | Self::U64 => 'u',
-            Self::I8 | Self::I16 | Self::I32 | Self::I64 => 'i',
-            Self::F32 | Self::F64 => 'f',
-        }
+        self.name().as_bytes()[0] as char
     }
 
     pub(super) fn from_kind(kind: char, size: usize) -> Option<Self> {
-        Self::ALL.into_iter().find(|element| element.kind() == kind && element.size() == size)
+        Self::ALL.iter().copied().find(|element| element.kind() == kind && element.size() == size)
     }
 }
 
 impl fmt::Display for ElementType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bool => f.write_str("bool"),
-            _ => write!(f, "{}{}", self.kind(), self.size() * 8),
-        }
+        f.write_str(self.name())
     }
 }
 
@@ -91,7 +73,7 @@ mod sealed {
 }
 
 macro_rules! float {
-    ($type:ty, $element:ident) => {
+    ($type:ident, $element:ident, $($other_columns:tt)*) => {
         impl Real for $type {
             const TYPE: ElementType = ElementType::$element;
         }
@@ -119,6 +101,4 @@ macro_rules! float {
         }
     };
 }
-
-float!(f32, F32);
-float!(f64, F64);
+warpline_device::__element_types!(floats => float);

@@ -7,10 +7,9 @@ use std::{fmt, mem};
 
 use rayon::prelude::*;
 
+use super::text::ByteSource;
 use super::{ElementType, folder, npy, packed, text};
 use crate::error::{Error, Result};
-
-pub(super) type Stream = Box<dyn Read + Send>;
 
 /// Something to read: a path, or a stream with a name for error messages.
 ///
@@ -29,19 +28,19 @@ pub struct Input {
     name: PathBuf,
     /// The size of a regular file. Anything without one can be read only once.
     size: Option<u64>,
-    state: State,
+    stage: Stage,
 }
 
-enum State {
+enum Stage {
     Path,
     Folder,
-    Stream(Stream),
+    Stream(ByteSource),
     Open(Content),
 }
 
 /// An input at its first byte.
 pub(super) enum Content {
-    Text(Stream),
+    Text(ByteSource),
     Npy(File),
     Packed(File),
 }
@@ -52,13 +51,13 @@ impl Input {
         let name = path.into();
         // Opening the file reports whatever goes wrong here.
         let metadata = fs::metadata(&name).ok();
-        let state = if metadata.as_ref().is_some_and(|m| m.is_dir()) { State::Folder } else { State::Path };
-        Self { name, size: metadata.filter(|m| m.is_file()).map(|m| m.len()), state }
+        let stage = if metadata.as_ref().is_some_and(|m| m.is_dir()) { Stage::Folder } else { Stage::Path };
+        Self { name, size: metadata.filter(|m| m.is_file()).map(|m| m.len()), stage }
     }
 
     /// Any stream, such as [`std::io::stdin`]. Errors and results call it `name`.
     pub fn stream(name: impl Into<PathBuf>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), size: None, state: State::Stream(Box::new(reader)) }
+        Self { name: name.into(), size: None, stage: Stage::Stream(Box::new(reader)) }
     }
 
     /// The path, or the name that a stream was given.
@@ -74,8 +73,8 @@ impl Input {
     /// The files under a folder, in natural order (2 before 10) and without hidden ones.
     /// Anything but a folder gives itself.
     pub fn into_files(self) -> Result<Vec<Self>> {
-        match self.state {
-            State::Folder => {
+        match self.stage {
+            Stage::Folder => {
                 Ok(folder::list(&self.name)?.into_par_iter().with_min_len(64).map(Self::path).collect())
             }
             _ => Ok(vec![self]),
@@ -113,17 +112,17 @@ impl Input {
     }
 
     pub(super) fn open(&mut self) -> Result<Content> {
-        let content = match mem::replace(&mut self.state, State::Path) {
-            State::Open(content) => Ok(content),
-            State::Folder => {
-                self.state = State::Folder;
+        let content = match mem::replace(&mut self.stage, Stage::Path) {
+            Stage::Open(content) => Ok(content),
+            Stage::Folder => {
+                self.stage = Stage::Folder;
                 return Err(Error::format(&self.name, "found a folder, expected a file"));
             }
-            State::Stream(stream) => self.identify(stream, spool),
-            State::Path if self.size.is_some() => {
+            Stage::Stream(stream) => self.identify(stream, spool),
+            Stage::Path if self.size.is_some() => {
                 File::open(&self.name).and_then(|file| self.identify(file, |_, file| Ok(file)))
             }
-            State::Path => File::open(&self.name).and_then(|file| self.identify(file, spool)),
+            Stage::Path => File::open(&self.name).and_then(|file| self.identify(file, spool)),
         };
         content.map_err(|cause| Error::io(&self.name, cause))
     }
@@ -131,7 +130,7 @@ impl Input {
     /// Undoes [`open`](Self::open). A regular file is closed, so that many inputs hold no descriptors.
     pub(super) fn put_back(&mut self, content: Content) {
         if self.size.is_none() {
-            self.state = State::Open(content);
+            self.stage = Stage::Open(content);
         }
     }
 

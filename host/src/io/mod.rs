@@ -12,6 +12,8 @@
 //! [`Error::Format`](crate::Error::Format) that names the place and the cause. A file or stream that
 //! cannot be read is an [`Error::Io`](crate::Error::Io), and a writer fails if its destination does.
 
+mod bits;
+mod dataset;
 mod element;
 mod folder;
 mod input;
@@ -19,14 +21,16 @@ mod note;
 mod npy;
 mod packed;
 mod table;
-mod text;
+pub(crate) mod text;
 mod tree;
 
+pub use bits::read_npy_bits;
+pub use dataset::Dataset;
 pub use element::{ElementType, Real};
 pub use input::Input;
 pub use note::Note;
-pub use npy::{read_npy_bits, write_npy, write_npy_bits};
+pub use npy::{write_npy, write_npy_bits};
 pub use packed::write_packed;
-pub use table::{Dataset, TableReader};
+pub use table::TableReader;
 pub use text::{Decimal, Missing, Separator};
 pub use tree::{TreeFormat, TreeReader};

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use warpline::{CopyRange, Device, Pod};
-use warpline_device::tuning::batch::{LIGHT, LINE, PIECE, SHORT, TINY};
+use warpline_device::kernels::batch::tuning::{LIGHT, LINE, PIECE, SHORT, TINY};
 
 use super::{apart, every_alignment, room};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};

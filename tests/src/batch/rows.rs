@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use warpline::{Device, Matrix, MatrixView, MatrixViewMut, Pod};
-use warpline_device::tuning::batch::{LINE, ROW_PIECE};
+use warpline_device::kernels::batch::tuning::{LINE, ROW_PIECE};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;

@@ -31,10 +31,10 @@ const PER: [&str; 5] = ["row", "file", "column", "file-column", "all"];
 const STATS: &str = "count,min,max,argmin,argmax,sum,mean,var,std";
 
 // What a chunk holds under the least limit.
-const CHUNK_F64S: usize = 3391;
-const CHUNK_F32S: usize = 6103;
-const CHUNK_ROWS_OF_ONE: usize = 373;
-const CHUNK_COLUMNS: usize = 48;
+const CHUNK_F64S: usize = 4062;
+const CHUNK_F32S: usize = 8080;
+const CHUNK_ROWS_OF_ONE: usize = 339;
+const CHUNK_COLUMNS: usize = 45;
 
 /// Each result's keys, and its values with their positions.
 fn parts(files: &Files, per: &str) -> Vec<(String, Vec<(usize, f64)>)> {

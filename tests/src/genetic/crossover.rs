@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use warpline::{Cuts, Device, DeviceMatrix, Matrix, MatrixView, MatrixViewMut, Parents, Pod};
-use warpline_device::tuning::genetic::{
+use warpline_device::kernels::genetic::tuning::{
     LINE, PACKED_PAIRS, PACKED_TILE, SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
 };
 

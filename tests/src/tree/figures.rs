@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 use warpline::{Buffer, Device, DeviceKind, DeviceTree, NO_NODE, Pod, Tree};
-use warpline_device::tuning::tree::{RUN, TILE};
+use warpline_device::kernels::tree::tuning::{RUN, TILE};
 
 use super::shapes::{Shape, fold_up, sum_down};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};

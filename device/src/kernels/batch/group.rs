@@ -6,8 +6,8 @@
 use bytemuck::Pod;
 
 use super::spread::{Offset, Run, SLOTS, Spread};
+use super::tuning::{ENDS, LIGHT, LINE, PIECE, ROW_PIECE, SHORT, TINY_VECTORS, VECTORS};
 use crate::bytes::{self, VECTOR, Vector};
-use crate::tuning::batch::{ENDS, LIGHT, LINE, PIECE, ROW_PIECE, SHORT, TINY_VECTORS, VECTORS};
 use crate::{Slice, SliceMut, warp};
 
 /// The most bytes that the bodies of a group may have.

@@ -1,19 +1,24 @@
 //! The batched copy, the pitched copy and row gather. In each, a warp copies 32 ranges at a time.
 
+#![cfg(any(not(target_os = "cuda"), warpline_family = "batch"))]
+
 mod group;
 mod ranges;
 mod rows;
 mod spread;
+pub mod tuning;
 
 pub use ranges::{Elements, MAX_RANGES, Range};
 pub use rows::Rows;
 
-use crate::faults::Faults;
-use crate::tuning::batch::{BLOCKS, ROW_BLOCKS, THREADS, TINY_BLOCKS};
-use crate::{Slice, SliceMut, kernel, thread};
+use self::tuning::{BLOCKS, ROW_BLOCKS, THREADS, TINY_BLOCKS};
+use crate::mailbox::Faults;
+use crate::{Slice, SliceMut, thread};
 use group::Buffers;
 
-kernel! {
+family_ptx!("batch.ptx");
+
+family_kernel! {
     /// Copies the light groups of `ranges`, lists the others in `queue`, and reports ranges out of bounds.
     ///
     /// # Safety

@@ -9,8 +9,8 @@
 
 use super::group::{Buffers, Extent, Group};
 use super::spread::lane;
-use crate::faults::Faults;
-use crate::tuning::batch::PIECE;
+use super::tuning::PIECE;
+use crate::mailbox::Faults;
 use crate::{Pod, Slice, SliceMut, Zeroable, thread, warp};
 
 /// The low bits of a word of the queue, which hold a group or the number of entries.

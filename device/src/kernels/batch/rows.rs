@@ -2,8 +2,8 @@
 
 use super::group::{Buffers, Extent, Group};
 use super::spread::lane;
-use crate::faults::Faults;
-use crate::tuning::batch::ROW_PIECE;
+use super::tuning::ROW_PIECE;
+use crate::mailbox::Faults;
 use crate::{Pod, Slice, Zeroable, thread};
 
 /// The shapes of the two matrices, in bytes, and how warps share them.

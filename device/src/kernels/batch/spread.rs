@@ -11,7 +11,7 @@
 
 use bytemuck::Pod;
 
-use crate::tuning::batch::WARPS;
+use super::tuning::WARPS;
 use crate::{Shared, shared_array, thread, warp};
 
 /// The most slots in one pass.

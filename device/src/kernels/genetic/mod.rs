@@ -1,5 +1,7 @@
 //! The genetic kernels. The rules that turn draws into results are plain functions, which the CPU shares.
 
+#![cfg(any(not(target_os = "cuda"), warpline_family = "genetic"))]
+
 mod divisor;
 pub mod mutation;
 pub mod packed;
@@ -7,6 +9,9 @@ pub mod pairing;
 pub mod part;
 pub mod strided;
 pub mod tournament;
+pub mod tuning;
 pub mod unaligned;
 
 pub use divisor::Divisor;
+
+family_ptx!("genetic.ptx");

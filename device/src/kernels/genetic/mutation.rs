@@ -7,8 +7,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Divisor;
+use super::PTX;
 use crate::genetic::{Purpose, Random, Seed, scale};
-use crate::{MatrixMut, kernel, thread};
+use crate::{MatrixMut, thread};
 
 /// The bits in a gap, which may be as long as a segment.
 const GAP_BITS: usize = 16;
@@ -155,7 +156,7 @@ impl Mutator {
 
 macro_rules! kernels {
     ($($name:ident: $gene:ty),*) => {$(
-        kernel! {
+        family_kernel! {
             /// Mutates a segment in each thread.
             pub fn $name(mutator: Mutator, population: MatrixMut<$gene>) {
                 let cells = population.cells();

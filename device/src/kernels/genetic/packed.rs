@@ -5,10 +5,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::PTX;
 use super::pairing::Pairing;
+use super::tuning::{LINE, PACKED_BLOCKS, PACKED_PAIRS, PACKED_TILE, PACKED_VECTORS, THREADS};
 use crate::bytes::{VECTOR, Vector};
-use crate::tuning::genetic::{LINE, PACKED_BLOCKS, PACKED_PAIRS, PACKED_TILE, PACKED_VECTORS, THREADS};
-use crate::{Slice, SliceMut, kernel, shared_array, thread};
+use crate::{Slice, SliceMut, shared_array, thread};
 
 /// How the work is split.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -36,7 +37,7 @@ impl Tiling {
     }
 }
 
-kernel! {
+family_kernel! {
     /// Crosses rows 0 and 1, 2 and 3 and so on.
     ///
     /// # Safety

@@ -1,9 +1,9 @@
 //! Which rows a pair's parents are, and where they are cut.
 
 use crate::Slice;
-use crate::faults::Faults;
 use crate::genetic::{self, Purpose, Random, Seed};
 use crate::kernel::{Param, Region};
+use crate::mailbox::Faults;
 use crate::signature::Footprint;
 
 /// What a pair is given.

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Divisor;
 use super::pairing::Pairing;
+use super::tuning::THREADS;
 use crate::bytes::Vector;
-use crate::tuning::genetic::THREADS;
 use crate::{MatrixMut, MatrixRef, Shared, shared_array, thread};
 
 /// How the work is split.

@@ -2,11 +2,12 @@
 //!
 //! A thread loads the same word of both parents and writes that word of both children.
 
+use super::PTX;
 use super::pairing::Pairing;
 use super::part::{Part, Tiling, Word};
+use super::tuning::{THREADS, WORDS_OF_4, WORDS_OF_16};
 use crate::bytes::Vector;
-use crate::tuning::genetic::{THREADS, WORDS_OF_4, WORDS_OF_16};
-use crate::{MatrixMut, MatrixRef, kernel, thread};
+use crate::{MatrixMut, MatrixRef, thread};
 
 /// # Safety
 /// As for the kernels below, with `N` words of the type `W` for each thread.
@@ -70,7 +71,7 @@ unsafe fn cross_rows<W: Word, const N: usize>(
 
 macro_rules! kernels {
     ($($name:ident: $word:ty, $count:expr;)*) => {$(
-        kernel! {
+        family_kernel! {
             /// Crosses pairs in words of the size in its name.
             ///
             /// # Safety

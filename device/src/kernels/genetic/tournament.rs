@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::PTX;
 use crate::genetic::{Purpose, Random, Seed};
-use crate::{Slice, SliceMut, kernel, thread};
+use crate::{Slice, SliceMut, thread};
 
 /// How tournaments are held.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -37,15 +38,29 @@ impl Rules {
     }
 }
 
+/// A type of fitness that has a kernel.
+#[cfg(not(target_os = "cuda"))]
+pub trait Select: Sized {
+    /// The kernel that holds tournaments by this type of fitness.
+    fn kernel() -> crate::Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
+}
+
 macro_rules! kernels {
     ($($name:ident: $fitness:ty),*) => {$(
-        kernel! {
+        family_kernel! {
             /// Holds a tournament for each of `winners`. `fitness` is not empty.
             pub fn $name(fitness: Slice<$fitness>, rules: Rules, winners: SliceMut<u64>) {
                 let index = thread::index_1d();
                 if index < winners.len() {
                     winners.write(index, rules.winner(index, fitness.len(), |row| fitness.read(row)));
                 }
+            }
+        }
+
+        #[cfg(not(target_os = "cuda"))]
+        impl Select for $fitness {
+            fn kernel() -> crate::Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
+                $name()
             }
         }
     )*};

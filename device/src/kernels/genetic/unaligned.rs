@@ -3,15 +3,16 @@
 //! A child is written in aligned vectors. Most come from one parent, and are realigned on the way.
 //! That leaves three places in a row: its head, the vector with the cut, and its tail.
 
+use super::PTX;
 use super::pairing::Pairing;
 use super::part::{Part, Tiling, Word};
+use super::tuning::THREADS;
 use crate::bytes::{VECTOR, Vector, read_padded};
-use crate::tuning::genetic::THREADS;
-use crate::{MatrixMut, MatrixRef, SliceMut, kernel, thread};
+use crate::{MatrixMut, MatrixRef, SliceMut, thread};
 
 const SIZE: u32 = VECTOR as u32;
 
-kernel! {
+family_kernel! {
     /// Crosses pairs of any alignment.
     ///
     /// # Safety

@@ -1,7 +1,8 @@
 //! Search by name: the names that are wanted form a hash table, and each node looks its own name up.
 
+use super::PTX;
 use crate::tree::{NO_NODE, part};
-use crate::{Slice, SliceMut, kernel, thread};
+use crate::{Slice, SliceMut, thread};
 
 /// The slot at which the search for a name starts, in a table of `slots`, a power of two.
 #[inline(always)]
@@ -29,7 +30,7 @@ fn look_up(name: Slice<u8>, slots: Slice<u32>, starts: Slice<u32>, pool: Slice<u
     }
 }
 
-kernel! {
+family_kernel! {
     /// Marks every query as not found, a thread each.
     pub fn names_clear(found: SliceMut<u32>) {
         let query = thread::index_1d();

@@ -10,8 +10,8 @@
 
 use super::operators::Add;
 use super::runs::{self, Run, rank, run_start, tile_start};
+use super::tuning::{RUN, THREADS, TILE};
 use crate::tree::NO_NODE;
-use crate::tuning::tree::{RUN, THREADS, TILE};
 use crate::{Slice, SliceMut, block, shared_array, thread, warp};
 
 /// A block for each tile but the last. Writes `spines` only near nodes that can be asked for.

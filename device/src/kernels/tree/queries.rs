@@ -1,10 +1,11 @@
 //! Kernels with a thread for each node or pair of nodes.
 
-use crate::faults::Faults;
+use super::PTX;
+use crate::mailbox::Faults;
 use crate::tree::{NO_NODE, layout};
-use crate::{Pod, Slice, SliceMut, kernel, thread};
+use crate::{Pod, Slice, SliceMut, thread};
 
-kernel! {
+family_kernel! {
     /// The number of nodes in each subtree.
     pub fn sizes(ends: Slice<u32>, sizes: SliceMut<u32>) {
         let node = thread::index_1d();

@@ -1,8 +1,8 @@
 //! A thread's run of consecutive nodes, to and from memory.
 
+use super::tuning::{RUN, THREADS, TILE};
 use crate::bytes::VECTOR;
 use crate::space::Space;
-use crate::tuning::tree::{RUN, THREADS, TILE};
 use crate::{Pod, Shared, Slice, SliceMut, Span, thread};
 
 /// Something for each node of a run.

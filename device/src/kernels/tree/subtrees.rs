@@ -14,7 +14,7 @@
 
 use super::operators::Operator;
 use super::runs::{self, Run, rank, run_start, tile_start};
-use crate::tuning::tree::{RUN, THREADS, TILE};
+use super::tuning::{RUN, THREADS, TILE};
 use crate::{Pod, Shared, Slice, SliceMut, block, shared_array, thread, warp};
 
 /// A block for each tile. The totals are the pyramid's first level.

@@ -1,12 +1,13 @@
 //! The entries of the kernels that work in tiles, which take blocks of [`THREADS`].
 
+use super::PTX;
 use super::operators::{Max, Min, Sum};
 use super::runs::{self, Run};
+use super::tuning::{RUN, THREADS, resident_blocks};
 use super::{paths, subtrees};
 #[cfg(not(target_os = "cuda"))]
 use crate::Kernel;
-use crate::tuning::tree::{RUN, THREADS, resident_blocks};
-use crate::{Pod, Slice, SliceMut, kernel, thread};
+use crate::{Pod, Slice, SliceMut, thread};
 
 /// The three kernels of sums along paths, with values from a `V`.
 #[cfg(not(target_os = "cuda"))]
@@ -34,7 +35,7 @@ pub struct SubtreeKernels<T> {
 
 macro_rules! path_entries {
     ($($family:ident($type:ty, $source:ty, $read:expr): $spines:ident $join:ident $finish:ident;)*) => {$(
-        kernel! {
+        family_kernel! {
             fn $spines(parents: Slice<u32>, ends: Slice<u32>, values: $source, spines: SliceMut<$type>, links: SliceMut<u32>) {
                 thread::launch_bounds::<THREADS, 4>();
                 paths::spines(parents, ends, #[inline(always)] |first| $read(values, first), spines, links);
@@ -61,7 +62,7 @@ macro_rules! path_entries {
 
 macro_rules! subtree_entries {
     ($($family:ident($type:ty, $operator:ty, $read:expr, $result:expr): $totals:ident $pyramid:ident $finish:ident;)*) => {$(
-        kernel! {
+        family_kernel! {
             fn $totals(values: Slice<$type>, prefixes: SliceMut<$type>, pyramid: SliceMut<$type>) {
                 thread::launch_bounds::<THREADS, 4>();
                 subtrees::totals::<$type, $operator>(#[inline(always)] |first| $read(values, first), prefixes, pyramid);

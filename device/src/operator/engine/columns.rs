@@ -6,10 +6,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Settings, cast, is_small, operator_from, rolled, unrolled};
+use super::common::{Settings, cast, is_small, operator_from, rolled, unrolled};
+use super::tuning::{BAND_LOADS, THREADS};
 use crate::operator::Operator;
 use crate::space::Space;
-use crate::tuning::reduce::{BAND_LOADS, THREADS};
 use crate::{Slice, SliceMut, Span, thread};
 
 /// The parameters of [`run`].

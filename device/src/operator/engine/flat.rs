@@ -3,11 +3,11 @@
 
 use bytemuck::Pod;
 
+use super::common::{doublings, lane, unrolled, warp_index};
 use super::seams::{self, NO_ROW};
-use super::{doublings, lane, unrolled, warp_index};
+use super::tuning::{FLAT_VECTORS, THREADS};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
-use crate::tuning::reduce::{FLAT_VECTORS, THREADS};
 use crate::{Slice, arch, thread, warp};
 
 /// Folds the block's turns, and leaves the warps' seams.

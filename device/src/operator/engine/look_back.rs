@@ -6,9 +6,9 @@
 
 use bytemuck::Pod;
 
-use super::{doublings, is_small, lane, rolled, warp_index};
+use super::common::{doublings, is_small, lane, rolled, warp_index};
+use super::tuning::WARPS;
 use crate::operator::Operator;
-use crate::tuning::reduce::WARPS;
 use crate::{Shared, SliceMut, shared_array, thread, warp};
 
 /// The `start` of a run in which no row starts.

@@ -1,101 +1,24 @@
 //! The kernel bodies of reduce and scan, generic over the operator.
 //!
 //! The entries take untyped memory, so all operators' kernels have the same three signatures and
-//! share one launch plan. Every block has [`THREADS`](crate::tuning::reduce::THREADS) threads.
+//! share one launch plan. Every block has [`THREADS`](tuning::THREADS) threads.
 //!
 //! The GPU build inlines all of this unasked. Forcing that would slow the build for the emulator.
 //!
 //! This is not part of the public API, and may change in any release.
 
 pub mod columns;
+mod common;
 mod flat;
+#[cfg(not(target_os = "cuda"))]
+mod handle;
 mod look_back;
 pub mod rows;
 pub mod scan;
 mod seams;
 mod tile;
+pub mod tuning;
 
-use bytemuck::Pod;
-
-use super::Operator;
-use crate::space::Space;
-use crate::tuning::reduce::SMALL_STATE;
-use crate::{Span, arch};
-
+pub use common::Settings;
 #[cfg(not(target_os = "cuda"))]
-pub use super::instantiate::Kernels;
-
-/// The bytes of an operator.
-pub type Settings = [u64; 4];
-
-fn operator_from<T, O: Operator<T>>(settings: Settings) -> O {
-    const {
-        assert!(size_of::<O>() <= size_of::<Settings>(), "an operator may have 32 bytes");
-        assert!(matches!(size_of::<O::State>(), 1..=80), "an operator's state must have 1 to 80 bytes");
-        assert!(matches!(size_of::<T>(), 1 | 2 | 4 | 8 | 16), "a value must have 1, 2, 4, 8 or 16 bytes");
-    }
-    // SAFETY: the settings are large enough, and any bytes are a valid operator.
-    unsafe { (&raw const settings).cast::<O>().read_unaligned() }
-}
-
-/// Whether the operator is cheap enough for unrolled loops.
-const fn is_small<T, O: Operator<T>>() -> bool {
-    size_of::<O::State>() <= SMALL_STATE
-}
-
-/// # Safety
-/// The memory is aligned for `U`.
-unsafe fn cast<T: Pod, U: Pod, S: Space>(span: Span<T, S>) -> Span<U, S> {
-    // SAFETY: these are the same bytes, and any bytes are a valid `U`.
-    unsafe { Span::from_raw_parts(span.address(), span.as_bytes().len() / size_of::<U>()) }
-}
-
-/// The thread's index in its warp. The blocks here have one dimension.
-#[inline]
-fn lane() -> u32 {
-    crate::thread::thread_idx_x() % 32
-}
-
-/// The warp's index in its block.
-#[inline]
-fn warp_index() -> usize {
-    crate::thread::thread_idx_x() as usize / 32
-}
-
-/// Calls `step` with 1, 2, 4, 8 and 16, in a loop that is unrolled only if `unroll` is set.
-fn doublings(unroll: bool, mut step: impl FnMut(u32)) {
-    let mut distance = 1;
-    while distance < 32 {
-        if !unroll {
-            distance = arch::keep_rolled(distance);
-        }
-        step(distance);
-        distance *= 2;
-    }
-}
-
-/// Calls `step` with each of `from..to`, in a loop that is never unrolled.
-fn rolled(mut from: u32, to: u32, mut step: impl FnMut(u32)) {
-    while from < to {
-        from = arch::keep_rolled(from);
-        step(from);
-        from += 1;
-    }
-}
-
-/// Calls `step` with each of `0..count`, which is a constant up to 8. The GPU gets no loop.
-fn unrolled(count: usize, mut step: impl FnMut(usize)) {
-    macro_rules! steps {
-        ($($index:literal)*) => {$(
-            if $index < count {
-                step($index);
-            }
-        )*};
-    }
-    assert!(count <= 8);
-    if cfg!(target_os = "cuda") {
-        steps!(0 1 2 3 4 5 6 7);
-    } else {
-        (0..count).for_each(step);
-    }
-}
+pub use handle::OperatorKernel;

@@ -9,12 +9,13 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
+use super::common::{Settings, cast, doublings, is_small, lane, operator_from, unrolled, warp_index};
+use super::flat;
 use super::seams::{self, Joiner, NO_ROW};
 use super::tile::Tile;
-use super::{Settings, cast, doublings, flat, is_small, lane, operator_from, unrolled, warp_index};
+use super::tuning::{ROW_BLOCKS, ROW_PREFETCH, ROW_VECTORS, THREADS, WARPS};
 use crate::bytes::Vector;
 use crate::operator::Operator;
-use crate::tuning::reduce::{ROW_BLOCKS, ROW_PREFETCH, ROW_VECTORS, THREADS, WARPS};
 use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
 
 /// The parameters of [`run`].

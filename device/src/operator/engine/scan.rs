@@ -4,12 +4,12 @@ use core::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::common::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
 pub use super::look_back::board_words;
 use super::look_back::{Board, NO_START, Run, Runs, scan_lanes};
-use super::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
+use super::tuning::{SCAN_BLOCKS, SCAN_PREFETCH, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
-use crate::tuning::reduce::{SCAN_BLOCKS, SCAN_PREFETCH, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
 
 /// The parameters of [`run`].

@@ -2,10 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::{cast, doublings, lane, rolled, warp_index};
+use super::common::{cast, doublings, lane, rolled, warp_index};
+use super::tuning::{THREADS, WARPS};
+use crate::mailbox::write_result;
 use crate::operator::Operator;
 use crate::space::{Space, Writable};
-use crate::tuning::reduce::{THREADS, WARPS};
 use crate::{SliceMut, Span, fence, shared_array, space, thread, warp};
 
 /// The row of a share in which no row ends.
@@ -85,7 +86,9 @@ impl<T, O: Operator<T>> Joiner<T, O> {
             if rank == 0 {
                 let seam = self.fold(warps, 0, WARPS as u32);
                 if is_whole {
-                    self.close(seam.row, seam.head);
+                    // This is the first row, which for a whole array is the result that the host waits for.
+                    let [row, origin] = seam.row;
+                    write_result(self.out, row as usize, self.operator.finish(seam.head, origin));
                 } else {
                     all.write(thread::block_idx_x() as usize, seam);
                     fence();

@@ -4,9 +4,9 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::lane;
+use super::common::lane;
+use super::tuning::ROW_VECTORS;
 use crate::bytes::{VECTOR, Vector};
-use crate::tuning::reduce::ROW_VECTORS;
 use crate::{Shared, Slice};
 
 /// Consecutive places from an aligned address on, of which `from..to` hold the warp's values.

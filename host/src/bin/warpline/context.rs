@@ -7,7 +7,7 @@ use std::cell::{self, OnceCell};
 use std::io;
 use std::time::{Duration, Instant};
 
-use warpline::{Device, DeviceKind};
+use warpline::{Device, DeviceKind, StreamTimes};
 
 use crate::device_choice::{DeviceChoice, DeviceParser};
 use crate::failure::{Result, note, tell};
@@ -67,12 +67,17 @@ impl Context {
         Ok(())
     }
 
-    /// The device for a job that holds `bytes` of data at once. `auto` takes a GPU from `threshold` bytes on,
-    /// if one has room for them, and else the CPU without a limit. The first call settles the device.
-    pub fn device(&self, bytes: u64, threshold: u64) -> Result<Device> {
+    /// The device for a job on `bytes` of input, which takes `memory` on a GPU. `auto` takes a GPU from
+    /// `threshold` bytes on, if one has that much free, and else the CPU without a limit. The first call
+    /// settles the device.
+    pub fn device(
+        &self,
+        bytes: u64,
+        threshold: u64,
+        memory: &dyn Fn(&Device) -> warpline::Result<usize>,
+    ) -> Result<Device> {
         self.check_device()?;
-        // Results and scratch memory need room too.
-        let has_room = |gpu: &Device| gpu.available_memory().is_ok_and(|free| bytes <= free as u64 / 2);
+        let has_room = |gpu: &Device| matches!((memory(gpu), gpu.available_memory()), (Ok(needed), Ok(free)) if needed <= free);
         let auto = || self.gpu_if(bytes >= threshold).filter(has_room).unwrap_or_else(Device::cpu);
         Ok(self.device.get_or_init(auto).clone())
     }
@@ -123,8 +128,17 @@ impl Context {
         })
     }
 
-    pub fn add_time(&self, phase: Phase, time: Duration) {
+    fn add_time(&self, phase: Phase, time: Duration) {
         self.times[phase as usize].update(|total| total + time);
+    }
+
+    /// Counts the phases of a streamed operation, whose reader took `reading` of the time of its uploads.
+    pub fn add_stream_times(&self, times: &StreamTimes, reading: Duration) {
+        self.add_time(Phase::Start, times.start);
+        self.add_time(Phase::Read, reading);
+        self.add_time(Phase::Upload, times.upload.saturating_sub(reading));
+        self.add_time(Phase::Kernel, times.kernel);
+        self.add_time(Phase::Download, times.download);
     }
 
     pub fn print_timings(&self) {

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use warpline::MemoryKind;
+
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// Why a command stopped.
@@ -60,10 +62,11 @@ impl Failure {
 impl From<warpline::Error> for Failure {
     fn from(error: warpline::Error) -> Self {
         match error {
-            warpline::Error::OutOfMemory { bytes, device, .. } => {
-                let is_host = device.starts_with("the host");
-                let advice =
-                    if is_host { "" } else { "; try another --device, or raise --memory-limit if it is set" };
+            warpline::Error::OutOfMemory { bytes, device, kind, .. } => {
+                let advice = match kind {
+                    MemoryKind::Device => "; try another --device, or raise --memory-limit if it is set",
+                    _ => "",
+                };
                 Self::error(format_args!("out of memory: {bytes} more bytes do not fit on {device}{advice}"))
             }
             error => Self::error(error),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use warpline::Device;
 use warpline::io::{Input, Real};
 
 use crate::context::{Context, Phase};
@@ -49,7 +50,8 @@ where
     if rows == 0 {
         note(format_args!("{}: the file holds no numbers", args.file.display()));
     }
-    let device = context.device(size_of_val(matrix.values()) as u64, thresholds::stencil())?;
+    let memory = |gpu: &Device| Ok(gpu.matrix_bytes::<T>(rows, rows)? + gpu.stencil_scratch_bytes::<T>(rows));
+    let device = context.device(size_of_val(matrix.values()) as u64, thresholds::stencil(), &memory)?;
     let mut matrix = context.time_on(&device, Phase::Upload, || device.upload(matrix))?;
     context.time_on(&device, Phase::Kernel, || device.stencil_in_place(&mut matrix))?;
     let matrix = context.time(Phase::Download, || matrix.into_host())?;

@@ -123,7 +123,10 @@ where
         args.reader().read::<T>(input::open(&args.file))
     })?;
     notes.iter().for_each(note);
-    let device = context.device(tree.as_bytes().len() as u64, thresholds::tree())?;
+    // Beside the tree, the device holds the results of one column at a time.
+    let (bytes, results) = (tree.as_bytes().len(), size_of_val(tree.values()));
+    let memory = |gpu: &Device| Ok(bytes + results + gpu.tree_scratch_bytes::<T>(tree.len()));
+    let device = context.device(bytes as u64, thresholds::tree(), &memory)?;
     let on_device = context.time_on(&device, Phase::Upload, || device.upload(&tree))?;
     let cells = |&column| cells(column, context, &tree, &on_device);
     let columns = args.columns.iter().map(cells).collect::<Result<Vec<_>>>()?;

@@ -95,10 +95,7 @@ fn read<T>(
     let mut reader = Reader { source, progress, size, done: 0, time: Duration::ZERO, fault: None };
     let mut times = StreamTimes::default();
     let result = work(&mut reader, &mut times);
-    context.add_time(Phase::Read, reader.time);
-    context.add_time(Phase::Upload, times.upload.saturating_sub(reader.time));
-    context.add_time(Phase::Kernel, times.kernel);
-    context.add_time(Phase::Download, times.download);
+    context.add_stream_times(&times, reader.time);
     result.map_err(|failure| match (reader.fault, failure) {
         (Some(cause), _) | (None, Failure::Error(cause)) => Failure::at(path, cause),
         (None, failure) => failure,

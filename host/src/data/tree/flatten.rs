@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use warpline_device::internal::tree_layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE, SECTIONS};
 
 use super::Tree;
-use crate::backend::host_vec;
 use crate::error::{Error, Result, ensure};
+use crate::sys::host_vec;
 
 /// The fewest nodes that repay handing them to another thread.
 const TASK: usize = 1 << 16;

@@ -108,16 +108,20 @@ impl<'a, R: Read> Array<'a, R> {
 
     /// Appends the elements to `out` in C order, each rounded to `T`.
     pub(in crate::io) fn append_floats<T: Real>(self, out: &mut Vec<T>) -> Result<()> {
-        match self.element_type()? {
+        let element = self.element_type()?;
+        macro_rules! integer {
+            ($type:ident, $name:ident, $($other_columns:tt)*) => {
+                if element == ElementType::$name {
+                    let is_signed = $type::MIN != 0;
+                    let round =
+                        |x: $type| if is_signed { T::round_i64(x as i64) } else { T::round_u64(x as u64) };
+                    return self.append(out, round);
+                }
+            };
+        }
+        warpline_device::__element_types!(integers => integer);
+        match element {
             ElementType::Bool => self.append(out, |x: u8| T::round_u64((x != 0).into())),
-            ElementType::U8 => self.append(out, |x: u8| T::round_u64(x.into())),
-            ElementType::U16 => self.append(out, |x: u16| T::round_u64(x.into())),
-            ElementType::U32 => self.append(out, |x: u32| T::round_u64(x.into())),
-            ElementType::U64 => self.append(out, T::round_u64),
-            ElementType::I8 => self.append(out, |x: i8| T::round_i64(x.into())),
-            ElementType::I16 => self.append(out, |x: i16| T::round_i64(x.into())),
-            ElementType::I32 => self.append(out, |x: i32| T::round_i64(x.into())),
-            ElementType::I64 => self.append(out, T::round_i64),
             ElementType::F32 => self.append(out, |x: f32| T::round_f64(x.into())),
             ElementType::F64 => {
                 let message =
@@ -132,6 +136,7 @@ impl<'a, R: Read> Array<'a, R> {
                 })?;
                 if overflows.into_inner() { Err(too_large) } else { Ok(()) }
             }
+            _ => Err(self.wrong_type("numbers")),
         }
     }
 
@@ -174,7 +179,7 @@ impl<'a, R: Read> Array<'a, R> {
         let size = size_of::<S>();
         let (rows, columns) = self.rows_and_columns()?;
         let len = self.checked_len(size)?;
-        out.try_reserve(len).map_err(|_| Error::out_of_memory::<T>(len, "the host"))?;
+        out.try_reserve(len).map_err(|_| Error::host_is_full::<T>(len))?;
         let element = |bytes: &[u8]| convert(pod_read_unaligned(bytes));
         if !self.header.fortran_order || rows == 1 {
             return self

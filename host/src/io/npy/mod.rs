@@ -11,45 +11,13 @@ use bytemuck::Pod;
 pub(super) use self::array::{Array, MAX_STRING, Origin};
 pub(super) use self::header::{Header, MAGIC};
 pub(super) use self::spool::spool;
-use super::input::Content;
-use super::{ElementType, Input, Real};
-use crate::Matrix;
-use crate::backend::host_vec;
-use crate::error::{Error, Result, ensure};
+use super::{ElementType, Real};
+use crate::data::Matrix;
+use crate::error::Result;
+use crate::sys::host_vec;
 
 /// NumPy's mark for this machine's byte order, in which arrays are written.
 pub(super) const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
-
-/// Reads a two-dimensional `.npy` of any element type, bit for bit, into a `T` of the same size.
-///
-/// [`Input::element_type`] tells the size beforehand. To read the elements as numbers, use
-/// [`TableReader::read_matrix`](super::TableReader::read_matrix).
-///
-/// ```
-/// use warpline::io::{ElementType, Input, read_npy_bits, write_npy_bits};
-///
-/// let genes = warpline::Matrix::from_vec(2, 2, vec![1_u8, 0, 0, 1])?;
-/// let mut file = Vec::new();
-/// write_npy_bits(&mut file, &genes, ElementType::Bool)?;
-///
-/// let mut input = Input::stream("genes.npy", std::io::Cursor::new(file));
-/// assert_eq!(input.element_type()?, Some(ElementType::Bool));
-/// assert_eq!(read_npy_bits::<u8>(input)?, genes);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn read_npy_bits<T: Pod>(input: impl Into<Input>) -> Result<Matrix<T>> {
-    let mut input = input.into();
-    let Content::Npy(mut file) = input.open()? else {
-        return Err(Error::format(input.name(), "it does not start as a .npy file does"));
-    };
-    let array = Array::from_file(input.name(), &mut file)?;
-    let (name, element, size) = (input.name().display(), array.element_type()?, size_of::<T>());
-    ensure!(
-        element.size() == size,
-        "{name} holds {element}, which cannot be read as elements of {size} bytes"
-    );
-    read_matrix(array, |array, values| array.append(values, |bits: T| bits))
-}
 
 /// Reads an array of two dimensions with `append`.
 pub(super) fn read_matrix<'a, R: io::Read, T: Pod>(

@@ -8,7 +8,7 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::VERSION;
-use crate::Jagged3;
+use crate::data::Jagged3;
 use crate::error::{Error, Result};
 use crate::io::npy::{Array, Origin};
 use crate::io::{ElementType, Real};

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::Result;
+use crate::error::Result;
 use crate::io::npy::Header;
 use crate::io::{Dataset, Input, TableReader};
 

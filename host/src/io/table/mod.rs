@@ -1,6 +1,5 @@
 //! Reads tables of numbers from files of any format, on all cores.
 
-mod dataset;
 mod jobs;
 mod pipeline;
 mod sink;
@@ -8,12 +7,11 @@ mod values;
 
 use std::fmt;
 
-pub use self::dataset::Dataset;
 use self::sink::Sink;
 use super::input::Content;
 use super::text::Options;
-use super::{Decimal, Input, Missing, Note, Real, Separator, npy};
-use crate::Matrix;
+use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, npy};
+use crate::data::Matrix;
 use crate::error::{Error, Result};
 
 type Progress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;

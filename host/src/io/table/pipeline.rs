@@ -17,10 +17,10 @@ use super::TableReader;
 use super::jobs::{Job, Jobs, Step, Work};
 use super::sink::Sink;
 use super::values::{Tail, Values};
-use crate::backend::lock;
 use crate::error::Result;
 use crate::io::text::{Parsed, Piece};
 use crate::io::{Input, Real};
+use crate::sys::lock;
 
 /// What a job counts for at least, so that few tiny files are under way too.
 const MIN_JOB: u64 = 4 << 10;

@@ -3,13 +3,12 @@
 use std::mem;
 use std::path::PathBuf;
 
-use super::Dataset;
 use super::values::reserve;
+use crate::data::{Jagged3, Matrix};
 use crate::error::{Error, Result};
 use crate::io::input::Content;
 use crate::io::text::{Marks, Parsed};
-use crate::io::{Input, Note, Real, npy, packed};
-use crate::{Jagged3, Matrix};
+use crate::io::{Dataset, Input, Note, Real, npy, packed};
 
 pub(super) struct Sink {
     /// The number of values so far.

@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use crate::backend::{address_space_is_free, host_vec};
 use crate::error::{Error, Result};
 use crate::io::Real;
+use crate::sys::{address_space_is_free, host_vec};
 
 /// Less input than this has too few pages to gain from a reservation.
 const MIN_RESERVATION: u64 = 16 << 20;
@@ -83,5 +83,5 @@ pub(super) fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
     vector
         .try_reserve(more)
         .or_else(|_| vector.try_reserve_exact(more.max(len / 16)))
-        .map_err(|_| Error::out_of_memory::<T>(len.saturating_add(more), "the host"))
+        .map_err(|_| Error::host_is_full::<T>(len.saturating_add(more)))
 }

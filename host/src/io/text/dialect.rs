@@ -5,7 +5,7 @@ use memchr::{memchr, memchr3};
 use super::{Decimal, Separator, cells, number};
 
 /// The lines that hold something, each with its number from 0 and without its comment.
-fn filled_lines(text: &[u8]) -> impl Iterator<Item = (u64, &[u8])> {
+pub(super) fn filled_lines(text: &[u8]) -> impl Iterator<Item = (u64, &[u8])> {
     let lines = cells::lines(text).map(|(line, _)| cells::without_comment(line));
     (0..).zip(lines).filter(|(_, line)| !is_blank(line))
 }
@@ -15,10 +15,14 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
     tokens(line).next().is_none()
 }
 
+/// Whether `byte` is one of the separators.
+pub(super) fn may_separate(byte: u8) -> bool {
+    matches!(byte, b';' | b'\t' | b',' | b'|' | b' ')
+}
+
 /// The words and numbers of a line, whatever its separator is.
 pub(super) fn tokens(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let separates = |byte| matches!(byte, b';' | b'\t' | b',' | b'|' | b' ');
-    cells::split(line, separates).map(cells::content).filter(|token| !token.is_empty())
+    cells::split(line, may_separate).map(cells::content).filter(|token| !token.is_empty())
 }
 
 fn is_word(token: &[u8], scratch: &mut Vec<u8>) -> bool {

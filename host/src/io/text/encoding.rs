@@ -1,53 +1,24 @@
 //! Encodings. Numbers are ASCII in UTF-8 and Windows-1252 alike, so only UTF-16 is decoded up front.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 
-use encoding_rs::{Decoder, Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::io::input::Stream;
+/// An open file or stream.
+pub(in crate::io) type ByteSource = Box<dyn Read + Send>;
 
 /// The text after any byte-order mark, with UTF-16 turned into UTF-8, and the encoding that the mark names.
-pub(super) fn without_bom(mut stream: Stream) -> io::Result<(Stream, Option<&'static Encoding>)> {
+pub(super) fn without_bom(mut source: ByteSource) -> io::Result<(ByteSource, Option<&'static Encoding>)> {
     let mut head = Vec::with_capacity(3);
-    stream.by_ref().take(3).read_to_end(&mut head)?;
-    let (encoding, length) = Encoding::for_bom(&head).unwrap_or((UTF_8, 0));
-    let rest = Cursor::new(head.split_off(length)).chain(stream);
-    let text: Stream = if encoding == UTF_8 {
-        Box::new(rest)
-    } else {
-        let decoder = Some(encoding.new_decoder_without_bom_handling());
-        Box::new(Decoding { source: BufReader::new(rest), decoder, ready: Cursor::default() })
-    };
-    Ok((text, (length > 0).then_some(encoding)))
-}
-
-struct Decoding<R> {
-    source: R,
-    /// `None` after the end of the source.
-    decoder: Option<Decoder>,
-    ready: Cursor<Vec<u8>>,
-}
-
-impl<R: BufRead> Read for Decoding<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        while self.ready.fill_buf()?.is_empty()
-            && let Some(decoder) = &mut self.decoder
-        {
-            let source = self.source.fill_buf()?;
-            let last = source.is_empty();
-            let ready = self.ready.get_mut();
-            ready.resize(2 * source.len() + 16, 0);
-            let (_, read, written, _) = decoder.decode_to_utf8(source, ready, last);
-            ready.truncate(written);
-            self.ready.set_position(0);
-            self.source.consume(read);
-            if last {
-                self.decoder = None;
-            }
-        }
-        self.ready.read(out)
-    }
+    source.by_ref().take(3).read_to_end(&mut head)?;
+    let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
+    let text = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(Cursor::new(head).chain(source));
+    Ok((Box::new(text), marked))
 }
 
 /// The bytes as UTF-8 if they are that, else as Windows-1252.

@@ -66,7 +66,7 @@ pub(super) fn could_be_grouped(cell: &[u8], mark: u8) -> bool {
 }
 
 /// Whether `cell` is one of the words that spreadsheets, databases, R and Python write for a missing value.
-pub(in crate::io) fn means_missing(cell: &[u8]) -> bool {
+pub(super) fn means_missing(cell: &[u8]) -> bool {
     ["NA", "N/A", "#N/A", "null", "None", "\\N"].iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cells::{self, MAX_CELL};
 use super::encoding::{excerpt, width};
+use super::value::TextCell;
 use super::{Decimal, Fault, Marks, Missing, Options, Piece, Separator, number, short};
 use crate::io::Real;
 
@@ -199,7 +200,8 @@ impl<T: Real> Parser<'_, T> {
             Missing::Nan => self.out.values.push(T::round_f64(f64::NAN)),
             Missing::Refuse => {
                 let advice = "give --missing skip or --missing nan";
-                return Err(self.fault(at, format!("found {}, expected a number; {advice}", found())));
+                let message = format!("found {}, expected a number; {advice}", found());
+                return Err(fault_at(self.piece, self.out.lines, self.line_start..at, message));
             }
         }
         Ok(())
@@ -207,82 +209,25 @@ impl<T: Real> Parser<'_, T> {
 
     /// Takes a cell that is not empty.
     fn cell(&mut self, span: Range<usize>) -> Result<(), Fault> {
-        let (at, raw) = (span.start, &self.piece.text[span]);
-        let cell = cells::content(raw);
-        if cell.len() > MAX_CELL {
-            return Err(self.fault(at, cells::too_long(cell)));
-        }
-        let comma_may_be_decimal = self.piece.separator != Separator::Blank || raw.starts_with(b"\"");
-        let guess =
-            if comma_may_be_decimal && cell.contains(&b',') { Decimal::Comma } else { Decimal::Point };
-        let given = self.options.decimal;
-        let Some(value) = number::read::<T>(cell, given.unwrap_or(guess), given.is_some(), &mut self.scratch)
-        else {
-            if number::means_missing(cell) {
-                return self.missing(at, || excerpt(cell));
-            }
-            let message = self.why_no_number(cell);
-            return Err(self.fault(at, message));
+        let (piece, line, line_start, at) = (self.piece, self.out.lines, self.line_start, span.start);
+        let raw = &piece.text[span];
+        let cell = TextCell {
+            text: cells::content(raw),
+            comma_may_be_decimal: piece.separator != Separator::Blank || raw.starts_with(b"\""),
+            may_be_title: self.out.values.is_empty(),
+            locate: &|message| fault_at(piece, line, line_start..at, message),
         };
-        if number::overflows(value, cell) {
-            let advice = if size_of::<T>() < 8 { "; give --dtype f64" } else { "" };
-            let message =
-                format!("found {}, expected a number within the range of {}{advice}", excerpt(cell), T::TYPE);
-            return Err(self.fault(at, message));
+        match cell.read(self.options.decimal, &mut self.out.marks, &mut self.scratch)? {
+            Some(value) => self.out.values.push(value),
+            None => self.missing(at, || excerpt(cell.text))?,
         }
-        if given.is_none() {
-            self.note_mark(at, cell, guess);
-        }
-        self.out.values.push(value);
         Ok(())
     }
+}
 
-    fn note_mark(&mut self, at: usize, cell: &[u8], mark: Decimal) {
-        let doubt = |parser: &Self, mark: &str| {
-            let advice = "give --decimal comma or --decimal point";
-            let found = excerpt(cell);
-            Some(parser.fault(
-                at,
-                format!("found {found}, whose {mark} could mark a fraction or thousands; {advice}"),
-            ))
-        };
-        if mark == Decimal::Point {
-            if self.watches_points() && number::could_be_grouped(cell, b'.') {
-                self.out.marks.doubtful_point = doubt(self, "point");
-            }
-        } else if !number::could_be_grouped(cell, b',') {
-            self.out.marks.sure_comma = true;
-        } else if self.out.marks.doubtful_comma.is_none() {
-            self.out.marks.doubtful_comma = doubt(self, "comma");
-        }
-    }
-
-    #[cold]
-    fn why_no_number(&mut self, cell: &[u8]) -> String {
-        if cell.iter().any(|&byte| cells::is_binary(byte)) {
-            return cells::NOT_TEXT.into();
-        }
-        let mut is_number = |text| number::is_number(text, &mut self.scratch);
-        let mut parts = cell.split(|byte| b" \t,;|".contains(byte)).filter(|part| !part.is_empty());
-        let advice = match (is_number(cell), parts.all(is_number), self.options.decimal) {
-            (true, _, Some(Decimal::Point)) => " with a decimal point, as --decimal says",
-            (true, _, Some(Decimal::Comma)) => " with a decimal comma, as --decimal says",
-            (true, _, None) if !cell.contains(&b' ') => "; give --decimal comma or --decimal point",
-            (_, true, None) => "; name the decimal mark with --decimal, or the separator with --separator",
-            (_, true, _) => "; name the separator with --separator",
-            _ if cell.contains(&b'#') => "; a calculation failed here in the program that wrote the file",
-            _ if self.out.values.is_empty() && cell[0].is_ascii_alphabetic() => {
-                "; if this is a title, give --skip"
-            }
-            _ => "",
-        };
-        format!("found {}, expected a number{advice}", excerpt(cell))
-    }
-
-    #[cold]
-    fn fault(&self, at: usize, message: String) -> Fault {
-        let earlier = if self.line_start == 0 { self.piece.column } else { 0 };
-        let column = earlier + width(&self.piece.text[self.line_start..at]) + 1;
-        Fault { line: self.out.lines, column, message }
-    }
+/// A fault in the given line of a piece, after the bytes `before` of that line.
+#[cold]
+fn fault_at(piece: &Piece, line: u64, before: Range<usize>, message: String) -> Fault {
+    let earlier = if before.start == 0 { piece.column } else { 0 };
+    Fault { line, column: earlier + width(&piece.text[before]) + 1, message }
 }

@@ -7,12 +7,11 @@ use memchr::{memchr, memchr2, memrchr2};
 
 use super::cells;
 use super::dialect::{self, Titles};
-use super::encoding::{excerpt, width, without_bom};
+use super::encoding::{ByteSource, excerpt, width, without_bom};
 use super::{Fault, Missing, Options, Separator};
-use crate::backend::read_fully;
 use crate::error::{Error, Result};
 use crate::io::Note;
-use crate::io::input::Stream;
+use crate::sys::read_fully;
 
 /// The most bytes in a piece: few enough to be parsed from the cache that they were read into.
 const PIECE: usize = 4 * cells::MAX_CELL;
@@ -46,7 +45,7 @@ impl Piece {
 /// Reads one file from start to end.
 pub(in crate::io) struct Splitter {
     path: PathBuf,
-    stream: Stream,
+    stream: ByteSource,
     started: bool,
     at_end: bool,
     /// What has been read and not handed out.
@@ -71,7 +70,7 @@ struct Seen {
 
 impl Splitter {
     /// Reads past the titles.
-    pub(in crate::io) fn new(path: &Path, stream: Stream, options: Options) -> Result<Self> {
+    pub(in crate::io) fn new(path: &Path, stream: ByteSource, options: Options) -> Result<Self> {
         let mut splitter = Self {
             path: path.into(),
             stream: without_bom(stream).map_err(|cause| Error::io(path, cause))?.0,

@@ -7,9 +7,8 @@ use encoding_rs::{Encoding, UTF_8};
 use memchr::memchr;
 
 use super::cells::CONTROL_Z;
-use super::encoding::{decode, without_bom};
+use super::encoding::{ByteSource, decode, without_bom};
 use crate::error::{Error, Result};
-use crate::io::input::Stream;
 
 /// Bytes read at a time.
 const CHUNK: usize = 1 << 20;
@@ -21,7 +20,7 @@ const TRIALS: [usize; 2] = [8 << 20, 64 << 20];
 /// where `try_start` refuses the text so far.
 pub(in crate::io) fn read_whole(
     path: &Path,
-    stream: Stream,
+    stream: ByteSource,
     size: Option<u64>,
     try_start: impl Fn(&str) -> Result<()>,
 ) -> Result<String> {

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::error::{Error, Result};
 use crate::io::text::place_after;
-use crate::{Error, Result};
 
 /// The most bytes in a name, a number, a comment, the value of an unknown key, or a table's row.
 pub(super) const MAX_FIELD: usize = 4 << 20;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::cursor::{Cursor, quote};
 use super::header::Header;
 use super::{Ignored, Separator, TreeFormat};
-use crate::Result;
+use crate::error::Result;
 
 pub(super) enum Syntax {
     Newick,

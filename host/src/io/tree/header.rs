@@ -6,7 +6,7 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::cursor::{Cursor, quote};
 use super::{Ignored, Separator};
-use crate::Result;
+use crate::error::Result;
 
 /// How many lines may come before the header.
 const MAX_TITLE_LINES: usize = 1000;

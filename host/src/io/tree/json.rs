@@ -10,8 +10,9 @@ use serde_json::value::RawValue;
 
 use super::cursor::{Cursor, MAX_FIELD, quote};
 use super::{Ignored, Real};
+use crate::data::{NO_NODE, Tree, TreeBuilder};
+use crate::error::{Error, Result};
 use crate::io::text::read_plain;
-use crate::{Error, NO_NODE, Result, Tree, TreeBuilder};
 
 /// Reads objects, or arrays of them, one after another.
 pub(super) fn parse<T: Real>(cursor: Cursor, ignored: &mut Ignored) -> Result<Tree<T>> {

@@ -6,14 +6,14 @@ mod header;
 mod json;
 mod newick;
 mod table;
-mod values;
 
 use std::fmt;
 
 use self::cursor::{Cursor, MAX_FIELD, quote};
 use self::detect::{Syntax, detect};
 use super::{Decimal, Input, Note, Real, Separator};
-use crate::{Error, Result, Tree};
+use crate::data::Tree;
+use crate::error::{Error, Result};
 
 /// A way of writing a forest as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::cursor::{Cursor, quote};
 use super::{Decimal, Real};
+use crate::data::{NO_NODE, Tree, TreeBuilder};
+use crate::error::Result;
 use crate::io::text::read_plain;
-use crate::{NO_NODE, Result, Tree, TreeBuilder};
 
 pub(super) fn parse<T: Real>(cursor: Cursor, decimal: Option<Decimal>) -> Result<Tree<T>> {
     if cursor.rest().trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("#nexus")) {

@@ -6,16 +6,17 @@ use csv::StringRecord;
 
 use super::cursor::{Cursor, quote};
 use super::header::{Header, cell, rows, without_runs_of_blanks};
-use super::values::{self, is_null};
 use super::{Decimal, Real};
 use crate::data::{Cycle, check_size, flatten};
-use crate::{Error, NO_NODE, Result, Tree};
+use crate::data::{NO_NODE, Tree};
+use crate::error::{Error, Result};
+use crate::io::text::{is_null, read_column};
 
 pub(super) fn parse<T: Real>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
     let table = Table::read(cursor, header)?;
     let parents = table.parents()?;
-    let mut values = values::parse_column(table.values.iter(), decimal)
-        .map_err(|(row, message)| table.error(row, message))?;
+    let mut values =
+        read_column(table.values.iter(), decimal).map_err(|(row, message)| table.error(row, message))?;
     values.resize(parents.len(), T::zeroed());
     let names = if header.name.is_some() { &table.names } else { &table.ids };
     check_size(0, names.text.len()).map_err(|error| Error::format(cursor.path, error))?;

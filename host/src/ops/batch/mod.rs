@@ -1,5 +1,7 @@
-//! Copies of many pieces in one call: ranges of a buffer, and rows of a matrix.
+//! Copies of many stretches in one call: ranges of a buffer, and rows of a matrix.
 
+mod cpu;
+mod plan;
 mod ranges;
 mod rows;
 

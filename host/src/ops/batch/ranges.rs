@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use warpline_device::kernels::batch::Range;
 
-use crate::backend::{Device, View, ViewMut, cpu, plan};
+use super::{cpu, plan};
 use crate::error::{Error, Result};
+use crate::runtime::{Device, View, ViewMut};
 
 /// One copy of a batch, counted in elements. A kernel can write it as a `[usize; 3]`, in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -47,12 +48,12 @@ impl Device {
         self.check_owns(source.device(), "the source")?;
         self.check_owns(destination.device(), "the destination")?;
         let list: &[Range] = bytemuck::cast_slice(ranges);
-        let survey = cpu::batch::survey(list, source.len(), destination.len());
+        let survey = cpu::survey(list, source.len(), destination.len());
         if let Some(position) = survey.outside {
             return Err(outside(position, ranges[position], source.len(), destination.len()));
         }
         if !survey.ascending
-            && let Some((first, second)) = cpu::batch::overlap(list)
+            && let Some((first, second)) = cpu::overlap(list)
         {
             let span = |position: usize| {
                 ranges[position].destination..ranges[position].destination + ranges[position].len
@@ -64,18 +65,12 @@ impl Device {
             )));
         }
         if self.is_cpu() {
-            cpu::batch::ranges(
-                source.bytes().host(),
-                list,
-                survey,
-                size_of::<T>(),
-                destination.bytes().host(),
-            );
+            cpu::ranges(source.bytes().host(), list, survey, size_of::<T>(), destination.bytes().host());
             return Ok(());
         }
         let mut on_device = self.scratch(list.len())?;
         on_device.view_mut().upload(list)?;
-        plan::batch::ranges(self, source, on_device.view(), destination)
+        plan::ranges(self, source, on_device.view(), destination)
     }
 
     /// [`copy_ranges_into`](Self::copy_ranges_into) with ranges that are on the device, so that nothing is transferred.
@@ -106,18 +101,12 @@ impl Device {
         self.check_owns(ranges.device(), "the list of ranges")?;
         self.check_owns(destination.device(), "the destination")?;
         if !self.is_cpu() {
-            return plan::batch::ranges(self, source, ranges, destination);
+            return plan::ranges(self, source, ranges, destination);
         }
-        let survey = cpu::batch::survey(ranges.host(), source.len(), destination.len());
-        cpu::batch::ranges(
-            source.bytes().host(),
-            ranges.host(),
-            survey,
-            size_of::<T>(),
-            destination.bytes().host(),
-        );
+        let survey = cpu::survey(ranges.host(), source.len(), destination.len());
+        cpu::ranges(source.bytes().host(), ranges.host(), survey, size_of::<T>(), destination.bytes().host());
         if let Some(position) = survey.outside {
-            self.defer_fault(plan::batch::BAD_RANGE, position);
+            self.defer_fault(plan::BAD_RANGE, position);
         }
         Ok(())
     }

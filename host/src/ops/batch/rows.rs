@@ -2,8 +2,11 @@
 
 use bytemuck::Pod;
 
-use crate::backend::{Device, DeviceMatrix, MatrixView, MatrixViewMut, View, cpu, plan};
+use super::{cpu, plan};
 use crate::error::{Result, ensure};
+use crate::resident::{DeviceMatrix, MatrixView, MatrixViewMut};
+use crate::runtime::{Device, View};
+use crate::sys::copy;
 
 impl Device {
     /// Copies a matrix into a new one.
@@ -49,10 +52,10 @@ impl Device {
         }
         if self.is_cpu() {
             let (from, to) = (source.cells().bytes().host(), destination.into_cells().bytes().host());
-            cpu::copy::rows(from, from_pitch, to, to_pitch, width);
+            copy::rows(from, from_pitch, to, to_pitch, width);
             return Ok(());
         }
-        plan::batch::rows(self, source, None, destination)
+        plan::rows(self, source, None, destination)
     }
 
     /// A matrix whose row `i` is row `indices[i]` of `source`. Indices may repeat.
@@ -105,15 +108,15 @@ impl Device {
             return Ok(());
         }
         if !self.is_cpu() {
-            return plan::batch::rows(self, source, Some(indices), destination);
+            return plan::rows(self, source, Some(indices), destination);
         }
         let [width, from_pitch, to_pitch] =
             [source.columns(), source.pitch(), destination.pitch()].map(|cells| cells * size_of::<T>());
         let (from, to) = (source.cells().bytes().host(), destination.into_cells().bytes().host());
         if let Some(position) =
-            cpu::batch::gather((from, from_pitch), source.rows(), indices.host(), (to, to_pitch), width)
+            cpu::gather((from, from_pitch), source.rows(), indices.host(), (to, to_pitch), width)
         {
-            self.defer_fault(plan::batch::BAD_ROW, position);
+            self.defer_fault(plan::BAD_ROW, position);
         }
         Ok(())
     }

@@ -2,9 +2,12 @@
 
 use bytemuck::Pod;
 
-use super::{Seed, check_rate};
-use crate::backend::{Device, DeviceMatrix, MatrixView, MatrixViewMut, View, cpu, plan};
+use super::cuts::{CutSource, Cuts};
+use super::rate::check_rate;
+use super::{cpu, plan};
 use crate::error::{Result, ensure};
+use crate::resident::{DeviceMatrix, MatrixView, MatrixViewMut};
+use crate::runtime::{Device, View};
 
 /// The rows that [`Device::crossover`] pairs up.
 ///
@@ -38,51 +41,6 @@ impl<'a, T: Pod> From<MatrixView<'a, T>> for Parents<'a, T> {
 impl<'a, T: Pod> From<&'a DeviceMatrix<T>> for Parents<'a, T> {
     fn from(population: &'a DeviceMatrix<T>) -> Self {
         population.view().into()
-    }
-}
-
-/// Where [`Device::crossover`] cuts each pair. A cut is the number of genes before it.
-#[derive(Clone, Copy, Debug)]
-pub struct Cuts<'a>(CutSource<'a>);
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum CutSource<'a> {
-    Given(View<'a, u64>),
-    Draws(f32, View<'a, [f32; 2]>),
-    Seed(f32, Seed),
-}
-
-impl<'a> Cuts<'a> {
-    /// A cut for each pair, from 0 to the length of a chromosome. A larger one is an error at the
-    /// next download or wait.
-    pub fn at(cuts: impl Into<View<'a, u64>>) -> Self {
-        Self(CutSource::Given(cuts.into()))
-    }
-
-    /// Two draws `[r1, r2]` for each pair. If `r1 < rate`, chromosomes of `L` genes are cut at
-    /// `min(⌊r2 · L⌋, L)`, with the product taken in `f64`. Otherwise the children are copies.
-    ///
-    /// A draw outside 0 to 1, both included, is an error at the next download or wait.
-    pub fn from_draws(rate: f32, draws: impl Into<View<'a, [f32; 2]>>) -> Self {
-        Self(CutSource::Draws(rate, draws.into()))
-    }
-
-    /// As [`from_draws`](Self::from_draws), with draws that follow from `seed` alike on every device.
-    ///
-    /// ```
-    /// use warpline::{Cuts, Device, Matrix, Seed};
-    ///
-    /// let children_on = |device: Device| {
-    ///     let parents = device.upload(Matrix::from_rows(&[[0_u8; 100], [1; 100]])?)?;
-    ///     device.crossover(&parents, Cuts::random(0.9, Seed::new(42).with_generation(3)))?.download()
-    /// };
-    /// let children = children_on(Device::best()?)?;
-    /// assert!(children[0].is_sorted());
-    /// assert_eq!(children, children_on(Device::emulator())?);
-    /// # Ok::<(), warpline::Error>(())
-    /// ```
-    pub fn random(rate: f32, seed: impl Into<Seed>) -> Self {
-        Self(CutSource::Seed(rate, seed.into()))
     }
 }
 
@@ -153,20 +111,12 @@ impl Device {
             return Ok(());
         }
 
-        let size = size_of::<T>();
-        let from = MatrixView::new(
-            population.rows(),
-            genes * size,
-            population.pitch() * size,
-            population.cells().bytes(),
-        )?;
-        let pitch = children.pitch() * size;
-        let to = MatrixViewMut::new(rows, genes * size, pitch, children.into_cells().bytes())?;
+        let (from, to, size) = (population.bytes(), children.bytes(), size_of::<T>());
         if self.is_cpu() {
-            cpu::genetic::crossover(self, from, picks, cuts.0, size, to);
+            cpu::crossover(self, from, picks, cuts.0, size, to);
             return Ok(());
         }
-        plan::genetic::crossover(self, from, picks, cuts.0, size, to)
+        plan::crossover(self, from, picks, cuts.0, size, to)
     }
 
     fn check_cuts(&self, cuts: CutSource, parents: usize) -> Result<()> {
@@ -181,18 +131,5 @@ impl Device {
         let pairs = parents / 2;
         ensure!(count == pairs, "{parents} parents make {pairs} pairs, but {what} has {count} entries");
         self.check_owns(owner, what)
-    }
-}
-
-impl CutSource<'_> {
-    /// The message for a bad pick.
-    pub const BAD_PICK: &'static str = "crossover: the parent index at position {} is outside the population";
-
-    /// The message for a pair that gets no cut.
-    pub fn fault(self) -> &'static str {
-        match self {
-            Self::Draws(..) => "crossover: a draw of pair {} is not from 0 to 1",
-            _ => "crossover: the cut of pair {} is past the end of the chromosomes",
-        }
     }
 }

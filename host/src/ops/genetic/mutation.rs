@@ -7,9 +7,12 @@ use bytemuck::Pod;
 use warpline_device::kernels::genetic::mutation::{self, Change, Mutator};
 use warpline_device::{Kernel, MatrixMut};
 
-use super::{Seed, check_rate};
-use crate::backend::{Device, MatrixViewMut, cpu};
-use crate::error::{Result, ensure};
+use super::Seed;
+use super::cpu;
+use super::rate::check_rate;
+use crate::error::{Error, Result, ensure};
+use crate::resident::MatrixViewMut;
+use crate::runtime::Device;
 
 /// A type of gene that [`Device::mutate`] can change: an integer of 1, 2, 4 or 8 bytes, `f32` or `f64`.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
@@ -20,30 +23,41 @@ trait Reset: Sized {
     fn reset(low: Self, high: Self) -> Option<Change>;
 }
 
-macro_rules! genes {
-    ($($type:ty),*; |$low:ident, $high:ident| $change:expr) => {$(
+macro_rules! integer {
+    ($type:ident, $($other_columns:tt)*) => {
         impl Gene for $type {}
 
         impl Reset for $type {
-            fn reset($low: Self, $high: Self) -> Option<Change> {
-                $change
+            fn reset(low: Self, high: Self) -> Option<Change> {
+                Some(Change::Integer(low as u64, high as u64))
             }
         }
-    )*};
+    };
 }
-genes!(u8, i8, u16, i16, u32, i32, u64, i64; |low, high| Some(Change::Integer(low as u64, high as u64)));
-genes!(f32; |low, high| f64::reset(low.into(), high.into()));
-genes!(f64; |low, high| (low.is_finite() && high.is_finite()).then_some(Change::Float(low, high)));
+warpline_device::__element_types!(integers => integer);
+
+macro_rules! float {
+    ($type:ident, $($other_columns:tt)*) => {
+        impl Gene for $type {}
+
+        impl Reset for $type {
+            fn reset(low: Self, high: Self) -> Option<Change> {
+                (low.is_finite() && high.is_finite()).then_some(Change::Float(low.into(), high.into()))
+            }
+        }
+    };
+}
+warpline_device::__element_types!(floats => float);
 
 /// What [`Device::mutate`] does to genes of the type `T`, and how often.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mutation<T> {
     rate: f32,
-    kind: Kind<T>,
+    effect: Effect<T>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind<T> {
+enum Effect<T> {
     Flip(u32),
     Reset(T, T),
 }
@@ -53,26 +67,26 @@ impl<T: Gene> Mutation<T> {
     ///
     /// Give 1 for genes that are 0 or 1, and the type's `BITS` for a packed string of bits.
     pub const fn flip_bits(rate: f32, bits: u32) -> Self {
-        Self { rate, kind: Kind::Flip(bits) }
+        Self { rate, effect: Effect::Flip(bits) }
     }
 
     /// With the chance `rate`, each gene is replaced by a uniform draw from `range`.
     ///
     /// At a rate of 1 this makes a random population.
     pub const fn reset(rate: f32, range: RangeInclusive<T>) -> Self {
-        Self { rate, kind: Kind::Reset(*range.start(), *range.end()) }
+        Self { rate, effect: Effect::Reset(*range.start(), *range.end()) }
     }
 
     fn change(self) -> Result<Change> {
         check_rate("mutation", self.rate)?;
-        match self.kind {
-            Kind::Flip(bits) => {
+        match self.effect {
+            Effect::Flip(bits) => {
                 let most = 8 * size_of::<T>() as u32;
                 ensure!((1..=most).contains(&bits), "cannot flip {bits} bits of a gene, only 1 to {most}");
                 Ok(Change::Flip(bits))
             }
-            Kind::Reset(low, high) => T::reset(low, high).filter(|_| low <= high).ok_or_else(|| {
-                crate::Error::invalid(format_args!(
+            Effect::Reset(low, high) => T::reset(low, high).filter(|_| low <= high).ok_or_else(|| {
+                Error::invalid(format_args!(
                     "cannot draw genes from {low:?}..={high:?}, which is empty or not finite"
                 ))
             }),
@@ -115,30 +129,25 @@ impl Device {
             return Ok(());
         };
         match size_of::<T>() {
-            1 => self.mutate_bits::<_, _, 1>(population, mutator, mutation::mutate_u8()),
-            2 => self.mutate_bits::<_, _, 2>(population, mutator, mutation::mutate_u16()),
-            4 => self.mutate_bits::<_, _, 4>(population, mutator, mutation::mutate_u32()),
-            _ => self.mutate_bits::<_, _, 8>(population, mutator, mutation::mutate_u64()),
+            1 => self.mutate_bits::<_, 1>(population.cast()?, mutator, mutation::mutate_u8()),
+            2 => self.mutate_bits::<_, 2>(population.cast()?, mutator, mutation::mutate_u16()),
+            4 => self.mutate_bits::<_, 4>(population.cast()?, mutator, mutation::mutate_u32()),
+            _ => self.mutate_bits::<_, 8>(population.cast()?, mutator, mutation::mutate_u64()),
         }
     }
 
     /// Mutates genes as the unsigned integers `U` of `BYTES` bytes.
-    fn mutate_bits<T: Pod, U: Pod, const BYTES: usize>(
+    fn mutate_bits<U: Pod, const BYTES: usize>(
         &self,
-        population: MatrixViewMut<T>,
+        population: MatrixViewMut<U>,
         mutator: Mutator,
         kernel: Kernel<(Mutator, MatrixMut<U>)>,
     ) -> Result<()> {
-        let (rows, columns, pitch) = (population.rows(), population.columns(), population.pitch());
-        let cells = population.into_cells();
         if self.is_cpu() {
-            cpu::genetic::mutate::<BYTES>(&mutator, cells.cast()?.host(), pitch);
+            let pitch = population.pitch();
+            cpu::mutate::<BYTES>(&mutator, population.into_cells().cast()?.host(), pitch);
             return Ok(());
         }
-        self.launch(
-            kernel,
-            mutator.segments(),
-            (mutator, MatrixViewMut::new(rows, columns, pitch, cells.cast()?)?),
-        )
+        self.launch(kernel, mutator.segments(), (mutator, population))
     }
 }

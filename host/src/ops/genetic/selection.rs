@@ -1,33 +1,35 @@
 //! Tournament selection.
 
 use bytemuck::Pod;
-use warpline_device::kernels::genetic::tournament::{self, Rules};
+use warpline_device::kernels::genetic::tournament::{Rules, Select};
 use warpline_device::{Kernel, Slice, SliceMut};
 
 use super::Seed;
-use crate::backend::{Buffer, Device, View, ViewMut, cpu};
+use super::cpu;
 use crate::error::{Result, ensure};
+use crate::runtime::{Buffer, Device, View, ViewMut};
 
 /// A type that fitness can have: `u32`, `i32`, `f32`, `u64`, `i64` or `f64`.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
-pub trait Fitness: Pod + PartialOrd + Send + Sync + Select {}
+pub trait Fitness: Pod + PartialOrd + Send + Sync + Selectable {}
 
-trait Select: Sized {
+/// Stands in for the device crate's `Select`, which as a public supertrait would give `Fitness` its method.
+trait Selectable: Sized {
     fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
 }
 
 macro_rules! fitness {
-    ($($type:ty: $kernel:ident),*) => {$(
+    ($type:ident, $($other_columns:tt)*) => {
         impl Fitness for $type {}
 
-        impl Select for $type {
+        impl Selectable for $type {
             fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
-                tournament::$kernel()
+                <$type as Select>::kernel()
             }
         }
-    )*};
+    };
 }
-fitness!(u32: select_u32, i32: select_i32, f32: select_f32, u64: select_u64, i64: select_i64, f64: select_f64);
+warpline_device::__element_types!(wide => fitness);
 
 /// How [`Device::select_winners`] picks a row: it draws some at random, with replacement, and keeps the best.
 ///
@@ -103,7 +105,7 @@ impl Device {
         ensure!(count == 0 || !fitness.is_empty(), "cannot select {count} winners from an empty population");
         let rules = Rules { seed: seed.into(), size: tournament.size, lowest: tournament.lowest.into() };
         if self.is_cpu() {
-            cpu::genetic::select(fitness.host(), rules, winners.host());
+            cpu::select(fitness.host(), rules, winners.host());
             return Ok(());
         }
         self.launch(T::kernel(), count, (fitness, rules, winners))

@@ -1,115 +1,188 @@
-//! What every reduce and scan does: check the arguments, and pick the back end.
+//! What every reduce and scan does: check the arguments, and pick the CPU's code or a launch plan.
 
 use bytemuck::Pod;
 use warpline_device::operator::Reduction;
 
-use crate::backend::cpu::reduce as cpu;
-use crate::backend::cpu::reduce::columns::Columns;
-use crate::backend::plan::reduce::{self as plan, Bands};
-use crate::backend::{Buffer, Device, View, ViewMut};
+use super::cpu::columns::Columns;
+use super::{cpu, plan};
 use crate::error::{Result, ensure};
+use crate::resident::{ByColumn, ByRow};
+use crate::runtime::{Buffer, Device, View, ViewMut};
 
-/// Values, and how they fall into the parts that are reduced or scanned one by one.
-#[derive(Clone, Copy)]
-pub(super) enum Parts<'a, T> {
-    Whole(View<'a, T>),
-    Rows(View<'a, T>, View<'a, u64>),
-    Columns(View<'a, T>, View<'a, u64>, &'a Bands),
-}
+/// Values that fall into parts, each of which is reduced or scanned by itself. A plain view is one part.
+///
+/// Each kind of part is a type of its own, so that a program compiles and links only the kernels for the
+/// kinds that it uses.
+pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
+    fn values(self) -> View<'a, T>;
 
-impl<'a, T: Pod + Sync> Parts<'a, T> {
-    pub fn reduce<O: Reduction<T>>(self, device: &Device, operator: O) -> Result<Buffer<O::Output>> {
+    /// The number of parts.
+    fn count(self) -> usize;
+
+    /// [`reduce_into`](Self::reduce_into), with the arguments checked.
+    fn run_reduce<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>)
+    -> Result<()>;
+
+    /// [`scan_into`](Self::scan_into), with the arguments checked.
+    fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()>;
+
+    fn reduce<O: Reduction<T>>(self, device: &Device, operator: O) -> Result<Buffer<O::Output>> {
         let mut out = device.uninit(self.count())?;
         self.reduce_into(device, operator, out.view_mut()).map(|()| out)
     }
 
-    pub fn scan<O: Reduction<T>>(self, device: &Device, operator: O) -> Result<Buffer<O::Output>> {
+    fn scan<O: Reduction<T>>(self, device: &Device, operator: O) -> Result<Buffer<O::Output>> {
         let mut out = device.uninit(self.values().len())?;
         self.scan_into(device, operator, out.view_mut()).map(|()| out)
     }
 
-    pub fn reduce_into<O: Reduction<T>>(
+    fn reduce_into<O: Reduction<T>>(
         self,
         device: &Device,
         operator: O,
         out: ViewMut<O::Output>,
     ) -> Result<()> {
-        self.check(device, &out, self.count())?;
-        if !device.is_cpu() {
-            let (kernels, values, out) = (&operator.kernels(), self.values().bytes(), out.bytes());
-            return match self {
-                Self::Whole(_) => plan::rows(device, kernels, values, None, out),
-                Self::Rows(_, offsets) => plan::rows(device, kernels, values, Some(offsets), out),
-                Self::Columns(_, offsets, bands) => {
-                    plan::columns(device, kernels, values, offsets, bands, false, out)
-                }
-            };
-        }
-        let (values, out) = (self.values().host(), out.host());
-        match self {
-            Self::Whole(_) => out[0] = cpu::all(operator, values),
-            Self::Rows(_, offsets) => cpu::rows(operator, values, offsets.host(), out),
-            Self::Columns(_, offsets, bands) => {
-                let mut states = device.scratch(bands.states())?;
-                Columns { values, offsets: offsets.host(), bands }.reduce(
-                    operator,
-                    states.view_mut().host(),
-                    out,
-                );
-            }
-        }
-        Ok(())
+        check(device, [self.values().device(), out.device()], out.len(), self.count())?;
+        self.run_reduce(device, operator, out)
     }
 
-    pub fn scan_into<O: Reduction<T>>(
-        self,
-        device: &Device,
-        operator: O,
-        out: ViewMut<O::Output>,
-    ) -> Result<()> {
-        self.check(device, &out, self.values().len())?;
-        if !device.is_cpu() {
-            let (kernels, values, out) = (&operator.kernels(), self.values().bytes(), out.bytes());
-            return match self {
-                Self::Whole(_) => plan::scan(device, kernels, values, None, out),
-                Self::Rows(_, offsets) => plan::scan(device, kernels, values, Some(offsets), out),
-                Self::Columns(_, offsets, bands) => {
-                    plan::columns(device, kernels, values, offsets, bands, true, out)
-                }
-            };
-        }
-        let (values, out) = (self.values().host(), out.host());
-        let offsets = match self {
-            Self::Whole(_) => &[0, values.len() as u64],
-            Self::Rows(_, offsets) | Self::Columns(_, offsets, _) => offsets.host(),
-        };
-        if let Self::Columns(_, _, bands) = self {
-            let mut states = device.scratch(bands.states())?;
-            Columns { values, offsets, bands }.scan(operator, states.view_mut().host(), out);
-        } else {
-            let mut carries = device.scratch(cpu::scan::chunks(values.len()))?;
-            cpu::scan::rows(operator, values, offsets, carries.view_mut().host(), out);
-        }
-        Ok(())
+    fn scan_into<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
+        check(device, [self.values().device(), out.device()], out.len(), self.values().len())?;
+        self.run_scan(device, operator, out)
     }
+}
 
-    fn values(self) -> View<'a, T> {
-        let (Self::Whole(values) | Self::Rows(values, _) | Self::Columns(values, ..)) = self;
-        values
+fn check(device: &Device, [input, output]: [&Device; 2], room: usize, results: usize) -> Result<()> {
+    device.check_owns(input, "the input")?;
+    device.check_owns(output, "the output")?;
+    ensure!(room == results, "the output has {room} elements, but must have {results}");
+    Ok(())
+}
+
+impl<'a, T: Pod + Sync> Parts<'a, T> for View<'a, T> {
+    fn values(self) -> Self {
+        self
     }
 
     fn count(self) -> usize {
-        match self {
-            Self::Whole(_) => 1,
-            Self::Rows(_, offsets) => offsets.len() - 1,
-            Self::Columns(_, _, bands) => bands.columns(),
-        }
+        1
     }
 
-    fn check<R: Pod>(self, device: &Device, out: &ViewMut<R>, results: usize) -> Result<()> {
-        device.check_owns(self.values().device(), "the input")?;
-        device.check_owns(out.device(), "the output")?;
-        ensure!(out.len() == results, "the output has {} elements, but must have {results}", out.len());
+    fn run_reduce<O: Reduction<T>>(
+        self,
+        device: &Device,
+        operator: O,
+        out: ViewMut<O::Output>,
+    ) -> Result<()> {
+        if !device.is_cpu() {
+            return plan::rows(device, &operator.rows_kernel(), self.bytes(), None, out.bytes());
+        }
+        out.host()[0] = cpu::all(operator, self.host());
+        Ok(())
+    }
+
+    fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
+        scan_rows(device, operator, self, None, out)
+    }
+}
+
+impl<'a, T: Pod + Sync> Parts<'a, T> for ByRow<'a, T> {
+    fn values(self) -> View<'a, T> {
+        self.values
+    }
+
+    fn count(self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    fn run_reduce<O: Reduction<T>>(
+        self,
+        device: &Device,
+        operator: O,
+        out: ViewMut<O::Output>,
+    ) -> Result<()> {
+        if !device.is_cpu() {
+            return plan::rows(
+                device,
+                &operator.rows_kernel(),
+                self.values.bytes(),
+                Some(self.offsets),
+                out.bytes(),
+            );
+        }
+        cpu::rows(operator, self.values.host(), self.offsets.host(), out.host());
+        Ok(())
+    }
+
+    fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
+        scan_rows(device, operator, self.values, Some(self.offsets), out)
+    }
+}
+
+/// Scans the rows that `offsets` cut, or else all values.
+fn scan_rows<T: Pod + Sync, O: Reduction<T>>(
+    device: &Device,
+    operator: O,
+    values: View<T>,
+    offsets: Option<View<u64>>,
+    out: ViewMut<O::Output>,
+) -> Result<()> {
+    if !device.is_cpu() {
+        return plan::scan(device, &operator.scan_kernel(), values.bytes(), offsets, out.bytes());
+    }
+    let (one_row, mut carries) = ([0, values.len() as u64], device.scratch(cpu::scan::chunks(values.len()))?);
+    let offsets = offsets.map_or(&one_row[..], View::host);
+    cpu::scan::rows(operator, values.host(), offsets, carries.view_mut().host(), out.host());
+    Ok(())
+}
+
+impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
+    fn values(self) -> View<'a, T> {
+        self.rows.values
+    }
+
+    fn count(self) -> usize {
+        self.bands.columns()
+    }
+
+    fn run_reduce<O: Reduction<T>>(
+        self,
+        device: &Device,
+        operator: O,
+        out: ViewMut<O::Output>,
+    ) -> Result<()> {
+        let Self { rows: ByRow { values, offsets }, bands } = self;
+        if !device.is_cpu() {
+            return plan::columns(
+                device,
+                &operator.columns_kernel(),
+                values.bytes(),
+                offsets,
+                bands,
+                false,
+                out.bytes(),
+            );
+        }
+        let columns = Columns { values: values.host(), offsets: offsets.host(), bands };
+        columns.reduce(operator, device.scratch(bands.states())?.view_mut().host(), out.host());
+        Ok(())
+    }
+
+    fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
+        let Self { rows: ByRow { values, offsets }, bands } = self;
+        if !device.is_cpu() {
+            return plan::columns(
+                device,
+                &operator.columns_kernel(),
+                values.bytes(),
+                offsets,
+                bands,
+                true,
+                out.bytes(),
+            );
+        }
+        let columns = Columns { values: values.host(), offsets: offsets.host(), bands };
+        columns.scan(operator, device.scratch(bands.states())?.view_mut().host(), out.host());
         Ok(())
     }
 }

@@ -1,12 +1,14 @@
-//! Jagged data on a device, and reduce and scan over it.
+//! Reduce and scan, over all values, rows, groups and columns.
 
+mod cpu;
 mod dispatch;
-mod jagged;
+mod plan;
 mod reductions;
 mod scans;
 
-pub use jagged::{DeviceJagged, DeviceJagged3, DeviceRows};
+pub(crate) use dispatch::Parts;
+pub(crate) use plan::{columns_scratch_bytes, rows_scratch_bytes};
 pub use warpline_device::operator::{
-    ArgMax, ArgMin, Count, Integer, Max, Mean, Min, NO_INDEX, Number, Operator, Reduction, Stats, Sum,
-    Summary, Variance, Xor,
+    ArgMax, ArgMin, Count, Integer, Max, Mean, Min, NO_INDEX, Number, Operator, PartialStats, PartialSummary,
+    Reduction, Stats, Sum, Summary, Variance, Xor,
 };

@@ -1,11 +1,12 @@
 //! Reducing all values, rows, groups and columns.
 
 use bytemuck::Pod;
+use warpline_device::operator::Reduction;
 
 use super::dispatch::Parts;
-use super::{DeviceJagged3, DeviceRows, Reduction};
-use crate::backend::{Buffer, Device, View, ViewMut};
 use crate::error::Result;
+use crate::resident::{DeviceJagged3, DeviceRows};
+use crate::runtime::{Buffer, Device, View, ViewMut};
 
 impl Device {
     /// Folds all values with `operator`, and waits for the result.
@@ -64,7 +65,7 @@ impl Device {
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        Parts::Whole(values.into()).reduce_into(self, operator, out.into())
+        values.into().reduce_into(self, operator, out.into())
     }
 
     /// [Reduces](Self::reduce) each row. An index in a result is a column.

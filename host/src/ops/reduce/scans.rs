@@ -1,11 +1,12 @@
 //! Scanning all values, rows, groups and columns.
 
 use bytemuck::Pod;
+use warpline_device::operator::Reduction;
 
 use super::dispatch::Parts;
-use super::{DeviceJagged3, DeviceRows, Reduction};
-use crate::backend::{Buffer, Device, View, ViewMut};
 use crate::error::Result;
+use crate::resident::{DeviceJagged3, DeviceRows};
+use crate::runtime::{Buffer, Device, View, ViewMut};
 
 impl Device {
     /// For each value, what [`reduce`](Self::reduce) gives for the values up to and including it.
@@ -23,7 +24,7 @@ impl Device {
         values: impl Into<View<'a, T>>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        Parts::Whole(values.into()).scan(self, operator)
+        values.into().scan(self, operator)
     }
 
     /// [`scan`](Self::scan) into an element for each value.
@@ -44,7 +45,7 @@ impl Device {
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        Parts::Whole(values.into()).scan_into(self, operator, out.into())
+        values.into().scan_into(self, operator, out.into())
     }
 
     /// [Scans](Self::scan) each row. The results lie as the values do.

@@ -1,10 +1,9 @@
-//! A forest on a device, and the operations on it.
+//! The operations on a forest.
 
-mod device_tree;
+mod cpu;
+mod plan;
 mod queries;
 mod shape;
 mod values;
 
-pub use device_tree::DeviceTree;
-pub(crate) use device_tree::Structure;
 pub use values::TreeValue;

@@ -3,10 +3,11 @@
 use bytemuck::Pod;
 use warpline_device::internal::tree_layout::{Section, lowest_common_ancestor};
 
-use super::{DeviceTree, Structure};
-use crate::NO_NODE;
-use crate::backend::{Buffer, Device, View, ViewMut, cpu, plan};
+use super::{cpu, plan};
+use crate::data::NO_NODE;
 use crate::error::{Result, ensure};
+use crate::resident::{DeviceTree, Structure};
+use crate::runtime::{Buffer, Device, View, ViewMut};
 
 impl Device {
     /// For each pair, 1 if `nodes[i]` is in the subtree of `ancestors[i]`, else 0. A node is its own ancestor.
@@ -55,7 +56,7 @@ impl Device {
             (tree.structure(self)?, [ancestors.into(), nodes.into()], answers.into());
         check_pairs(self, pairs, answers.view())?;
         if !self.is_cpu() {
-            return plan::tree::is_ancestor(tree, pairs, answers);
+            return plan::is_ancestor(tree, pairs, answers);
         }
         let ends = tree.section(Section::Ends).host();
         answer_on_cpu(tree, pairs, answers, 0, |ancestor, node| {
@@ -110,7 +111,7 @@ impl Device {
         let (tree, pairs, answers) = (tree.structure(self)?, [a.into(), b.into()], answers.into());
         check_pairs(self, pairs, answers.view())?;
         if !self.is_cpu() {
-            return plan::tree::common_ancestors(tree, pairs, answers);
+            return plan::common_ancestors(tree, pairs, answers);
         }
         let (parents, jumps) = (tree.section(Section::Parents).host(), tree.section(Section::Jumps).host());
         answer_on_cpu(tree, pairs, answers, NO_NODE, |a, b| {
@@ -163,14 +164,9 @@ impl Device {
         );
         let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
         if !self.is_cpu() {
-            return plan::tree::find_names(tree, &names, found);
+            return plan::find_names(tree, &names, found);
         }
-        cpu::tree::find_names(
-            tree.section(Section::NameStarts).host(),
-            tree.names().host(),
-            &names,
-            found.host(),
-        );
+        cpu::find_names(tree.section(Section::NameStarts).host(), tree.names().host(), &names, found.host());
         Ok(())
     }
 }
@@ -195,9 +191,8 @@ fn answer_on_cpu<A: Pod + Send + Sync>(
     refusal: A,
     answer: impl Fn(u32, u32) -> A + Sync,
 ) {
-    if let Some(pair) =
-        cpu::tree::answer_pairs(tree.len(), pairs.map(View::host), answers.host(), refusal, answer)
+    if let Some(pair) = cpu::answer_pairs(tree.len(), pairs.map(View::host), answers.host(), refusal, answer)
     {
-        tree.device().defer_fault(plan::tree::BAD_PAIR, pair);
+        tree.device().defer_fault(plan::BAD_PAIR, pair);
     }
 }

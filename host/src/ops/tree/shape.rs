@@ -5,9 +5,10 @@ use warpline_device::internal::tree_layout::Section::{Ends, Parents};
 use warpline_device::kernels::tree::operators::{Max, Sum};
 use warpline_device::kernels::tree::tiled;
 
-use super::{DeviceTree, Structure};
-use crate::backend::{Buffer, Device, ViewMut, cpu, plan};
+use super::{cpu, plan};
 use crate::error::Result;
+use crate::resident::{DeviceTree, Structure};
+use crate::runtime::{Buffer, Device, ViewMut};
 
 impl Device {
     /// For each node, the number of steps up to its root.
@@ -141,6 +142,14 @@ impl Device {
     ) -> Result<()> {
         run(heights, tree.structure(self)?, results.into())
     }
+
+    /// The most scratch memory that a figure for each of `nodes` nodes takes, with values of the type `V`.
+    /// It is not part of the public API.
+    #[doc(hidden)]
+    pub fn tree_scratch_bytes<V: Pod>(&self, nodes: usize) -> usize {
+        let heights = nodes * size_of::<u32>() + plan::scratch_bytes::<u32>(nodes);
+        heights.max(plan::scratch_bytes::<V>(nodes))
+    }
 }
 
 fn run(
@@ -154,28 +163,28 @@ fn run(
 
 fn depths(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::tree::path_sums(tiled::depths(), tree, 1, results);
+        return plan::path_sums(tiled::depths(), tree, 1, results);
     }
-    cpu::tree::path_sums(tree.section(Parents).host(), |_| 1, results.host());
+    cpu::path_sums(tree.section(Parents).host(), |_| 1, results.host());
     Ok(())
 }
 
 fn sizes(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::tree::sizes(tree, results);
+        return plan::sizes(tree, results);
     }
     let ends = tree.section(Ends).host();
-    cpu::tree::update(results.host(), |node, _| ends[node] - node as u32);
+    cpu::update(results.host(), |node, _| ends[node] - node as u32);
     Ok(())
 }
 
 fn leaves(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::tree::reduce_subtrees(tiled::leaves(), tree, tree.section(Ends), results);
+        return plan::reduce_subtrees(tiled::leaves(), tree, tree.section(Ends), results);
     }
     let (parents, ends) = (tree.section(Parents).host(), tree.section(Ends).host());
     let is_leaf = |node: usize| u32::from(ends[node] as usize == node + 1);
-    cpu::tree::reduce_subtrees::<u32, Sum>(parents, ends, is_leaf, results.host());
+    cpu::reduce_subtrees::<u32, Sum>(parents, ends, is_leaf, results.host());
     Ok(())
 }
 
@@ -184,11 +193,11 @@ fn heights(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     let mut scratch = tree.device().scratch(tree.len())?;
     depths(tree, scratch.view_mut())?;
     if !tree.device().is_cpu() {
-        return plan::tree::reduce_subtrees(tiled::heights(), tree, scratch.view(), results);
+        return plan::reduce_subtrees(tiled::heights(), tree, scratch.view(), results);
     }
     let (parents, ends) = (tree.section(Parents).host(), tree.section(Ends).host());
     let (depths, results) = (scratch.view().host(), results.host());
-    cpu::tree::reduce_subtrees::<u32, Max>(parents, ends, |node| depths[node], results);
-    cpu::tree::update(results, |node, deepest| deepest - depths[node]);
+    cpu::reduce_subtrees::<u32, Max>(parents, ends, |node| depths[node], results);
+    cpu::update(results, |node, deepest| deepest - depths[node]);
     Ok(())
 }

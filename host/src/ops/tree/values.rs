@@ -6,9 +6,10 @@ use warpline_device::internal::tree_layout::Section::{Ends, Parents};
 use warpline_device::kernels::tree::operators::{Add, Max, Min, Operator, Sum};
 use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
 
-use super::{DeviceTree, Structure};
-use crate::backend::{Buffer, Device, View, ViewMut, cpu, plan};
+use super::{cpu, plan};
 use crate::error::Result;
+use crate::resident::{DeviceTree, Structure};
+use crate::runtime::{Buffer, Device, View, ViewMut};
 
 /// `f32`, `f64`, `i64` or `u64`: what can be added and compared over a tree.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
@@ -225,10 +226,10 @@ fn paths<V: Add + Send + Sync>(
     results: ViewMut<V>,
 ) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::tree::path_sums(kernels, tree, values, results);
+        return plan::path_sums(kernels, tree, values, results);
     }
     let values = values.host();
-    cpu::tree::path_sums(tree.section(Parents).host(), |node| values[node], results.host());
+    cpu::path_sums(tree.section(Parents).host(), |node| values[node], results.host());
     Ok(())
 }
 
@@ -239,9 +240,9 @@ fn subtrees<V: Pod + Send + Sync, O: Operator<V>>(
     results: ViewMut<V>,
 ) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::tree::reduce_subtrees(kernels, tree, values, results);
+        return plan::reduce_subtrees(kernels, tree, values, results);
     }
     let (parents, ends, values) = (tree.section(Parents).host(), tree.section(Ends).host(), values.host());
-    cpu::tree::reduce_subtrees::<V, O>(parents, ends, |node| values[node], results.host());
+    cpu::reduce_subtrees::<V, O>(parents, ends, |node| values[node], results.host());
     Ok(())
 }

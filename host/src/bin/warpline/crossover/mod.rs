@@ -6,8 +6,9 @@ mod write;
 use std::io::Cursor;
 use std::path::PathBuf;
 
+use warpline::internal::looks_like_a_table;
 use warpline::io::{ElementType, Input, Real, read_npy_bits};
-use warpline::{Cuts, Matrix, Pod};
+use warpline::{Cuts, Device, Matrix, Pod};
 
 use self::text::Characters;
 use crate::context::{Context, Phase};
@@ -100,7 +101,7 @@ impl Job<'_> {
         let text = context.time(Phase::Read, || input.read_to_string())?;
         let (genes, table) = (self.args.genes, &self.args.table);
         if genes.map_or_else(
-            || table.describes_cells() || text::looks_like_a_table(&text),
+            || table.describes_cells() || looks_like_a_table(&text),
             |genes| genes == Genes::Numbers,
         ) {
             if genes.is_none() {
@@ -143,7 +144,15 @@ impl Job<'_> {
         if parents.rows() == 0 {
             note(format_args!("{}: the file holds no chromosomes", args.file.display()));
         }
-        let device = context.device(size_of_val(parents.values()) as u64, thresholds::crossover())?;
+        let both_generations = |gpu: &Device| {
+            let points = args.points.as_deref().map_or(0, size_of_val);
+            Ok(2 * gpu.matrix_bytes::<T>(parents.rows(), parents.columns())? + points)
+        };
+        let device = context.device(
+            size_of_val(parents.values()) as u64,
+            thresholds::crossover(),
+            &both_generations,
+        )?;
         let (parents, points) = context.time_on(&device, Phase::Upload, || {
             Ok((device.upload(parents)?, device.upload(args.points.as_deref().unwrap_or_default())?))
         })?;

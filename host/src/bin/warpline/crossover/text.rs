@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use warpline::Matrix;
+use warpline::internal::first_inexact_integer;
 
 use crate::failure::{Failure, Result};
 
@@ -19,58 +20,13 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
-fn without_comment(line: &str) -> &str {
-    let line = if line.starts_with('%') || line.starts_with("//") { "" } else { line };
-    line.split('#').next().unwrap_or_default()
-}
-
-/// The cells of a line, by any separator, up to a comment.
-fn cells(line: &str) -> impl Iterator<Item = &str> {
-    without_comment(line).split([' ', '\t', ',', ';', '|', '"']).filter(|cell| !cell.is_empty())
-}
-
-/// The same, but a comma that can be a decimal mark stays in its cell: one in quotes, or beside `;` or tabs.
-fn whole_cells(line: &str) -> impl Iterator<Item = &str> {
-    let line = without_comment(line);
-    let commas_separate = !line.contains(';') && !line.trim().replace(",\t", ",").contains('\t');
-    line.split('"').enumerate().flat_map(move |(index, part)| {
-        let at_commas = commas_separate && index % 2 == 0;
-        part.split(move |c| matches!(c, ' ' | '\t' | ';' | '|') || (c == ',' && at_commas))
-    })
-}
-
-/// Whether at least half of the first lines have several cells, of which most are numbers.
-pub fn looks_like_a_table(text: &str) -> bool {
-    let is_number = |cell: &&str| cell.replace(['d', 'D'], "e").parse::<f64>().is_ok();
-    let (mut numeric, mut other) = (0, 0);
-    for (_, line) in lines(text).filter(|(_, line)| cells(line).next().is_some()).take(100) {
-        let numbers = cells(line).take(100).filter(is_number).count();
-        match numbers > 1 && 2 * numbers > cells(line).take(100).count() {
-            true => numeric += 1,
-            false => other += 1,
-        }
-    }
-    numeric >= other.max(1)
-}
-
 /// Fails on a whole number that reading it as an `f64` would change: `0101`, or one past 2^53.
 pub fn check_exact(path: &Path, text: &str) -> Result {
-    let would_change = |cell: &&str| {
-        let digits = cell.trim_start_matches(['-', '+']);
-        digits.len() > 1
-            && digits.bytes().all(|byte| byte.is_ascii_digit())
-            && (digits.starts_with('0') || !digits.parse::<u64>().is_ok_and(|number| number <= 1 << 53))
-    };
-    for (number, line) in lines(text) {
-        if let Some(cell) = whole_cells(line).find(would_change) {
-            let advice = "give --genes characters, or --genes numbers to accept that";
-            let place = path.display();
-            return Err(Failure::error(format_args!(
-                "{place}:{number}: found {cell:.40}, which would change if read as a number; {advice}"
-            )));
-        }
-    }
-    Ok(())
+    let Some((line, cell)) = first_inexact_integer(text) else { return Ok(()) };
+    let (place, advice) = (path.display(), "give --genes characters, or --genes numbers to accept that");
+    Err(Failure::error(format_args!(
+        "{place}:{line}: found {cell:.40}, which would change if read as a number; {advice}"
+    )))
 }
 
 /// Takes each character of each line as a gene, after the first `skip` lines.

@@ -7,13 +7,9 @@
 pub fn before_termination<T: 'static>(clean_up: fn() -> T) -> std::io::Result<()> {
     use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    // Where that is unknown, a stray file is better than a lost run.
-    let ignored = ignored.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).unwrap_or(!0);
     let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
     let mut signals = signal_hook::iterator::Signals::new(
-        fatal.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0),
+        fatal.into_iter().filter(|&signal| !warpline::internal::is_signal_ignored(signal)),
     )?;
     let watch = move || {
         if let Some(signal) = signals.forever().next() {

@@ -1,0 +1,80 @@
+//! Which kernels of the table serve each built-in operator and type.
+
+use super::operators::{ArgLeast, Least, Moment};
+use super::table::with_kernel_table;
+use super::{columns, rows, scan};
+use crate::operator::engine::{self, OperatorKernel};
+use crate::operator::{
+    ArgMax, ArgMin, Count, Max, Mean, Min, Number, PartialStats, Reduction, Stats, Sum, Variance, Xor,
+};
+
+/// An operator that the table lists for `T`.
+trait Listed<T> {
+    fn rows_kernel(self) -> OperatorKernel<engine::rows::Params>;
+    fn columns_kernel(self) -> OperatorKernel<engine::columns::Params>;
+    fn scan_kernel(self) -> OperatorKernel<engine::scan::Params>;
+}
+
+macro_rules! list {
+    ($($operator:ident, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {$(
+        impl Listed<$value> for $operator {
+            crate::__bind_kernels!($value => rows::$rows, columns::$columns, scan::$scan);
+        }
+    )*};
+}
+with_kernel_table!(list);
+// A sum that wraps has the same bits with and without a sign.
+list! { Sum, i64 => sum_u64_rows, sum_u64_columns, sum_u64_scan; }
+
+/// Has the kernels of a listed operator, on values of the type `$bits`, serve `$operator`.
+macro_rules! serve {
+    ($($operator:ident, $value:ty => $listed:expr, $bits:ty;)*) => {$(
+        // SAFETY: the listed kernels take values and give outputs of the same sizes.
+        unsafe impl Reduction<$value> for $operator {
+            serve!(rows_kernel, rows, $listed, $bits);
+            serve!(columns_kernel, columns, $listed, $bits);
+            serve!(scan_kernel, scan, $listed, $bits);
+        }
+    )*};
+    ($method:ident, $engine:ident, $listed:expr, $bits:ty) => {
+        #[inline]
+        fn $method(self) -> OperatorKernel<engine::$engine::Params> {
+            Listed::<$bits>::$method($listed)
+        }
+    };
+}
+
+/// The bits to flip in a `T`, so that its unsigned or float twin sorts in the order of the `T`s.
+fn ascending<T: Number>() -> u64 {
+    if T::IS_FLOAT { 0 } else { T::LEAST.to_word() }
+}
+
+/// The bits to flip for the reverse of that order.
+fn descending<T: Number>() -> u64 {
+    if T::IS_FLOAT { T::from_f64(-0.0).to_word() } else { !ascending::<T>() }
+}
+
+macro_rules! number {
+    ($type:ident, $name:ident, $sum:ident, $bits:ident, $($other_columns:tt)*) => {
+        serve! {
+            Sum, $type => Sum, $type;
+            Min, $type => Least(ascending::<$type>()), $bits;
+            Max, $type => Least(descending::<$type>()), $bits;
+            ArgMin, $type => ArgLeast(ascending::<$type>()), $bits;
+            ArgMax, $type => ArgLeast(descending::<$type>()), $bits;
+            Count, $type => Moment::COUNT, $type;
+            Mean, $type => Moment::MEAN, $type;
+            Variance, $type => Moment::VARIANCE, $type;
+            Stats, $type => Stats, $type;
+            PartialStats, $type => Stats, $type;
+        }
+    };
+}
+crate::__element_types!(numbers => number);
+
+macro_rules! integer {
+    ($type:ident, $name:ident, $sum:ident, $bits:ident, $($other_columns:tt)*) => {
+        serve! { Xor, $type => Xor, $bits; }
+    };
+}
+crate::__element_types!(integer_numbers => integer);

@@ -1,0 +1,17 @@
+//! Reducing rows, groups and whole arrays with each built-in operator.
+
+#![cfg(any(not(target_os = "cuda"), warpline_family = "rows"))]
+
+use super::operators::{ArgLeast, Least, Moment};
+use super::table::with_kernel_table;
+use crate::kernel::Ptx;
+use crate::operator::{Stats, Sum, Xor};
+
+family_ptx!("rows.ptx");
+
+macro_rules! declare {
+    ($($operator:ty, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {
+        $(crate::__operator_kernel!(rows [Ptx::Family(PTX)] $rows, $operator, $value);)*
+    };
+}
+with_kernel_table!(declare);

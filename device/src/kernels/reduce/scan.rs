@@ -1,0 +1,28 @@
+//! Scanning rows, groups and whole arrays with each built-in operator.
+
+#![cfg(any(not(target_os = "cuda"), warpline_family = "scan"))]
+
+use super::operators::{ArgLeast, Least, Moment};
+use super::table::with_kernel_table;
+use crate::kernel::Ptx;
+use crate::operator::{Stats, Sum, Xor};
+use crate::{Slice, SliceMut, thread};
+
+family_ptx!("scan.ptx");
+
+macro_rules! declare {
+    ($($operator:ty, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {
+        $(crate::__operator_kernel!(scan [Ptx::Family(PTX)] $scan, $operator, $value);)*
+    };
+}
+with_kernel_table!(declare);
+
+family_kernel! {
+    /// Sets the bit of each value that starts a row. A thread takes a row.
+    pub fn mark_row_starts(offsets: Slice<u64>, starts: SliceMut<u32>) {
+        let row = thread::index_1d();
+        if let (Some(start), Some(end)) = (offsets.get(row), offsets.get(row + 1)) && start < end {
+            starts.atomic_or(start as usize / 32, 1 << (start % 32));
+        }
+    }
+}

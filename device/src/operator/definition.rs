@@ -1,0 +1,40 @@
+//! The trait that every operator implements.
+
+use bytemuck::Pod;
+
+/// A way to fold values of type `T` into one result.
+///
+/// Each value is lifted to a state, neighbouring states are combined, and the last state is turned
+/// into the output. [`combine`](Self::combine) must be associative, but need not commute.
+/// [`operator_kernels!`](crate::operator_kernels) makes an operator usable on every device.
+///
+/// The operator itself may hold up to 32 bytes of settings, and its state up to 80 bytes. A `T`
+/// has 1, 2, 4, 8 or 16 bytes. Other sizes do not compile.
+pub trait Operator<T>: Pod + Send + Sync {
+    /// What is known about a run of values.
+    type State: Pod + Send + Sync;
+    /// The result for a row, a column or a whole array.
+    type Output: Pod + Send + Sync;
+
+    /// Whether states may be combined in any order, which is faster: the CPU then uses SIMD, and
+    /// a GPU reads a whole array in the order that suits its memory.
+    const COMMUTATIVE: bool = false;
+
+    /// The state of no values.
+    fn identity(self) -> Self::State;
+
+    /// The state of one value. `index` is its place among all values, or in a column its row.
+    fn lift(self, value: T, index: u64) -> Self::State;
+
+    /// The state of the values of `left`, followed by those of `right`.
+    fn combine(self, left: Self::State, right: Self::State) -> Self::State;
+
+    /// The result. `origin` is the index at which the row or group starts.
+    fn finish(self, state: Self::State, origin: u64) -> Self::Output;
+
+    /// Appends one value. Override this if there is a quicker way than to lift and combine.
+    #[inline(always)]
+    fn push(self, state: Self::State, value: T, index: u64) -> Self::State {
+        self.combine(state, self.lift(value, index))
+    }
+}

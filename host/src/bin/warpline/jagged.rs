@@ -1,0 +1,165 @@
+//! `warpline jagged`: statistics over files of ragged rows.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use warpline::io::{Input, Real};
+use warpline::{Number, PartialStats, PartialSummary, Per, Reduction, StreamTimes, Summary};
+
+use crate::context::{Context, Phase};
+use crate::failure::{Failure, Result};
+use crate::flags::{self, Dtype};
+use crate::input::{self, TableArgs};
+use crate::output::{Cell, Format, Output};
+use crate::thresholds;
+
+/// Print statistics of ragged rows, from any number of files and folders
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  warpline jagged runs/
+  warpline jagged runs/ --per file-column --stats mean,std -o means.csv
+  warpline jagged runs/ --per column --memory-limit 512M")]
+pub struct Args {
+    /// Text tables, .npy arrays, packed files and folders of them; - is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// What each line of the results describes
+    #[arg(long, value_name = "WHAT", default_value = "row", ignore_case = true)]
+    per: PerFlag,
+    /// The statistics, with commas between them. var and std are those of the population
+    #[arg(long, value_name = "LIST", default_value = "count,sum,mean,min,max")]
+    #[arg(value_delimiter = ',', ignore_case = true)]
+    stats: Vec<Stat>,
+    /// Write to a file: .json, or else CSV
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum PerFlag {
+    Row,
+    File,
+    Column,
+    #[value(alias = "file_column")]
+    FileColumn,
+    All,
+}
+
+impl PerFlag {
+    fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Row => &["file", "row"],
+            Self::File => &["file"],
+            Self::Column => &["column"],
+            Self::FileColumn => &["file", "column"],
+            Self::All => &[],
+        }
+    }
+
+    /// The library's name for it, in which a file is a group.
+    fn in_library(self) -> Per {
+        match self {
+            Self::Row => Per::Row,
+            Self::File => Per::Group,
+            Self::Column => Per::Column,
+            Self::FileColumn => Per::GroupColumn,
+            Self::All => Per::All,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Stat {
+    Count,
+    Sum,
+    Mean,
+    Min,
+    Max,
+    Argmin,
+    Argmax,
+    Var,
+    Std,
+}
+
+impl Stat {
+    fn of<T: Number<Sum = T> + Into<Cell<'static>>>(self, summary: &Summary<T>) -> Cell<'static> {
+        let cell = match self {
+            Self::Count => Some(summary.count().into()),
+            Self::Sum if summary.count() == 0 => Some(Cell::Count(0)),
+            Self::Sum => Some(summary.sum().into()),
+            Self::Mean => summary.mean().map(Cell::from),
+            Self::Min => summary.min().map(T::into),
+            Self::Max => summary.max().map(T::into),
+            Self::Argmin => summary.arg_min().map(Cell::from),
+            Self::Argmax => summary.arg_max().map(Cell::from),
+            Self::Var => summary.variance().map(Cell::from),
+            Self::Std => summary.std_dev().map(Cell::from),
+        };
+        cell.unwrap_or(Cell::Empty)
+    }
+}
+
+/// Whether the first bytes of a file are those of this command's results, in any format.
+fn starts_like_results(start: &[u8]) -> bool {
+    let is_title = |word: &str| {
+        Stat::from_str(word, false).is_ok()
+            || PerFlag::value_variants().iter().any(|per| per.keys().contains(&word))
+    };
+    let text = String::from_utf8_lossy(start);
+    let header = text.strip_prefix("[\n{\"").map_or(text.lines().next(), |json| json.split('"').next());
+    let mut words = header.unwrap_or_default().split([',', ' ']).filter(|word| !word.is_empty()).peekable();
+    text == "[]\n" || (words.peek().is_some() && words.all(is_title))
+}
+
+pub fn run(args: &Args, context: &Context) -> Result {
+    let stats = flags::distinct_names("--stats", &args.stats)?;
+    let titles: Vec<_> = args.per.keys().iter().copied().chain(stats.iter().map(String::as_str)).collect();
+    let output = Output::for_table(args.output.as_deref())?;
+    let mut inputs = context.time(Phase::Read, || input::list(&args.paths, &output, starts_like_results))?;
+    context.check_device()?;
+    match context.time(Phase::Read, || args.table.dtype(&mut inputs, Dtype::F64))? {
+        Dtype::F32 => statistics::<f32>(args, context, inputs, &output, &titles),
+        Dtype::F64 => statistics::<f64>(args, context, inputs, &output, &titles),
+    }
+}
+
+fn statistics<T>(
+    args: &Args,
+    context: &Context,
+    inputs: Vec<Input>,
+    output: &Output,
+    titles: &[&str],
+) -> Result
+where
+    T: Real + Number<Sum = T> + Into<Cell<'static>>,
+    PartialStats: Reduction<T, Output = PartialSummary<T>>,
+{
+    let (names, files) = context.time(Phase::Read, || args.table.read_files::<T>(inputs))?.into_parts();
+    let bytes = size_of_val(files.values()) + size_of_val(files.row_offsets());
+    let device = context.device_for_chunks(bytes as u64, thresholds::jagged())?;
+    context.write_table(output, Format::Csv, titles, |table| {
+        let mut times = StreamTimes::default();
+        let written =
+            device.for_each_summary_timed(&files, args.per.in_library(), &mut times, |file, at, summary| {
+                let key =
+                    |&key| if key == "file" { Cell::Text(&names[file]) } else { Cell::Count(at as u64) };
+                let stats = args.stats.iter().map(|stat| stat.of(&summary));
+                table.row(args.per.keys().iter().map(key).chain(stats)).map_err(Stop)
+            });
+        context.add_stream_times(&times, Duration::ZERO);
+        written.map_err(|Stop(error)| error)
+    })
+}
+
+/// Why the table ends early: a write failed, or the device did.
+struct Stop(io::Error);
+
+impl From<warpline::Error> for Stop {
+    fn from(error: warpline::Error) -> Self {
+        Self(Failure::from(error).into())
+    }
+}

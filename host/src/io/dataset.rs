@@ -1,0 +1,41 @@
+//! The rows of many files, with the files' names.
+
+use super::Note;
+use crate::data::Jagged3;
+use crate::error::{Result, ensure};
+
+/// The numbers of any number of files: a group of rows and a name for each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dataset<T> {
+    names: Vec<String>,
+    data: Jagged3<T>,
+    pub(super) notes: Vec<Note>,
+}
+
+impl<T> Dataset<T> {
+    /// Names the groups of `data`. Fails unless there is one name for each.
+    pub fn new(names: Vec<String>, data: Jagged3<T>) -> Result<Self> {
+        ensure!(names.len() == data.groups(), "{} names do not fit {} groups", names.len(), data.groups());
+        Ok(Self { names, data, notes: Vec::new() })
+    }
+
+    /// The files' names, in the order of the groups.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// A group of rows for each file. An empty file has an empty group.
+    pub fn data(&self) -> &Jagged3<T> {
+        &self.data
+    }
+
+    /// A note for each file whose titles or headers were skipped.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The names and the data, without a copy.
+    pub fn into_parts(self) -> (Vec<String>, Jagged3<T>) {
+        (self.names, self.data)
+    }
+}

@@ -1,0 +1,161 @@
+//! Device memory, and pinned host memory.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use super::bindings;
+use super::driver::{call, despite_capture};
+use super::{Context, Stream};
+use crate::error::{Error, MemoryKind, Result};
+use crate::sys::lock;
+
+/// Device memory that is freed in stream order: after the work queued before its drop.
+pub(in crate::runtime) struct GpuMemory {
+    stream: Arc<Stream>,
+    address: u64,
+    is_from_pool: bool,
+}
+
+fn name_shortage(error: Error, bytes: usize, kind: MemoryKind, owner: &dyn std::fmt::Display) -> Error {
+    match error {
+        Error::Driver { code: bindings::ERROR_OUT_OF_MEMORY, .. } => {
+            Error::out_of_memory(bytes as u128, kind, owner)
+        }
+        other => other,
+    }
+}
+
+impl GpuMemory {
+    pub fn new(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
+        let context = stream.context();
+        let (_current, mut address) = (stream.enter()?, 0);
+        // The driver refuses a size of 0.
+        let size = bytes.max(1);
+        // A pool can refuse what a plain allocation still gets, as under a limit on address space.
+        let is_from_pool = context.pool.is_some_and(|pool| {
+            // SAFETY: the handles are valid, and the call writes one address.
+            unsafe {
+                bindings::cuMemAllocFromPoolAsync(&mut address, size, pool, stream.raw()) == bindings::SUCCESS
+            }
+        });
+        if !is_from_pool {
+            // SAFETY: the call writes one address.
+            despite_capture(|| unsafe { call!(cuMemAlloc_v2(&mut address, size)) }).map_err(|error| {
+                name_shortage(error, bytes, MemoryKind::Device, &format_args!("gpu:{}", context.index))
+            })?;
+        }
+        Ok(Self { stream: Arc::clone(stream), address, is_from_pool })
+    }
+
+    pub fn address(&self) -> usize {
+        self.address as usize
+    }
+
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// Hands the memory to another stream of its context.
+    pub fn move_to(&mut self, stream: &Arc<Stream>) -> Result<()> {
+        stream.wait_for(&self.stream)?;
+        self.stream = Arc::clone(stream);
+        Ok(())
+    }
+}
+
+impl Drop for GpuMemory {
+    fn drop(&mut self) {
+        // While its stream captures a graph, freeing the memory would spoil the capture.
+        let Ok(_current) = self.stream.enter() else { return };
+        if self.is_from_pool {
+            // SAFETY: the memory is ours, and only this stream uses it.
+            unsafe { bindings::cuMemFreeAsync(self.address, self.stream.raw()) };
+        } else if self.stream.synchronize().is_ok() {
+            // SAFETY: the memory is ours, and the work that used it is over.
+            despite_capture(|| unsafe { bindings::cuMemFree_v2(self.address) });
+        }
+    }
+}
+
+/// Page-locked host memory, which the GPU reaches at the same address. Its owner must let work that
+/// uses it finish before dropping it.
+pub(in crate::runtime) struct Pinned {
+    context: &'static Context,
+    pointer: *mut u8,
+}
+
+// SAFETY: this owns its memory, as a `Box<[u8]>` does.
+unsafe impl Send for Pinned {}
+// SAFETY: as above.
+unsafe impl Sync for Pinned {}
+
+impl Pinned {
+    /// Zeros, aligned to 256 bytes.
+    pub fn zeros(context: &'static Context, bytes: usize) -> Result<Self> {
+        let (_current, mut pointer) = (context.enter()?, null_mut());
+        // SAFETY: the call writes one pointer.
+        unsafe {
+            call!(cuMemHostAlloc(
+                &mut pointer,
+                bytes.max(1),
+                bindings::MEMHOSTALLOC_PORTABLE | bindings::MEMHOSTALLOC_DEVICEMAP
+            ))
+        }
+        .map_err(|error| name_shortage(error, bytes, MemoryKind::PinnedHost, &"the host, pinned"))?;
+        assert!(pointer.addr().is_multiple_of(256), "the driver aligns its allocations");
+        // SAFETY: the allocation has this size. The driver may hand out memory that was used before.
+        unsafe { pointer.cast::<u8>().write_bytes(0, bytes) };
+        Ok(Self { context, pointer: pointer.cast() })
+    }
+
+    pub fn pointer(&self) -> *mut u8 {
+        self.pointer
+    }
+
+    /// Gives the memory up for good, where work may still use it.
+    pub fn leak(&mut self) {
+        self.pointer = null_mut();
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        if !self.pointer.is_null()
+            && let Ok(_current) = self.context.enter()
+        {
+            // SAFETY: the memory is ours, and no work uses it.
+            despite_capture(|| unsafe { bindings::cuMemFreeHost(self.pointer.cast()) });
+        }
+    }
+}
+
+/// A page of pinned zeros. It goes back to its context on drop, because freeing it would stall the whole GPU.
+pub(in crate::runtime) struct PinnedPage(Option<Pinned>);
+
+impl PinnedPage {
+    pub const BYTES: usize = 4096;
+
+    pub fn new(context: &'static Context) -> Result<Self> {
+        let spare = lock(&context.spare_pages).pop();
+        spare.map_or_else(|| Pinned::zeros(context, Self::BYTES), Ok).map(|page| Self(Some(page)))
+    }
+
+    pub fn pointer(&self) -> *mut u8 {
+        self.0.as_ref().map_or(null_mut(), Pinned::pointer)
+    }
+
+    /// Gives the page up for good, where work may still use it.
+    pub fn leak(&mut self) {
+        std::mem::forget(self.0.take());
+    }
+}
+
+impl Drop for PinnedPage {
+    fn drop(&mut self) {
+        if let Some(page) = self.0.take() {
+            // SAFETY: the page has this size, and no work uses it.
+            unsafe { page.pointer.write_bytes(0, Self::BYTES) };
+            lock(&page.context.spare_pages).push(page);
+        }
+    }
+}

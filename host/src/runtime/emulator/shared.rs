@@ -1,0 +1,153 @@
+//! A block's shared memory, with a record of each byte's last accesses that finds races.
+
+use std::any::TypeId;
+
+use warpline_device::internal::Access;
+
+use super::{POISON, label};
+
+/// The static shared memory that every GPU gives a block.
+const CAPACITY: usize = 48 << 10;
+
+/// One access: who made it, and the clock then. Time 0 is before everything.
+#[derive(Clone, Copy, Default)]
+struct Stamp {
+    rank: u32,
+    time: u32,
+}
+
+/// A byte's last write, and its reads and atomic accesses, of which many may be under way at once.
+#[derive(Clone, Copy, Default)]
+struct History {
+    write: Stamp,
+    reads: [Stamp; 2],
+    atomics: [Stamp; 2],
+}
+
+struct SharedArray {
+    id: TypeId,
+    start: usize,
+    bytes: usize,
+}
+
+/// The times of the last barriers. Each barrier of either kind advances the clock.
+struct Clock {
+    now: u32,
+    block: u32,
+    warps: [u32; 32],
+}
+
+impl Clock {
+    const START: Self = Self { now: 1, block: 1, warps: [1; 32] };
+
+    /// Whether an earlier access surely happens before what thread `rank` does now.
+    fn orders(&self, earlier: Stamp, rank: u32) -> bool {
+        earlier.time < self.block
+            || earlier.rank == rank
+            || (earlier.rank / 32 == rank / 32 && earlier.time < self.warps[rank as usize / 32])
+    }
+
+    /// Keeps `own`, and of the earlier accesses the one that the fewest barriers would order: one
+    /// from another warp, if there is any.
+    fn record(&self, [last, earlier]: &mut [Stamp; 2], own: Stamp) {
+        let keeps_other_warp = earlier.rank / 32 != own.rank / 32 && !self.orders(*earlier, own.rank);
+        if !self.orders(*last, own.rank) && !keeps_other_warp {
+            *earlier = *last;
+        }
+        *last = own;
+    }
+}
+
+pub(super) struct SharedMemory {
+    block_dim: [u32; 3],
+    arrays: Vec<SharedArray>,
+    bytes: Vec<u8>,
+    history: Vec<History>,
+    clock: Clock,
+}
+
+impl SharedMemory {
+    pub fn new(block_dim: [u32; 3]) -> Self {
+        Self { block_dim, arrays: Vec::new(), bytes: Vec::new(), history: Vec::new(), clock: Clock::START }
+    }
+
+    /// Makes the memory fresh for another block.
+    pub fn reset(&mut self) {
+        self.bytes.fill(POISON);
+        self.history.fill(History::default());
+        self.clock = Clock::START;
+    }
+
+    pub fn sync_threads(&mut self) {
+        self.clock.now += 1;
+        self.clock.block = self.clock.now;
+    }
+
+    pub fn sync_warp(&mut self, warp: usize) {
+        self.clock.now += 1;
+        self.clock.warps[warp] = self.clock.now;
+    }
+
+    /// The address of an array, which its first use places.
+    pub fn array(&mut self, id: TypeId, bytes: usize) -> Result<usize, String> {
+        if let Some(array) = self.arrays.iter().find(|array| (array.id, array.bytes) == (id, bytes)) {
+            return Ok(array.start);
+        }
+        let start = self.bytes.len().next_multiple_of(16);
+        if start + bytes > CAPACITY {
+            return Err(format!(
+                "its shared arrays take {} bytes, and a block may have {CAPACITY}",
+                start + bytes
+            ));
+        }
+        self.arrays.push(SharedArray { id, start, bytes });
+        self.bytes.resize(start + bytes, POISON);
+        self.history.resize(start + bytes, History::default());
+        Ok(start)
+    }
+
+    /// Checks and records an access, and returns where its bytes are.
+    pub fn access(
+        &mut self,
+        rank: usize,
+        access: Access,
+        address: usize,
+        bytes: usize,
+    ) -> Result<*mut u8, String> {
+        let range = address..address.saturating_add(bytes);
+        if !self
+            .arrays
+            .iter()
+            .any(|array| array.start <= range.start && range.end <= array.start + array.bytes)
+        {
+            return Err(format!("{bytes} bytes at {address:#x} are out of bounds of every shared array"));
+        }
+        let (clock, block_dim) = (&self.clock, self.block_dim);
+        let own = Stamp { rank: rank as u32, time: clock.now };
+        let check = |earlier: Stamp, did: &str| {
+            if clock.orders(earlier, own.rank) {
+                return Ok(());
+            }
+            let does = if access == Access::Load { "reads" } else { "writes" };
+            let other = label(earlier.rank.into(), block_dim);
+            Err(format!(
+                "a race in shared memory: it {does} what thread {other} {did}, with no barrier in between"
+            ))
+        };
+        for History { write, reads, atomics } in &mut self.history[range.clone()] {
+            check(*write, "wrote")?;
+            if access != Access::Load {
+                reads.iter().try_for_each(|read| check(*read, "read"))?;
+            }
+            if access != Access::Atomic {
+                atomics.iter().try_for_each(|atomic| check(*atomic, "used atomically"))?;
+            }
+            match access {
+                Access::Load => clock.record(reads, own),
+                Access::Store => *write = own,
+                Access::Atomic => clock.record(atomics, own),
+            }
+        }
+        Ok(self.bytes[range].as_mut_ptr())
+    }
+}

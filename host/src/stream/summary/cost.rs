@@ -1,0 +1,49 @@
+//! The device memory that a chunk takes: its values and offsets, its results, and what the plans report.
+
+use crate::ops::reduce::{
+    Number, Operator, PartialStats, PartialSummary, columns_scratch_bytes, rows_scratch_bytes,
+};
+use crate::resident::BandCounts;
+
+fn state_bytes<T: Number>() -> usize {
+    size_of::<<PartialStats as Operator<T>>::State>()
+}
+
+/// Everything but indices and scratch memory.
+fn data_bytes<T>(values: usize, rows: usize, results: usize) -> usize {
+    values * size_of::<T>() + (rows + 1) * size_of::<u64>() + results * size_of::<PartialSummary<T>>()
+}
+
+/// The bytes of a chunk whose rows are reduced.
+pub fn of_rows<T: Number>(values: usize, rows: usize) -> usize {
+    data_bytes::<T>(values, rows, rows) + rows_scratch_bytes(values, rows, state_bytes::<T>())
+}
+
+/// The size of a chunk whose columns are reduced, which grows row by row.
+#[derive(Clone, Copy, Default)]
+pub struct ColumnsCost {
+    values: usize,
+    rows: usize,
+    bands: BandCounts,
+}
+
+impl ColumnsCost {
+    /// With another row of `len` values in the current group.
+    #[inline]
+    pub fn with_row(mut self, len: usize) -> Self {
+        self.bands.push_row(len);
+        Self { values: self.values + len, rows: self.rows + 1, ..self }
+    }
+
+    /// With another group, whose rows have these offsets.
+    pub fn with_group(mut self, offsets: &[u64]) -> Self {
+        self.bands.end_group();
+        offsets.array_windows().fold(self, |cost, [start, end]| cost.with_row((end - start) as usize))
+    }
+
+    pub fn bytes<T: Number>(self) -> usize {
+        data_bytes::<T>(self.values, self.rows, self.bands.columns())
+            + self.bands.index_bytes()
+            + columns_scratch_bytes(self.bands.states(), state_bytes::<T>())
+    }
+}

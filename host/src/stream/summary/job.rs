@@ -1,0 +1,78 @@
+//! Reduces each chunk on a device, and merges the results of fragments.
+
+use std::iter::Peekable;
+
+use bytemuck::Pod;
+
+use super::cutter::{Axis, Chunks, Fragment};
+use crate::error::Result;
+use crate::ops::reduce::{Number, PartialStats, PartialSummary, Parts, Reduction};
+use crate::resident::{Bands, ByColumn, ByRow};
+use crate::runtime::{Buffer, Device, View};
+use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
+
+pub struct Summaries<'a, T: Clone> {
+    chunks: Peekable<Chunks<'a, T>>,
+    axis: Axis,
+    /// For each result of the current row or range of columns, its fragments so far.
+    merged: Vec<PartialSummary<T>>,
+}
+
+impl<'a, T: Number> Summaries<'a, T> {
+    pub fn new(chunks: Chunks<'a, T>, axis: Axis) -> Self {
+        Self { chunks: chunks.peekable(), axis, merged: Vec::new() }
+    }
+}
+
+impl<T: Number> ChunkedJob for Summaries<'_, T>
+where
+    PartialStats: Reduction<T, Output = PartialSummary<T>>,
+{
+    type Queued = (Buffer<PartialSummary<T>>, Option<Fragment>);
+    /// The summaries that the chunk completes.
+    type Results = Vec<PartialSummary<T>>;
+
+    fn has_more(&mut self) -> bool {
+        self.chunks.peek().is_some()
+    }
+
+    fn queue(&mut self, device: &Device, times: &mut StreamTimes) -> Result<Option<Self::Queued>> {
+        let Some(chunk) = self.chunks.next() else { return Ok(None) };
+        let (mut values, mut offsets, upload) = (None, None, &mut times.upload);
+        let rows = ByRow {
+            values: timed(upload, || lend(device, &chunk.values, &mut values))?,
+            offsets: timed(upload, || lend(device, &chunk.row_offsets, &mut offsets))?,
+        };
+        let results = match self.axis {
+            Axis::Rows => timed(&mut times.kernel, || rows.reduce(device, PartialStats))?,
+            Axis::Columns => {
+                let bands = &timed(upload, || Bands::new(device, &chunk.row_offsets, &chunk.group_offsets))?;
+                timed(&mut times.kernel, || ByColumn { rows, bands }.reduce(device, PartialStats))?
+            }
+        };
+        Ok(Some((results, chunk.fragment)))
+    }
+
+    fn download(&mut self, (results, fragment): Self::Queued) -> Result<Self::Results> {
+        let results = results.into_host()?;
+        let Some(fragment) = fragment else { return Ok(results) };
+        // Earlier fragments may have had fewer columns.
+        self.merged.resize(self.merged.len().max(results.len()), PartialSummary::default());
+        for (earlier, later) in self.merged.iter_mut().zip(results) {
+            *earlier = earlier.merge(later.map_positions(|index| fragment.position(index)));
+        }
+        Ok(if fragment.is_last { std::mem::take(&mut self.merged) } else { Vec::new() })
+    }
+}
+
+/// Host values on `device`. The CPU reads them where they are, and any other gets a `copy`.
+fn lend<'a, T: Pod>(
+    device: &'a Device,
+    values: &'a [T],
+    copy: &'a mut Option<Buffer<T>>,
+) -> Result<View<'a, T>> {
+    if device.is_cpu() {
+        return Ok(View::on_cpu(device, values));
+    }
+    Ok(copy.insert(device.buffer_from(values)?).view())
+}

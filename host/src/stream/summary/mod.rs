@@ -1,0 +1,160 @@
+//! Statistics of jagged data of any size, from the host and back to it.
+//!
+//! The data is cut into chunks that fit the device. Most chunks hold whole rows or whole groups, and give
+//! final results. A row or a group that is too large by itself is cut into *fragments*, whose partial
+//! summaries are merged in order.
+
+mod cost;
+mod cutter;
+mod job;
+
+use std::borrow::Cow;
+
+use self::cutter::{Axis, Cutter};
+use self::job::Summaries;
+use super::driver::{self, StreamTimes};
+use crate::data::Jagged3;
+use crate::error::{Error, Result};
+use crate::ops::reduce::{Number, PartialStats, PartialSummary, Reduction, Summary};
+use crate::runtime::Device;
+
+/// A chunk of this size hides the cost of its launches and waits. As larger ones would gain nothing, the
+/// results depend on the free memory only when very little is free.
+const MAX_CHUNK: usize = 64 << 20;
+
+/// What each of [`Device::summaries`] describes, and what the positions of its extremes count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Per {
+    /// Each row. A position is a column.
+    Row,
+    /// All values of each group. A position counts the group's values.
+    Group,
+    /// Each column, over the rows of all groups that have it. A position counts all rows.
+    Column,
+    /// Each column of each group, which has as many as its longest row. A position is a row of the group.
+    GroupColumn,
+    /// All values together. A position counts all values.
+    All,
+}
+
+impl Device {
+    /// The [`Summary`] of each row, group or column of host data that need not fit the device.
+    ///
+    /// The data goes through the device in chunks, within its [memory limit](Self::set_memory_limit). On one
+    /// device and with one limit, the results have the same bits on every run. Fails if the device has
+    /// less than about a kilobyte free.
+    ///
+    /// ```
+    /// use warpline::{Device, Jagged3, Per};
+    ///
+    /// let files = Jagged3::from(vec![vec![vec![1.0, 2.0], vec![3.0]], vec![vec![8.0; 100_000]]]);
+    /// let device = Device::best()?;
+    /// device.set_memory_limit(256 << 10);
+    /// let summaries = device.summaries(&files, Per::Group)?;
+    /// assert_eq!((summaries[0].mean(), summaries[1].count()), (Some(2.0), 100_000));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn summaries<T: Number>(&self, data: &Jagged3<T>, per: Per) -> Result<Vec<Summary<T>>>
+    where
+        PartialStats: Reduction<T, Output = PartialSummary<T>>,
+    {
+        let mut all = Vec::new();
+        self.for_each_summary(data, per, |_, _, summary| {
+            all.try_reserve(1).map_err(|_| Error::host_is_full::<Summary<T>>(all.len() + 1))?;
+            all.push(summary);
+            Ok::<(), Error>(())
+        })?;
+        Ok(all)
+    }
+
+    /// Hands `visit` the [`summaries`](Self::summaries) in order, and keeps none. Stops at its first error.
+    ///
+    /// `visit` also gets the summary's group, and its row within that group or its column. Where `per`
+    /// has no such thing, it gets 0.
+    ///
+    /// ```
+    /// use warpline::{Device, Jagged3, Per};
+    ///
+    /// let files = Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![], vec![vec![8]]]);
+    /// let mut sums = Vec::new();
+    /// Device::best()?.for_each_summary(&files, Per::GroupColumn, |file, column, summary| {
+    ///     sums.push((file, column, summary.sum()));
+    ///     Ok::<(), warpline::Error>(())
+    /// })?;
+    /// assert_eq!(sums, [(0, 0, 4), (0, 1, 2), (2, 0, 8)]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn for_each_summary<T: Number, E: From<Error>>(
+        &self,
+        data: &Jagged3<T>,
+        per: Per,
+        visit: impl FnMut(usize, usize, Summary<T>) -> Result<(), E>,
+    ) -> Result<(), E>
+    where
+        PartialStats: Reduction<T, Output = PartialSummary<T>>,
+    {
+        self.for_each_summary_timed(data, per, &mut StreamTimes::default(), visit)
+    }
+
+    #[doc(hidden)]
+    pub fn for_each_summary_timed<T: Number, E: From<Error>>(
+        &self,
+        data: &Jagged3<T>,
+        per: Per,
+        times: &mut StreamTimes,
+        mut visit: impl FnMut(usize, usize, Summary<T>) -> Result<(), E>,
+    ) -> Result<(), E>
+    where
+        PartialStats: Reduction<T, Output = PartialSummary<T>>,
+    {
+        let Arrangement { axis, rows, groups, counts } =
+            Arrangement::new(per, data.row_offsets(), data.group_offsets());
+        let mut keys =
+            counts.iter().enumerate().flat_map(|(group, &count)| (0..count).map(move |at| (group, at)));
+        let room = 1 << (self.available_memory()? / 2).clamp(1, MAX_CHUNK).ilog2();
+        let cutter = Cutter { values: data.values(), rows: &rows, groups: &groups, room };
+        driver::run(self, room, Summaries::new(cutter.chunks(axis), axis), times, |summaries| {
+            let mut keyed = summaries.iter().zip(&mut keys);
+            keyed.try_for_each(|(summary, (group, at))| visit(group, at, summary.finish()))
+        })
+    }
+}
+
+/// The values cut anew, so that each summary is that of a row, or of a column of a group.
+struct Arrangement<'a> {
+    axis: Axis,
+    rows: Cow<'a, [u64]>,
+    groups: Cow<'a, [u64]>,
+    /// The number of summaries for each group of the data. Those that belong to no group count as the first's.
+    counts: Vec<usize>,
+}
+
+impl<'a> Arrangement<'a> {
+    fn new(per: Per, rows: &'a [u64], groups: &'a [u64]) -> Self {
+        fn lengths(offsets: &[u64]) -> impl Iterator<Item = usize> {
+            offsets.array_windows().map(|[start, end]| (end - start) as usize)
+        }
+        let by_row = |rows: Cow<'a, [u64]>, counts| Self {
+            axis: Axis::Rows,
+            groups: vec![0, rows.len() as u64 - 1].into(),
+            rows,
+            counts,
+        };
+        let by_column = |groups: Cow<'a, [u64]>| {
+            let width =
+                |&[first, end]: &[u64; 2]| lengths(&rows[first as usize..=end as usize]).max().unwrap_or(0);
+            let counts = groups.array_windows().map(width).collect();
+            Self { axis: Axis::Columns, rows: rows.into(), groups, counts }
+        };
+        match per {
+            Per::Row => by_row(rows.into(), lengths(groups).collect()),
+            Per::Group => {
+                by_row(groups.iter().map(|&row| rows[row as usize]).collect(), vec![1; groups.len() - 1])
+            }
+            Per::All => by_row(vec![0, rows[rows.len() - 1]].into(), vec![1]),
+            Per::Column => by_column(vec![0, rows.len() as u64 - 1].into()),
+            Per::GroupColumn => by_column(groups.into()),
+        }
+    }
+}

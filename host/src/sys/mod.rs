@@ -1,0 +1,34 @@
+//! Helpers that know nothing of warpline: locks, large allocations, whole reads, threads and SIMD.
+
+pub mod copy;
+mod memory;
+pub mod parallel;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub mod signal;
+mod simd;
+
+use std::io::{ErrorKind, Read};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec};
+pub use parallel::GRAIN;
+pub use simd::with_simd;
+
+/// Locks state that stays valid even if a holder panicked.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Fills `buffer`, and returns the number of bytes, which is short only at the end of `reader`.
+pub fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match reader.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled = buffer.len().min(filled.saturating_add(count)),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
