@@ -1,6 +1,6 @@
 //! The use of the CUDA driver, on a mock that can be old, busy, full or broken.
 
-use warpline::{Device, DeviceKind, Error, Matrix};
+use warpline::{Device, DeviceKind, Error, Matrix, MemoryKind, PinnedBuffer};
 
 use crate::harness::{Outcome, Trial, assert_refused};
 use crate::mock::Mock;
@@ -12,7 +12,11 @@ pub fn tests() -> Vec<Trial> {
             old_and_busy_gpus_are_passed_over, only_a_busy_gpu_is_an_error, transfers_wait_for_their_memory,
             transfers_need_no_pools, transfers_need_no_pool_of_ours, transfers_need_little_pinned_memory,
             threads_keep_their_contexts, nothing_leaks, a_lost_gpu_gives_errors_and_drops_quietly,
-            compile_errors_name_their_cause, graph_capture_is_refused, a_full_gpu_stays_usable;
+            compile_errors_name_their_cause, graph_capture_is_refused, a_full_gpu_stays_usable,
+            pinned_memory_is_freed_after_its_upload_during_a_capture, pinned_memory_outlives_a_failed_wait,
+            staging_memory_outlives_a_failed_wait, any_result_code_is_an_error, a_pool_that_refuses_is_passed_over,
+            a_shortage_says_whose_memory_is_full;
+        gpu: dropping_pinned_memory_leaves_a_capture_whole;
     ]
 }
 
@@ -164,10 +168,15 @@ fn compile_errors_name_their_cause(mock: &Mock) -> Outcome {
     Ok(device.xor_sum(&buffer).map(drop)?)
 }
 
+/// A device on the stream of `owner`, which must outlive it and its buffers.
+fn borrowed(owner: &Device) -> warpline::Result<Device> {
+    // SAFETY: each test drops the owner last.
+    unsafe { Device::from_raw_stream(owner.raw_stream().expect("a GPU has a stream")) }
+}
+
 fn graph_capture_is_refused(mock: &Mock) -> Outcome {
     let owner = Device::gpu(0)?;
-    // SAFETY: the owner outlives the device and its buffers.
-    let device = unsafe { Device::from_raw_stream(owner.raw_stream().ok_or("a GPU has a stream")?)? };
+    let device = borrowed(&owner)?;
     let mut buffer = device.upload(b"abc")?;
     mock.set("capturing=1");
     assert_refused(device.zeros::<u8>(1), &["graph"]);
@@ -184,4 +193,92 @@ fn a_full_gpu_stays_usable(_: &Mock) -> Outcome {
     let device = Device::gpu(0)?;
     assert_refused(device.zeros::<u8>(2 << 30), &["out of memory", "gpu:0"]);
     Ok(round_trips(&device, 1000)?)
+}
+
+/// Queues an upload from pinned memory, which `finish` drops, and checks what arrives.
+fn upload_from_pinned(device: &Device, len: usize, finish: impl FnOnce(PinnedBuffer<u8>)) -> Outcome {
+    let (mut pinned, mut buffer) = (device.pinned_zeros(len)?, device.zeros(len)?);
+    pinned.values_mut()?.fill(7);
+    buffer.view_mut().queue_upload(&pinned)?;
+    finish(pinned);
+    assert!(buffer.download()?.iter().all(|&byte| byte == 7));
+    Ok(())
+}
+
+/// The mock ends the process if memory is freed under queued work, and runs out of handles if none is freed.
+fn pinned_memory_is_freed_after_its_upload_during_a_capture(mock: &Mock) -> Outcome {
+    let owner = Device::gpu(0)?;
+    let device = borrowed(&owner)?;
+    (0..300).try_for_each(|_| {
+        upload_from_pinned(&device, 100, |pinned| {
+            mock.set("capturing=1");
+            drop(pinned);
+            mock.set("");
+        })
+    })
+}
+
+fn pinned_memory_outlives_a_failed_wait(mock: &Mock) -> Outcome {
+    upload_from_pinned(&Device::gpu(0)?, 100, |pinned| {
+        mock.set("cuEventSynchronize=900");
+        drop(pinned);
+        mock.set("");
+    })
+}
+
+fn staging_memory_outlives_a_failed_wait(mock: &Mock) -> Outcome {
+    let (device, bytes) = (Device::gpu(0)?, random::values::<u8>(1, 50_000_000));
+    let queued = device.upload(&bytes)?;
+    mock.set("cuEventSynchronize=900 cuEventQuery=900");
+    assert_refused(device.upload(vec![0u8; bytes.len()]), &["error 900"]);
+    mock.set("");
+    assert!(queued.download()? == bytes);
+    Ok(())
+}
+
+fn dropping_pinned_memory_leaves_a_capture_whole(owner: &Device) -> Outcome {
+    type Handle = *mut std::ffi::c_void;
+    /// Restricts this thread alone, and so not the tests that run beside this one.
+    const THREAD_LOCAL: u32 = 1;
+    let stream = owner.raw_stream().ok_or("a GPU has a stream")?;
+    // SAFETY: the driver is loaded already, and `cuda.h` gives the functions these types.
+    unsafe {
+        let driver = libloading::Library::new(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" })?;
+        let begin = driver.get::<unsafe extern "system" fn(Handle, u32) -> u32>("cuStreamBeginCapture_v2")?;
+        let end =
+            driver.get::<unsafe extern "system" fn(Handle, &mut Handle) -> u32>("cuStreamEndCapture")?;
+        upload_from_pinned(&borrowed(owner)?, 256 << 20, |pinned| {
+            assert_eq!(begin(stream, THREAD_LOCAL), 0);
+            drop(pinned);
+            assert_eq!(end(stream, &mut std::ptr::null_mut()), 0);
+        })
+    }
+}
+
+fn any_result_code_is_an_error(mock: &Mock) -> Outcome {
+    let device = Device::gpu(0)?;
+    for sent in [36, 225, 226, 402, 721, 913, 914, 915, 916, 917, 123_456] {
+        mock.set(&format!("cuStreamSynchronize={sent}"));
+        assert!(matches!(device.wait(), Err(Error::Driver { code, .. }) if code == sent), "{sent}");
+    }
+    Ok(())
+}
+
+fn a_pool_that_refuses_is_passed_over(mock: &Mock) -> Outcome {
+    transfers_work_with(mock, "cuMemAllocFromPoolAsync=2")?;
+    transfers_work_with(mock, "cuMemAllocFromPoolAsync=801")
+}
+
+fn a_shortage_says_whose_memory_is_full(mock: &Mock) -> Outcome {
+    fn kind<T>(result: warpline::Result<T>) -> Option<MemoryKind> {
+        if let Err(Error::OutOfMemory { kind, .. }) = result { Some(kind) } else { None }
+    }
+    mock.set("pinned=4096");
+    let (gpu, cpu) = (Device::gpu(0)?, Device::cpu());
+    assert_eq!(kind(gpu.zeros::<u8>(2 << 30)), Some(MemoryKind::Device));
+    assert_eq!(kind(gpu.pinned_zeros::<u8>(5000)), Some(MemoryKind::PinnedHost));
+    assert_eq!(kind(cpu.zeros::<u8>(1 << 60)), Some(MemoryKind::Host));
+    cpu.set_memory_limit(1000);
+    assert_eq!(kind(cpu.zeros::<u8>(2000)), Some(MemoryKind::Device));
+    Ok(())
 }

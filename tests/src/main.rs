@@ -15,6 +15,7 @@ mod genetic;
 mod interop;
 mod launch;
 mod mock;
+mod ptx;
 mod random;
 mod reduce;
 mod signatures;
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
         genetic::tests(),
         interop::tests(),
         launch::tests(),
+        ptx::tests(),
         reduce::tests(),
         signatures::tests(),
         stencil::tests(),

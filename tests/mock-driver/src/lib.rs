@@ -11,14 +11,14 @@
 //! | `busy=0` | another process has this GPU |
 //! | `pools=0` | no stream-ordered allocation |
 //! | `pinned=4096` | the largest pinned allocation |
-//! | `capturing=1` | every stream records a graph |
+//! | `capturing=1` | every stream records a graph, so a thread may wait or free only in relaxed mode |
 //! | `cuInit=100` | this function fails with this code |
 //! | `*=700` | every function fails, as after a fault in a kernel |
 #![allow(non_snake_case, missing_docs, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod state;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
 
@@ -29,6 +29,8 @@ static STATE: Mutex<State> = Mutex::new(State::new());
 thread_local! {
     /// The thread's stack of contexts. A context's handle is its GPU's index plus 1.
     static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    /// The thread's `CUstreamCaptureMode`.
+    static CAPTURE_MODE: Cell<u32> = const { Cell::new(0) };
 }
 
 #[unsafe(no_mangle)]
@@ -43,6 +45,15 @@ pub unsafe extern "C" fn mock_set(settings: *const c_char) {
 pub extern "C" fn cuGetErrorString(_: u32, text: &mut *const c_char) -> u32 {
     *text = c"mock error".as_ptr();
     0
+}
+
+/// The error of a function that the thread may not call during a capture.
+fn refusal_in_capture(state: &State, function: &str) -> Option<u32> {
+    const RELAXED: u32 = 2;
+    let refused =
+        ["cuEventQuery", "cuEventSynchronize", "cuStreamSynchronize", "cuMemFreeHost", "cuMemFree_v2"];
+    (state.setting("capturing").is_some() && CAPTURE_MODE.get() != RELAXED && refused.contains(&function))
+        .then_some(900)
 }
 
 fn current() -> Result<usize, u32> {
@@ -82,7 +93,7 @@ macro_rules! driver {
         pub extern "C" fn $name($($parameter: $type),*) -> u32 {
             let $state = &mut *STATE.lock().unwrap();
             let lost = $state.setting("*").filter(|_| !stringify!($name).starts_with("cuCtx"));
-            let failure = lost.or($state.setting(stringify!($name)));
+            let failure = lost.or($state.setting(stringify!($name))).or(refusal_in_capture($state, stringify!($name)));
             failure.or_else(|| (|| -> Status { $body; Ok(()) })().err()).unwrap_or(0)
         }
     )*};
@@ -119,6 +130,7 @@ driver! {
     }
     cuStreamGetCtx(handle: usize, context: &mut usize) { *context = state.streams.get(&handle).ok_or(INVALID_HANDLE)?.context }
     cuStreamIsCapturing(_: usize, status: &mut u32) { *status = state.setting("capturing").unwrap_or(0) }
+    cuThreadExchangeStreamCaptureMode(mode: &mut u32) { *mode = CAPTURE_MODE.replace(*mode) }
     cuStreamSynchronize(handle: usize) {
         stream(state, handle)?;
         state.run(handle, usize::MAX)

@@ -5,10 +5,11 @@ mod numbers;
 mod own_operators;
 mod reference;
 mod shapes;
+mod summaries;
 mod table;
 
 pub fn tests() -> Vec<crate::harness::Trial> {
-    [jagged::tests(), numbers::tests(), own_operators::tests(), shapes::tests()]
+    [jagged::tests(), numbers::tests(), own_operators::tests(), shapes::tests(), summaries::tests()]
         .into_iter()
         .flatten()
         .collect()

@@ -76,7 +76,7 @@ impl Device {
     /// ```
     /// use warpline::{Device, Jagged3, Per};
     ///
-    /// let files = Jagged3::from(vec![vec![vec![1, 2], vec![3]], vec![], vec![vec![8]]]);
+    /// let files = Jagged3::from(vec![vec![vec![1i32, 2], vec![3]], vec![], vec![vec![8]]]);
     /// let mut sums = Vec::new();
     /// Device::best()?.for_each_summary(&files, Per::GroupColumn, |file, column, summary| {
     ///     sums.push((file, column, summary.sum()));
