@@ -246,6 +246,11 @@ impl Device {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        self.time_boxed(Box::new(work))
+    }
+
+    /// Not generic, so that it is compiled once and not for each caller.
+    fn time_boxed(&self, work: Box<dyn FnOnce() -> Result<()> + '_>) -> Result<Duration> {
         let elapsed = match self.cuda() {
             Some(stream) => stream.time(work)?,
             None => {

@@ -107,11 +107,20 @@ impl Context {
 
     /// Runs `work`, and counts its time for `phase`, less what it counts for phases itself.
     pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
-        let counted = || self.times.iter().map(cell::Cell::get).sum::<Duration>();
-        let (start, before) = (Instant::now(), counted());
+        let (start, before) = (Instant::now(), self.time_counted());
         let result = work();
-        self.add_time(phase, start.elapsed().saturating_sub(counted() - before));
+        self.end_phase(phase, start, before);
         result
+    }
+
+    #[inline(never)]
+    fn time_counted(&self) -> Duration {
+        self.times.iter().map(cell::Cell::get).sum()
+    }
+
+    #[inline(never)]
+    fn end_phase(&self, phase: Phase, start: Instant, counted_before: Duration) {
+        self.add_time(phase, start.elapsed().saturating_sub(self.time_counted() - counted_before));
     }
 
     /// As [`time`](Self::time), for work that is queued on `device`: it waits for that too.

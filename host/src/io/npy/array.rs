@@ -23,9 +23,9 @@ pub(in crate::io) const MAX_STRING: usize = CHUNK / 4;
 const MAX_EMPTY_ROWS: u64 = 1 << 20;
 
 /// An array whose header has been read.
-pub(in crate::io) struct Array<'a, R> {
+pub(in crate::io) struct Array<'a> {
     origin: Origin<'a>,
-    reader: R,
+    reader: Box<dyn Read + 'a>,
     header: Header,
     /// The bytes that follow the header.
     data_size: u64,
@@ -57,17 +57,15 @@ impl Origin<'_> {
     }
 }
 
-impl<'a> Array<'a, &'a mut File> {
+impl<'a> Array<'a> {
     pub(in crate::io) fn from_file(path: &'a Path, file: &'a mut File) -> Result<Self> {
         let size =
             file.rewind().and_then(|()| file.metadata()).map_err(|cause| Error::io(path, cause))?.len();
-        Self::new(Origin { path, member: None }, file, size)
+        Self::new(Origin { path, member: None }, Box::new(file), size)
     }
-}
 
-impl<'a, R: Read> Array<'a, R> {
     /// Reads the header of an array that takes `size` bytes in all.
-    pub(in crate::io) fn new(origin: Origin<'a>, mut reader: R, size: u64) -> Result<Self> {
+    pub(in crate::io) fn new(origin: Origin<'a>, mut reader: Box<dyn Read + 'a>, size: u64) -> Result<Self> {
         let (header, length) = Header::read(&mut reader).map_err(|cause| origin.read_fault(cause))?;
         Ok(Self { origin, reader, header, data_size: size.saturating_sub(length) })
     }
@@ -161,7 +159,7 @@ impl<'a, R: Read> Array<'a, R> {
         };
         let (origin, mut strings) = (self.origin, Vec::new());
         self.checked_len(width * 4)?;
-        self.for_each_chunk(width * 4, 4, |chunk| {
+        self.for_each_chunk(width * 4, 4, &mut |chunk| {
             strings.extend(chunk.chunks_exact(width * 4).map(|string| {
                 let codes = string.chunks_exact(4).map(pod_read_unaligned::<u32>);
                 codes.take_while(|&code| code != 0).map(char::from_u32).collect::<Option<String>>()
@@ -183,12 +181,12 @@ impl<'a, R: Read> Array<'a, R> {
         let element = |bytes: &[u8]| convert(pod_read_unaligned(bytes));
         if !self.header.fortran_order || rows == 1 {
             return self
-                .for_each_chunk(size, size, |chunk| out.extend(chunk.chunks_exact(size).map(element)));
+                .for_each_chunk(size, size, &mut |chunk| out.extend(chunk.chunks_exact(size).map(element)));
         }
         let start = out.len();
         out.resize(start + len, T::zeroed());
         let mut done = 0;
-        self.for_each_chunk(size, size, |chunk| {
+        self.for_each_chunk(size, size, &mut |chunk| {
             // A chunk holds a few columns. Going across them first fills each cache line at one visit.
             let count = chunk.len() / size;
             for first in 0..count.min(rows) {
@@ -221,7 +219,7 @@ impl<'a, R: Read> Array<'a, R> {
     }
 
     /// Passes the data on in whole elements, with each `word` of bytes in this machine's order.
-    fn for_each_chunk(&mut self, element: usize, word: usize, mut take: impl FnMut(&[u8])) -> Result<()> {
+    fn for_each_chunk(&mut self, element: usize, word: usize, take: &mut dyn FnMut(&[u8])) -> Result<()> {
         let foreign = self.header.descr.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' });
         let mut left = self.data_size as usize;
         let mut buffer = vec![0; left.min(CHUNK / element * element)];

@@ -23,7 +23,7 @@ pub(in crate::io) struct Header {
 
 impl Header {
     /// Reads a header, and gives its length in bytes too.
-    pub(super) fn read(reader: &mut impl Read) -> io::Result<(Self, u64)> {
+    pub(super) fn read(reader: &mut dyn Read) -> io::Result<(Self, u64)> {
         let fault = |message: &str| io::Error::new(io::ErrorKind::InvalidData, message);
         let mut start = [0; 8];
         reader.read_exact(&mut start)?;
@@ -95,7 +95,7 @@ impl Header {
     }
 
     /// Writes a version 1 header for an array in C order.
-    pub(in crate::io) fn write(out: &mut impl Write, descr: &str, shape: &[usize]) -> io::Result<()> {
+    pub(in crate::io) fn write(out: &mut dyn Write, descr: &str, shape: &[usize]) -> io::Result<()> {
         let shape = tuple(shape);
         let dictionary = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}");
         let prefix = MAGIC.len() + 4;

@@ -20,9 +20,9 @@ use crate::sys::host_vec;
 pub(super) const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
 /// Reads an array of two dimensions with `append`.
-pub(super) fn read_matrix<'a, R: io::Read, T: Pod>(
-    array: Array<'a, R>,
-    append: impl FnOnce(Array<'a, R>, &mut Vec<T>) -> Result<()>,
+pub(super) fn read_matrix<'a, T: Pod>(
+    array: Array<'a>,
+    append: impl FnOnce(Array<'a>, &mut Vec<T>) -> Result<()>,
 ) -> Result<Matrix<T>> {
     if array.dimensions() != 2 {
         return Err(array.wrong_shape("a matrix, which has two dimensions"));
@@ -63,7 +63,7 @@ pub fn write_npy_bits<T: Pod>(
 }
 
 pub(super) fn write_array<T: Pod>(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     element: ElementType,
     shape: &[usize],
     values: &[T],

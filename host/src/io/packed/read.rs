@@ -95,7 +95,7 @@ impl<'a> Archive<'a> {
         Err(Error::format(path, message))
     }
 
-    fn array<'b>(&'b mut self, member: &'b str) -> Result<Array<'b, impl Read + use<'a, 'b>>> {
+    fn array<'b>(&'b mut self, member: &'b str) -> Result<Array<'b>> {
         let origin = Origin { path: self.path, member: Some(member) };
         let entry = self.zip.by_name(&format!("{member}.npy")).map_err(|cause| match cause {
             ZipError::FileNotFound => {
@@ -116,7 +116,7 @@ impl<'a> Archive<'a> {
                 origin.fault(format_args!("damaged: it claims {size} bytes in a file of {}", self.size))
             );
         }
-        let array = Array::new(origin, entry, size)?;
+        let array = Array::new(origin, Box::new(entry), size)?;
         if array.dimensions() > 1 {
             return Err(array.wrong_shape("one dimension"));
         }

@@ -23,7 +23,9 @@ pub(super) enum Pause {
 pub(super) struct Seat {
     pub shared: SharedMemory,
     /// Each warp's last exchange. It stays until all its lanes have read it and met again.
-    pub lanes: [[Option<u32>; 32]; 32],
+    ///
+    /// A vector, because LLVM takes most of a minute to compile the filling of a nested array.
+    pub lanes: Vec<[Option<u32>; 32]>,
 }
 
 pub(super) struct Emulation {
@@ -51,7 +53,7 @@ impl Emulation {
     /// # Safety
     /// While this exists, `regions` are host memory that it may read, and write where they say so.
     pub unsafe fn new(shape: Shape, regions: Vec<Region>, seats: usize) -> Self {
-        let seat = |_| RefCell::new(Seat { shared: SharedMemory::new(shape.block), lanes: [[None; 32]; 32] });
+        let seat = |_| RefCell::new(Seat { shared: SharedMemory::new(shape.block), lanes: vec![[None; 32]; 32] });
         let (position, running) = Default::default();
         Self {
             shape,

@@ -19,7 +19,7 @@ fn pitched(bench: &Bench) -> Result<Timing> {
     let (device, rows) = (&bench.device, bench.size(1 << 20));
     let source = device.upload(inputs::values::<u8>(1, rows * PITCH))?;
     let mut destination = device.zeros(rows * WIDTH)?;
-    let timing = bench.time(2 * rows * WIDTH, || {
+    let timing = bench.time(2 * rows * WIDTH, &mut || {
         let from = MatrixView::new(rows, WIDTH, PITCH, &source)?;
         device.copy_matrix_into(from, MatrixViewMut::new(rows, WIDTH, WIDTH, &mut destination)?)
     })?;
@@ -42,7 +42,7 @@ fn batch(bench: &Bench, mean: usize) -> Result<Timing> {
     let (source, ranges) = (device.upload(inputs::values::<u8>(1, total))?, device.upload(ranges)?);
     let mut destination = device.zeros(total + SHIFT)?;
     let timing =
-        bench.time(least_bytes, || device.copy_device_ranges_into(&source, &ranges, &mut destination))?;
+        bench.time(least_bytes, &mut || device.copy_device_ranges_into(&source, &ranges, &mut destination))?;
     bench.save("source", &source)?;
     bench.save("ranges", &ranges)?;
     bench.save("result", &destination)?;

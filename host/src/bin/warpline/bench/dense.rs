@@ -25,7 +25,7 @@ fn copy(bench: &Bench, from: usize, to: usize) -> Result<Timing> {
     let source = device.upload(inputs::values::<u8>(1, from + len))?;
     let mut destination = device.zeros(to + len)?;
     let timing =
-        bench.time(2 * len, || device.copy_into(source.slice(from..)?, destination.slice_mut(to..)?))?;
+        bench.time(2 * len, &mut || device.copy_into(source.slice(from..)?, destination.slice_mut(to..)?))?;
     bench.save("source", &source)?;
     bench.save("result", &destination)?;
     Ok(timing)
@@ -42,7 +42,7 @@ fn stencil(bench: &Bench, full_side: usize) -> Result<Timing> {
     let n = source.rows();
     let mut destination = device.zero_matrix(n, n)?;
     let timing =
-        bench.time(2 * n * n * size_of::<f32>(), || device.stencil_into(&source, &mut destination))?;
+        bench.time(2 * n * n * size_of::<f32>(), &mut || device.stencil_into(&source, &mut destination))?;
     bench.save_with("source", || Ok(source.download()?.into_values()))?;
     bench.save_with("result", || Ok(destination.download()?.into_values()))?;
     Ok(timing)
@@ -51,7 +51,7 @@ fn stencil(bench: &Bench, full_side: usize) -> Result<Timing> {
 fn root(bench: &Bench) -> Result<Timing> {
     let device = &bench.device;
     let (input, mut root) = (device.upload(inputs::values(1, bench.size(GIB)))?, device.zeros(1)?);
-    let timing = bench.time(input.len(), || device.xor_sum_into(&input, &mut root))?;
+    let timing = bench.time(input.len(), &mut || device.xor_sum_into(&input, &mut root))?;
     bench.save("source", &input)?;
     bench.save("result", &root)?;
     Ok(timing)
@@ -62,7 +62,7 @@ fn levels(bench: &Bench) -> Result<Timing> {
     let input = device.upload(inputs::values(1, bench.size(GIB)))?;
     let mut tree = device.xor_sum_levels(&input)?;
     let stored: usize = tree.levels().map(|level| level.len()).sum();
-    let timing = bench.time(input.len() + stored, || device.xor_sum_levels_into(&input, &mut tree))?;
+    let timing = bench.time(input.len() + stored, &mut || device.xor_sum_levels_into(&input, &mut tree))?;
     bench.save("source", &input)?;
     tree.levels().enumerate().try_for_each(|(index, level)| bench.save(&format!("level-{index}"), level))?;
     Ok(timing)
@@ -70,7 +70,7 @@ fn levels(bench: &Bench) -> Result<Timing> {
 
 fn small_root(bench: &Bench) -> Result<Timing> {
     let input = bench.device.upload(inputs::values(1, 4096))?;
-    let timing = bench.wall_time(input.len(), || bench.device.xor_sum(&input).map(drop))?;
+    let timing = bench.wall_time(input.len(), &mut || bench.device.xor_sum(&input).map(drop))?;
     bench.save("source", &input)?;
     bench.save_with("result", || Ok(vec![bench.device.xor_sum(&input)?]))?;
     Ok(timing)

@@ -30,7 +30,7 @@ fn side_by_side(bench: &Bench, genes: usize) -> Result<Timing> {
     let rows = parents.rows();
     let draws = device.upload(inputs::floats(2, rows))?;
     let cuts = Cuts::from_draws(RATE, draws.view().cast()?);
-    let timing = bench.time(rows * (2 * genes + size_of::<f32>()), || {
+    let timing = bench.time(rows * (2 * genes + size_of::<f32>()), &mut || {
         device.crossover_into(&parents, cuts, &mut children)
     })?;
     bench.save_with("source", || Ok(parents.download()?.into_values()))?;
@@ -46,7 +46,7 @@ fn picked(bench: &Bench, genes: usize) -> Result<Timing> {
     let picks =
         device.upload((0..rows).map(|child| inputs::word(3, child) % rows as u64).collect::<Vec<_>>())?;
     let (parents, cuts) = (Parents::picked(&population, &picks), Cuts::random(RATE, 1));
-    Ok(bench.time(rows * (2 * genes + size_of::<u64>()), || {
+    Ok(bench.time(rows * (2 * genes + size_of::<u64>()), &mut || {
         device.crossover_into(parents, cuts, &mut children)
     })?)
 }
@@ -56,12 +56,12 @@ fn select(bench: &Bench) -> Result<Timing> {
     let (fitness, mut winners) = (device.upload(inputs::floats(4, rows))?, device.zeros(rows)?);
     let bytes = rows * (size_of::<f32>() + size_of::<u64>());
     Ok(bench
-        .time(bytes, || device.select_winners_into(&fitness, Tournament::highest_of(4), 1, &mut winners))?)
+        .time(bytes, &mut || device.select_winners_into(&fitness, Tournament::highest_of(4), 1, &mut winners))?)
 }
 
 /// One mutation in a row on average. The floor is that of a pass over the population.
 fn mutate(bench: &Bench) -> Result<Timing> {
     let [mut population, _] = populations(bench, 300)?;
     let (bytes, mutation) = (2 * population.rows() * 300, Mutation::flip_bits(1.0 / 300.0, 1));
-    Ok(bench.time(bytes, || bench.device.mutate(&mut population, mutation, 1))?)
+    Ok(bench.time(bytes, &mut || bench.device.mutate(&mut population, mutation, 1))?)
 }

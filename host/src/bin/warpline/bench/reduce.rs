@@ -53,7 +53,7 @@ fn flat_sum(bench: &Bench) -> Result<Timing> {
     let device = &bench.device;
     let (values, mut sum) = (device.upload(inputs::floats(1, bench.size(2 * VALUES)))?, device.zeros(1)?);
     let timing =
-        bench.time(values.len() * size_of::<f32>(), || device.reduce_into(&values, Sum, &mut sum))?;
+        bench.time(values.len() * size_of::<f32>(), &mut || device.reduce_into(&values, Sum, &mut sum))?;
     bench.save("source", &values)?;
     bench.save("result", &sum)?;
     Ok(timing)
@@ -63,7 +63,7 @@ fn flat_scan(bench: &Bench) -> Result<Timing> {
     let device = &bench.device;
     let values = device.upload(inputs::values::<u32>(1, bench.size(VALUES)))?;
     let mut sums = device.zeros::<u64>(values.len())?;
-    let timing = bench.time(values.len() * (size_of::<u32>() + size_of::<u64>()), || {
+    let timing = bench.time(values.len() * (size_of::<u32>() + size_of::<u64>()), &mut || {
         device.scan_into(&values, Sum, &mut sums)
     })?;
     bench.save("source", &values)?;
@@ -75,7 +75,7 @@ fn sums(bench: &Bench, length: Length) -> Result<Timing> {
     let rows = table(bench, length)?;
     let mut sums = bench.device.zeros(rows.rows())?;
     let timing =
-        bench.time(bytes(&rows, sums.len()), || bench.device.reduce_rows_into(&rows, Sum, &mut sums))?;
+        bench.time(bytes(&rows, sums.len()), &mut || bench.device.reduce_rows_into(&rows, Sum, &mut sums))?;
     save(bench, &rows, &sums)?;
     Ok(timing)
 }
@@ -84,7 +84,7 @@ fn row_scans(bench: &Bench) -> Result<Timing> {
     let rows = table(bench, pareto)?;
     let mut sums = bench.device.zeros(rows.values().len())?;
     let timing =
-        bench.time(bytes(&rows, sums.len()), || bench.device.scan_rows_into(&rows, Sum, &mut sums))?;
+        bench.time(bytes(&rows, sums.len()), &mut || bench.device.scan_rows_into(&rows, Sum, &mut sums))?;
     save(bench, &rows, &sums)?;
     Ok(timing)
 }
@@ -94,7 +94,7 @@ fn column_sums(bench: &Bench) -> Result<Timing> {
     let rows = table(bench, |_, _| 50)?;
     let mut sums = bench.device.zeros(rows.columns())?;
     let least_bytes = (rows.values().len() + sums.len()) * size_of::<f32>();
-    let timing = bench.time(least_bytes, || bench.device.reduce_columns_into(&rows, Sum, &mut sums))?;
+    let timing = bench.time(least_bytes, &mut || bench.device.reduce_columns_into(&rows, Sum, &mut sums))?;
     save(bench, &rows, &sums)?;
     Ok(timing)
 }
@@ -103,7 +103,7 @@ fn column_sums(bench: &Bench) -> Result<Timing> {
 fn statistics(bench: &Bench, by_column: bool) -> Result<Timing> {
     let (device, rows) = (&bench.device, table(bench, |_, _| 50)?);
     let mut out = device.zeros::<Summary<f32>>(if by_column { rows.columns() } else { rows.rows() })?;
-    Ok(bench.time(bytes(&rows, 0) + out.len() * size_of::<Summary<f32>>(), || match by_column {
+    Ok(bench.time(bytes(&rows, 0) + out.len() * size_of::<Summary<f32>>(), &mut || match by_column {
         true => device.reduce_columns_into(&rows, Stats, &mut out),
         false => device.reduce_rows_into(&rows, Stats, &mut out),
     })?)

@@ -37,7 +37,7 @@ fn parse(bench: &Bench) -> Result<Timing> {
     let folder = bench.folder.as_deref().unwrap_or(temporary.path()).join("text");
     let bytes = write_files(&folder, bench.size(GIB) / FILES).map_err(|cause| Failure::at(&folder, cause))?;
     let read = || TableReader::new().read_files::<f64>([&folder]);
-    let timing = bench.wall_time(bytes, || read().map(drop))?;
+    let timing = bench.wall_time(bytes, &mut || read().map(drop))?;
     bench.save_with("result", || Ok(read()?.data().values().to_vec()))?;
     Ok(timing)
 }

@@ -54,17 +54,17 @@ impl Bench {
     }
 
     /// Times `work` on the device, and the platform's copy of the same `least_bytes`, read plus written.
-    pub fn time(&self, least_bytes: usize, work: impl FnMut() -> Result<()>) -> Result<Timing> {
+    pub fn time(&self, least_bytes: usize, work: &mut dyn FnMut() -> Result<()>) -> Result<Timing> {
         let ours = self.device_median(work)?;
         let source = self.device.upload(super::inputs::values::<u8>(0, least_bytes / 2))?;
         let mut destination = self.device.zeros(source.len())?;
         let floor =
-            self.device_median(|| self.device.baseline_copy(source.view(), destination.view_mut()))?;
+            self.device_median(&mut || self.device.baseline_copy(source.view(), destination.view_mut()))?;
         Ok(Timing { ours, floor: Some(floor), bytes: least_bytes })
     }
 
     /// Times `work` by the host's clock. It must wait for its result.
-    pub fn wall_time(&self, bytes: usize, mut work: impl FnMut() -> Result<()>) -> Result<Timing> {
+    pub fn wall_time(&self, bytes: usize, work: &mut dyn FnMut() -> Result<()>) -> Result<Timing> {
         // Small work takes microseconds, and needs more runs to settle.
         let runs = if bytes < 1 << 20 { 1001 } else { self.runs.min(7) };
         let ours = median(runs, || {
@@ -77,12 +77,12 @@ impl Bench {
 
     /// The flush only reads, so that no write-back of it falls into the timed work. It also keeps the
     /// GPU busy while the host queues that work.
-    fn device_median(&self, mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
+    fn device_median(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         median(self.runs, || {
             if let Some((bytes, sum)) = &self.flush {
                 self.device.xor_sum_into(bytes, &mut *sum.borrow_mut())?;
             }
-            self.device.time(&mut work)
+            self.device.time(&mut *work)
         })
     }
 }

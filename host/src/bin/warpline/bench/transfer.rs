@@ -19,7 +19,7 @@ fn upload(bench: &Bench) -> Result<Timing> {
     let bytes = inputs::values::<u8>(1, bench.size(GIB));
     let mut buffer = bench.device.zeros(bytes.len())?;
     let timing = bench
-        .wall_time(bytes.len(), || buffer.view_mut().upload(&bytes).and_then(|()| bench.device.wait()))?;
+        .wall_time(bytes.len(), &mut || buffer.view_mut().upload(&bytes).and_then(|()| bench.device.wait()))?;
     bench.save_with("source", || Ok(bytes))?;
     bench.save("result", &buffer)?;
     Ok(timing)
@@ -29,7 +29,7 @@ fn download(bench: &Bench) -> Result<Timing> {
     let mut bytes = inputs::values::<u8>(1, bench.size(GIB));
     let buffer = bench.device.upload(&bytes)?;
     bytes.fill(0);
-    let timing = bench.wall_time(buffer.len(), || buffer.view().download_into(&mut bytes))?;
+    let timing = bench.wall_time(buffer.len(), &mut || buffer.view().download_into(&mut bytes))?;
     bench.save("source", &buffer)?;
     bench.save_with("result", || Ok(bytes))?;
     Ok(timing)
@@ -38,7 +38,7 @@ fn download(bench: &Bench) -> Result<Timing> {
 fn stencil(bench: &Bench) -> Result<Timing> {
     let source = square(bench, 4096)?;
     let (mut matrix, mut result) = (bench.device.upload(&source)?, source.clone());
-    let timing = bench.wall_time(2 * size_of_val(source.values()), || {
+    let timing = bench.wall_time(2 * size_of_val(source.values()), &mut || {
         matrix.view_mut().upload(&source)?;
         bench.device.stencil_in_place(&mut matrix)?;
         matrix.view().download_into(&mut result)
@@ -51,13 +51,13 @@ fn stencil(bench: &Bench) -> Result<Timing> {
 fn pinned_upload(bench: &Bench) -> Result<Timing> {
     let (device, len) = (&bench.device, bench.size(GIB));
     let (pinned, mut buffer) = (device.pinned_zeros::<u8>(len)?, device.zeros(len)?);
-    Ok(bench.wall_time(len, || buffer.view_mut().queue_upload(&pinned).and_then(|()| device.wait()))?)
+    Ok(bench.wall_time(len, &mut || buffer.view_mut().queue_upload(&pinned).and_then(|()| device.wait()))?)
 }
 
 fn pinned_download(bench: &Bench) -> Result<Timing> {
     let (device, len) = (&bench.device, bench.size(GIB));
     let (mut pinned, buffer) = (device.pinned_zeros::<u8>(len)?, device.zeros(len)?);
-    Ok(bench.wall_time(len, || buffer.view().queue_download(&mut pinned).and_then(|()| device.wait()))?)
+    Ok(bench.wall_time(len, &mut || buffer.view().queue_download(&mut pinned).and_then(|()| device.wait()))?)
 }
 
 /// Upload, scan and download of 32 chunks on two streams, so that the bus works both ways at once.
@@ -69,7 +69,7 @@ fn overlap(bench: &Bench) -> Result<Timing> {
         Ok((pinned, device.zeros(len)?, device.zeros(len)?, device))
     };
     let mut lanes = [lane(bench.device.clone())?, lane(bench.device.new_stream()?)?];
-    Ok(bench.wall_time(2 * CHUNKS * len * size_of::<f32>(), || {
+    Ok(bench.wall_time(2 * CHUNKS * len * size_of::<f32>(), &mut || {
         for chunk in 0..CHUNKS {
             let ([input, output], values, sums, device) = &mut lanes[chunk % 2];
             values.view_mut().queue_upload(input)?;

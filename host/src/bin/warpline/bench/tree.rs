@@ -42,7 +42,7 @@ fn time(bench: &Bench, parent: fn(usize) -> usize, operation: Operation) -> Resu
     let parents: Vec<_> = std::iter::once(NO_NODE).chain((1..len).map(|node| parent(node) as u32)).collect();
     let tree = device.upload(Tree::from_parents(&parents, &inputs::floats(1, len))?)?;
     let mut results = device.zeros(len)?;
-    let timing = bench.time(12 * len, || operation(device, &tree, &mut results))?;
+    let timing = bench.time(12 * len, &mut || operation(device, &tree, &mut results))?;
     bench.save_with("parents", || Ok(tree.download()?.parents().to_vec()))?;
     bench.save("source", tree.values())?;
     bench.save("result", &results)?;

@@ -21,6 +21,8 @@ const BINARY: [&str; 16] = [
 pub trait WriteSeek: Write + Seek {}
 impl<W: Write + Seek> WriteSeek for W {}
 
+type Content<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
 
@@ -91,6 +93,11 @@ impl Output {
 
     /// Writes the result. If `content` fails, which it may with a [`Failure`] of its own, a file stays as it was.
     pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        self.write_boxed(Box::new(content))
+    }
+
+    /// Not generic, so that it is compiled once and not for each caller.
+    fn write_boxed(&self, content: Content) -> Result {
         let written = match &self.target {
             Target::Stdout => buffered(io::stdout().lock(), |out| content(out)),
             Target::Stream => OpenOptions::new()

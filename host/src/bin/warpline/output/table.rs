@@ -110,19 +110,32 @@ impl Table<'_> {
         rows: impl FnOnce(&mut Table) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut table = Table { out, format, columns, line: Vec::new(), empty: true, held: Vec::new() };
-        if format != Format::Json {
-            table.row(columns.iter().map(|&column| column.into()))?;
-        }
+        table.start()?;
         rows(&mut table)?;
-        match format {
+        table.end()
+    }
+
+    fn start(&mut self) -> io::Result<()> {
+        match self.format {
+            Format::Json => Ok(()),
+            _ => self.row(self.columns.iter().map(|&column| column.into())),
+        }
+    }
+
+    fn end(mut self) -> io::Result<()> {
+        match self.format {
             Format::Csv => Ok(()),
-            Format::Json => table.out.write_all(if table.empty { b"[]\n" } else { b"\n]\n" }),
-            Format::Text => table.write_aligned(),
+            Format::Json => self.out.write_all(if self.empty { b"[]\n" } else { b"\n]\n" }),
+            Format::Text => self.write_aligned(),
         }
     }
 
     /// Adds a row of one cell per column.
     pub fn row<'c>(&mut self, cells: impl IntoIterator<Item = Cell<'c>>) -> io::Result<()> {
+        self.row_of(&mut cells.into_iter())
+    }
+
+    fn row_of(&mut self, cells: &mut dyn Iterator<Item = Cell<'_>>) -> io::Result<()> {
         let (line, format) = (&mut self.line, self.format);
         line.clear();
         match format {
