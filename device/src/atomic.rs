@@ -6,7 +6,7 @@ use crate::arch::{self, Update};
 use crate::slice::Span;
 use crate::slice::space::Writable;
 
-trait Word {
+trait AtomicBits {
     fn widen(self) -> u64;
     fn narrow(value: u64) -> Self;
 }
@@ -37,12 +37,12 @@ trait Word {
 /// # Ok::<(), warpline::Error>(())
 /// ```
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
-pub trait Atomic: Pod + Word {}
+pub trait Atomic: Pod + AtomicBits {}
 
 macro_rules! words {
     ($($word:ty),*) => {$(
         impl Atomic for $word {}
-        impl Word for $word {
+        impl AtomicBits for $word {
             #[inline(always)]
             fn widen(self) -> u64 {
                 self.into()

@@ -14,6 +14,7 @@ mod formats;
 mod genetic;
 mod interop;
 mod launch;
+mod manual;
 mod mock;
 mod ptx;
 mod random;
@@ -36,6 +37,7 @@ fn main() -> std::process::ExitCode {
         genetic::tests(),
         interop::tests(),
         launch::tests(),
+        manual::tests(),
         ptx::tests(),
         reduce::tests(),
         signatures::tests(),

@@ -195,6 +195,7 @@ pub fn yield_now() {
 
 /// # Safety
 /// None here, where every access is checked; the GPU's half has the rules.
+#[inline(never)]
 pub unsafe fn load<T: Pod>(kind: Kind, address: usize, width: usize) -> T {
     let memory = machine().memory(kind, Access::Load, address, size_of::<T>(), width);
     // SAFETY: the machine vouches for the pointer, and any bytes are a valid `T`.
@@ -203,6 +204,7 @@ pub unsafe fn load<T: Pod>(kind: Kind, address: usize, width: usize) -> T {
 
 /// # Safety
 /// As for [`load`].
+#[inline(never)]
 pub unsafe fn store<T: Pod>(kind: Kind, address: usize, width: usize, value: T) {
     let memory = machine().memory(kind, Access::Store, address, size_of::<T>(), width);
     // SAFETY: the machine vouches for the pointer.

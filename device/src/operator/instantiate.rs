@@ -98,7 +98,7 @@ macro_rules! __operator_kernel {
     (columns $($rest:tt)*) => {
         $crate::__operator_kernel!(@ columns(
             offsets: $crate::Slice<::core::primitive::u64>, index: $crate::Slice<::core::primitive::u64>,
-            level: $crate::operator::engine::columns::Level, pass: $crate::operator::engine::columns::Pass,
+            level: $crate::operator::engine::columns::BandLevel, pass: $crate::operator::engine::columns::Pass,
             states: $crate::SliceMut<::core::primitive::u8>
         ) $($rest)*);
     };

@@ -4,7 +4,7 @@
 //! states, as long as the band's longest row. Each of those states is a *cell*. The rows of cells form bands
 //! again, and so on up, until each group has one band left, whose cells are the results.
 
-use warpline_device::operator::engine::columns::Level;
+use warpline_device::operator::engine::columns::BandLevel;
 use warpline_device::operator::engine::tuning::{BAND_ROWS, THREADS, UPPER_BAND_ROWS};
 
 use crate::error::Result;
@@ -15,14 +15,14 @@ use crate::sys::parallel;
 #[derive(Debug)]
 pub struct Bands {
     index: Buffer<u64>,
-    levels: Vec<Level>,
+    levels: Vec<BandLevel>,
     column_offsets: Vec<u64>,
 }
 
 impl Bands {
     /// Builds and uploads the index for valid row and group offsets.
     pub fn new(device: &Device, row_offsets: &[u64], group_offsets: &[u64]) -> Result<Self> {
-        let (mut index, mut levels) = (Vec::new(), Vec::<Level>::new());
+        let (mut index, mut levels) = (Vec::new(), Vec::<BandLevel>::new());
         let (mut groups, mut first_cells) = (group_offsets.to_vec(), Vec::new());
         loop {
             let (offsets, height) = if levels.is_empty() {
@@ -44,7 +44,7 @@ impl Bands {
                 index.extend_from_slice(table);
                 index.len() - table.len()
             };
-            levels.push(Level {
+            levels.push(BandLevel {
                 first_rows: append(&first_rows),
                 first_cells: append(&first_cells),
                 origins: append(&origins),
@@ -76,7 +76,7 @@ impl Bands {
     }
 
     /// The levels, from the bottom to the top.
-    pub fn levels(&self) -> &[Level] {
+    pub fn levels(&self) -> &[BandLevel] {
         &self.levels
     }
 
@@ -84,7 +84,7 @@ impl Bands {
         self.index.view()
     }
 
-    fn top(&self) -> &Level {
+    fn top(&self) -> &BandLevel {
         &self.levels[self.levels.len() - 1]
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use warpline::{CopyRange, Device, Pod};
-use warpline_device::kernels::batch::tuning::{LIGHT, LINE, PIECE, SHORT, TINY};
+use warpline_device::kernels::batch::tuning::{LIGHT, LINE, SHARE, SHORT, TINY};
 
 use super::{apart, every_alignment, room};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
@@ -11,7 +11,7 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        every_device: short_ranges_at_every_alignment, lengths_around_pieces, mixed_sizes_in_any_order,
+        every_device: short_ranges_at_every_alignment, lengths_around_shares, mixed_sizes_in_any_order,
             many_heavy_groups, ranges_that_touch_the_ends_of_the_buffers, elements_of_any_size, nothing_to_copy,
             bad_host_ranges_are_refused, bad_device_ranges_are_skipped_and_reported, overlap_on_the_device,
             warm_calls_allocate_nothing;
@@ -63,9 +63,9 @@ fn short_ranges_at_every_alignment(device: &Device) -> Outcome {
     check::<u8>(device, &every_alignment())
 }
 
-fn lengths_around_pieces(device: &Device) -> Outcome {
+fn lengths_around_shares(device: &Device) -> Outcome {
     let edges =
-        [SHORT as usize, LINE, 2048, PIECE, LIGHT, LIGHT + 16, LIGHT + PIECE, LIGHT + PIECE + LINE, 1 << 16];
+        [SHORT as usize, LINE, 2048, SHARE, LIGHT, LIGHT + 16, LIGHT + SHARE, LIGHT + SHARE + LINE, 1 << 16];
     for len in random::around(&edges) {
         check::<u8>(device, &[[0, 0, len]])?;
         check::<u8>(device, &[[1, 6, len]])?;

@@ -3,14 +3,14 @@
 use std::fmt::Debug;
 
 use warpline::{Device, Matrix, MatrixView, MatrixViewMut, Pod};
-use warpline_device::kernels::batch::tuning::{LINE, ROW_PIECE};
+use warpline_device::kernels::batch::tuning::{LINE, ROW_SHARE};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        every_device: short_rows_at_every_alignment, widths_around_pieces, many_rows, elements_of_any_size,
+        every_device: short_rows_at_every_alignment, widths_around_shares, many_rows, elements_of_any_size,
             new_matrices, empty_matrices, mismatches_are_refused, bad_indices_are_skipped_and_reported;
         large: more_than_32_bits_of_bytes;
     ]
@@ -59,17 +59,17 @@ fn short_rows_at_every_alignment(device: &Device) -> Outcome {
     Ok(())
 }
 
-fn widths_around_pieces(device: &Device) -> Outcome {
+fn widths_around_shares(device: &Device) -> Outcome {
     for columns in random::around(&[
         LINE,
-        ROW_PIECE / 32,
+        ROW_SHARE / 32,
         1001,
-        ROW_PIECE / 2,
-        ROW_PIECE,
-        2 * ROW_PIECE,
-        3 * ROW_PIECE + LINE,
+        ROW_SHARE / 2,
+        ROW_SHARE,
+        2 * ROW_SHARE,
+        3 * ROW_SHARE + LINE,
     ]) {
-        let rows = (ROW_PIECE / columns).min(32) * 2 + 3;
+        let rows = (ROW_SHARE / columns).min(32) * 2 + 3;
         for (from, to) in [((0, 23), (0, 0)), ((1, 0), (6, 5)), ((0, 0), (0, 0))] {
             check::<u8>(device, (rows, columns), from, to)?;
         }
@@ -134,7 +134,7 @@ fn mismatches_are_refused(device: &Device) -> Outcome {
 }
 
 fn bad_indices_are_skipped_and_reported(device: &Device) -> Outcome {
-    for (columns, bad) in [(0, 2), (3, 2), (3, 1 << 32), (3, u64::MAX), (ROW_PIECE + 1, 2)] {
+    for (columns, bad) in [(0, 2), (3, 2), (3, 1 << 32), (3, u64::MAX), (ROW_SHARE + 1, 2)] {
         let source = device.upload(&Matrix::from_rows(&[vec![1u8; columns], vec![2; columns]])?)?;
         let mut destination = device.zero_matrix(4, columns)?;
         device.gather_rows_into(&source, &device.upload(&[1, 0, bad, 1])?, &mut destination)?;

@@ -67,7 +67,7 @@ fn no_changed_or_lost_byte_changes_the_data_unnoticed() -> Outcome {
 }
 
 /// What `warpline pack` wrote in release 0.1.0. Users have such files, so this one must never change.
-const VERSION_1: &[u8] = include_bytes!("../../data/packed-version-1.npz");
+const VERSION_1: &[u8] = include_bytes!("../../releases/fdeb16f/packed-version-1.npz");
 
 fn content_of_version_1() -> Dataset<f64> {
     let names = ["a.txt", "empty.txt", "größe/𝛑.csv"].map(String::from).into();

@@ -1,18 +1,19 @@
-//! A warp's copy of 32 ranges, one from each lane, at a speed that depends little on their sizes.
+//! A warp copies a group of 32 ranges, one from each lane, at a speed that depends little on their sizes.
 //!
-//! A range is a head, a body of vectors that are aligned in the destination, and a tail. One pass
-//! spreads all bodies over the lanes, and another all heads and tails, so both are coalesced.
+//! If each lane copied its own range, the accesses would not coalesce, and lanes with short ranges would idle.
+//! So each range is split into a head, a body of vectors that are aligned in the destination, and a tail. One
+//! pass deals the vectors of all 32 bodies out to the lanes, and a second pass the bytes of all heads and tails.
 
 use bytemuck::Pod;
 
-use super::spread::{Offset, Run, SLOTS, Spread};
-use super::tuning::{ENDS, LIGHT, LINE, PIECE, ROW_PIECE, SHORT, TINY_VECTORS, VECTORS};
+use super::spread::{Offset, SLOTS, Spread, Stretch};
+use super::tuning::{ENDS, LIGHT, LINE, ROW_SHARE, SHARE, SHORT, TINY_VECTORS, VECTORS};
 use crate::bytes::{self, VECTOR, Vector};
 use crate::{Slice, SliceMut, warp};
 
 /// The most bytes that the bodies of a group may have.
 const CAPACITY: usize = SLOTS * VECTOR;
-const _: () = assert!(LIGHT < CAPACITY && PIECE + LINE <= CAPACITY && ROW_PIECE + LINE <= CAPACITY);
+const _: () = assert!(LIGHT < CAPACITY && SHARE + LINE <= CAPACITY && ROW_SHARE + LINE <= CAPACITY);
 // A head is at most 31 bytes and a tail 30, so a group's ends fit in one pass.
 const _: () = assert!(SHORT <= 62 && 32 * 61 < SLOTS);
 
@@ -27,7 +28,7 @@ pub struct Buffers {
 
 impl Buffers {
     /// `strides` is the bitwise OR of the sizes whose multiples make up the ranges' offsets and lengths.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn new(source: Slice<u8>, destination: SliceMut<u8>, strides: usize) -> Self {
         let words = (source.address() | destination.address() | strides).is_multiple_of(4);
         Self { source, destination, words }
@@ -44,7 +45,7 @@ pub struct Extent {
 
 impl Extent {
     /// The part from `start` to `end`, with each cut inside the range moved back to a cache line.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn part(self, buffers: Buffers, start: usize, end: usize) -> Self {
         let cut = |at: usize| {
             let past_line = (buffers.destination.address() + self.to + at) % LINE;
@@ -59,17 +60,17 @@ impl Extent {
 struct Counts(u32);
 
 impl Counts {
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn new(vectors: u32, end_bytes: u32) -> Self {
         Self(vectors * SLOTS as u32 + end_bytes)
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn vectors(self) -> u32 {
         self.0 / SLOTS as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn end_bytes(self) -> u32 {
         self.0 % SLOTS as u32
     }
@@ -87,7 +88,7 @@ pub struct Group {
 
 impl Group {
     /// Divides each lane's `extent`, which lies in the buffers.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn new(buffers: Buffers, extent: Extent) -> Self {
         let Buffers { source, destination, .. } = buffers;
         // A longer range makes the group too heavy to copy whatever its length.
@@ -114,7 +115,7 @@ impl Group {
     }
 
     /// Whether the group is small enough for one warp.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn is_light(&self) -> bool {
         self.all.vectors() as usize <= LIGHT / VECTOR
     }
@@ -124,7 +125,7 @@ impl Group {
     /// # Safety
     /// Blocks have `THREADS` threads. The ranges lie in the buffers, and are light or have at most
     /// `CAPACITY` bytes together.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub unsafe fn copy(self) {
         // SAFETY: passed on to the caller.
         unsafe { self.passes::<u64, VECTORS, { VECTORS / 2 }>() }
@@ -134,7 +135,7 @@ impl Group {
     ///
     /// # Safety
     /// As for [`copy`](Self::copy), and neither buffer has more than 2^32 bytes.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub unsafe fn copy_tiny(self) {
         // SAFETY: passed on to the caller.
         unsafe { self.passes::<u32, TINY_VECTORS, { TINY_VECTORS / 2 }>() }
@@ -142,7 +143,7 @@ impl Group {
 
     /// # Safety
     /// As for [`copy`](Self::copy), and `O` can hold any offset into the buffers.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     unsafe fn passes<O: Offset, const MOST: usize, const FEW: usize>(self) {
         // SAFETY: passed on to the caller.
         unsafe {
@@ -159,14 +160,14 @@ impl Group {
         }
     }
 
-    #[inline(always)]
-    fn run(&self, start: u32, slots: u32) -> Run {
-        Run { from: self.extent.from + start as usize, to: self.extent.to + start as usize, slots }
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn stretch(&self, start: u32, slots: u32) -> Stretch {
+        Stretch { from: self.extent.from + start as usize, to: self.extent.to + start as usize, slots }
     }
 
     /// # Safety
     /// As for [`passes`](Self::passes).
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     unsafe fn copy_bodies<O: Offset, const MOST: usize, const FEW: usize>(&self) {
         let Buffers { source, destination, .. } = self.buffers;
         // SAFETY: the counts come from the scan. `new` aligned each body in the destination, and kept
@@ -183,7 +184,7 @@ impl Group {
                 destination.write_packed(to, bytes::realign(low, high, shift));
             };
             Spread::<O>::new(
-                [self.run(self.head, self.own.vectors())],
+                [self.stretch(self.head, self.own.vectors())],
                 self.before.vectors(),
                 self.all.vectors(),
                 16,
@@ -194,19 +195,20 @@ impl Group {
 
     /// # Safety
     /// As for [`passes`](Self::passes), and every range starts and ends at addresses that suit a `U`.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     unsafe fn copy_ends<O: Offset, U: Pod + Into<u32>>(&self, narrow: impl Fn(u32) -> U) {
         let Buffers { source, destination, .. } = self.buffers;
         let unit = size_of::<U>() as u32;
-        let head = self.run(0, self.head / unit);
-        let tail = self.run(self.head + 16 * self.own.vectors(), (self.own.end_bytes() - self.head) / unit);
+        let head = self.stretch(0, self.head / unit);
+        let tail =
+            self.stretch(self.head + 16 * self.own.vectors(), (self.own.end_bytes() - self.head) / unit);
         // SAFETY: the counts come from the scan, and the slots lie in the ranges.
         unsafe {
             Spread::<O>::new([head, tail], self.before.end_bytes() / unit, self.all.end_bytes() / unit, unit)
                 .for_each::<u32, ENDS, { ENDS / 2 }>(
                     // Bytes wait in whole words: the compiler would pack them, and so wait for each load in turn.
                     |from| source.read_packed::<U>(from).into(),
-                    |to, piece| destination.write_packed(to, narrow(piece)),
+                    |to, share| destination.write_packed(to, narrow(share)),
                 );
         }
     }

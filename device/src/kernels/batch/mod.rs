@@ -9,7 +9,7 @@ mod spread;
 pub mod tuning;
 
 pub use ranges::{Elements, MAX_RANGES, Range};
-pub use rows::Rows;
+pub use rows::RowCopy;
 
 use self::tuning::{BLOCKS, ROW_BLOCKS, THREADS, TINY_BLOCKS};
 use crate::mailbox::Faults;
@@ -83,7 +83,7 @@ family_kernel! {
     pub unsafe fn copy_rows(
         source: Slice<u8>,
         destination: SliceMut<u8>,
-        rows: Rows,
+        rows: RowCopy,
         indices: Slice<u64>,
         faults: Faults,
     ) {

@@ -1,15 +1,18 @@
 //! The batched copy, in two launches.
 //!
-//! The first reads each range once, 32 to a warp, and copies the light groups on the spot. It lists
-//! the heavy ones in a queue, which numbers their pieces. The second gives each piece to a warp.
+//! 1. Each warp reads a group of 32 ranges. A *light* group has few enough bytes for one warp, which copies it
+//!    on the spot. A *heavy* group is put in a queue instead, and cut into shares of equal size.
+//! 2. Each warp takes shares from the queue, so that one huge range is spread over the whole GPU.
+//!
+//! The queue is an array of words, each of which holds two numbers:
 //!
 //! ```text
-//! queue   │ pieces in all, entries │ pieces before, group │ pieces before, group │ ..
+//! queue   │ shares in all, entries │ shares before, group │ shares before, group │ ..
 //! ```
 
 use super::group::{Buffers, Extent, Group};
 use super::spread::lane;
-use super::tuning::PIECE;
+use super::tuning::SHARE;
 use crate::mailbox::Faults;
 use crate::{Pod, Slice, SliceMut, Zeroable, thread, warp};
 
@@ -39,7 +42,7 @@ pub struct Elements {
 
 impl Elements {
     /// The range in bytes, if it lies in both buffers.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn extent(self, [from, to, len]: Range) -> Option<Extent> {
         let fits = |start: usize, room: usize| (start <= room) & (len <= room.wrapping_sub(start));
         (fits(from, self.source) & fits(to, self.destination)).then(|| Extent {
@@ -51,7 +54,7 @@ impl Elements {
 }
 
 /// This warp's group, less any ranges out of bounds, if it is light. Otherwise it goes into the queue.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub(super) fn light_group(
     buffers: Buffers,
     elements: Elements,
@@ -68,45 +71,45 @@ pub(super) fn light_group(
     if group.is_light() {
         return Some(group);
     }
-    let pieces = warp::reduce(extent.len, usize::wrapping_add).div_ceil(PIECE) as u64;
+    let shares = warp::reduce(extent.len, usize::wrapping_add).div_ceil(SHARE) as u64;
     if lane() == 0 {
-        // One addition takes both an entry and its pieces, so the entries are in order.
-        let before = queue.atomic_add(0, pieces << LOW_BITS | 1);
+        // One addition takes both an entry and its shares, so the entries are in order.
+        let before = queue.atomic_add(0, shares << LOW_BITS | 1);
         queue.write(1 + (before & LOW) as usize, before & !LOW | (index / 32) as u64);
     }
     None
 }
 
-/// Copies the pieces of the queued groups.
+/// Copies the shares of the queued groups.
 ///
 /// # Safety
 /// As for the kernel that calls it.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub(super) unsafe fn heavy(buffers: Buffers, elements: Elements, ranges: Slice<Range>, queue: Slice<u64>) {
     let totals = queue.read(0);
-    let mut piece = thread::index_1d() / 32;
-    while piece < (totals >> LOW_BITS) as usize {
-        let entry = find(queue, (totals & LOW) as u32, piece);
+    let mut share = thread::index_1d() / 32;
+    while share < (totals >> LOW_BITS) as usize {
+        let entry = find(queue, (totals & LOW) as u32, share);
         let range = ranges.get((entry & LOW) as usize * 32 + lane() as usize).unwrap_or([0; 3]);
         let extent = elements.extent(range).unwrap_or_default();
         let before = warp::inclusive_scan(extent.len, usize::wrapping_add) - extent.len;
-        let start = (piece - (entry >> LOW_BITS) as usize) * PIECE;
-        let part = extent.part(buffers, start.saturating_sub(before), (start + PIECE).saturating_sub(before));
-        // SAFETY: the ranges were checked, and their parts have less than `PIECE + LINE` bytes together.
+        let start = (share - (entry >> LOW_BITS) as usize) * SHARE;
+        let part = extent.part(buffers, start.saturating_sub(before), (start + SHARE).saturating_sub(before));
+        // SAFETY: the ranges were checked, and their parts have less than `SHARE + LINE` bytes together.
         unsafe { Group::new(buffers, part).copy() };
-        piece += thread::count_1d() / 32;
+        share += thread::count_1d() / 32;
     }
 }
 
-/// The last of the queue's `count` entries that starts at or before `piece`. Each lane probes one in a step.
-#[inline(always)]
-fn find(queue: Slice<u64>, mut count: u32, piece: usize) -> u64 {
+/// The last of the queue's `count` entries that starts at or before `share`. Each lane probes one in a step.
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn find(queue: Slice<u64>, mut count: u32, share: usize) -> u64 {
     let mut first = 1;
     loop {
         let step = count.div_ceil(warp::SIZE);
         let entry =
             if lane() * step < count { queue.read((first + lane() * step) as usize) } else { u64::MAX };
-        let found = warp::ballot(entry >> LOW_BITS <= piece as u64).count_ones() - 1;
+        let found = warp::ballot(entry >> LOW_BITS <= share as u64).count_ones() - 1;
         if step == 1 {
             return warp::shuffle(entry, found);
         }

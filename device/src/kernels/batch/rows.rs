@@ -2,14 +2,14 @@
 
 use super::group::{Buffers, Extent, Group};
 use super::spread::lane;
-use super::tuning::ROW_PIECE;
+use super::tuning::ROW_SHARE;
 use crate::mailbox::Faults;
 use crate::{Pod, Slice, Zeroable, thread};
 
 /// The shapes of the two matrices, in bytes, and how warps share them.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Rows {
+pub struct RowCopy {
     width: usize,
     source_rows: usize,
     source_pitch: usize,
@@ -20,17 +20,17 @@ pub struct Rows {
     part: usize,
 }
 
-impl Rows {
+impl RowCopy {
     /// Rows of `width` bytes. `source` and `destination` are a number of rows and a pitch.
     pub fn new(width: usize, source: (usize, usize), destination: (usize, usize)) -> Self {
-        let warps_per_row = width.div_ceil(ROW_PIECE).max(1);
+        let warps_per_row = width.div_ceil(ROW_SHARE).max(1);
         Self {
             width,
             source_rows: source.0,
             source_pitch: source.1,
             destination_rows: destination.0,
             destination_pitch: destination.1,
-            rows_per_warp: (ROW_PIECE / width.max(1)).clamp(1, 32),
+            rows_per_warp: (ROW_SHARE / width.max(1)).clamp(1, 32),
             warps_per_row,
             part: width.div_ceil(warps_per_row),
         }
@@ -41,7 +41,7 @@ impl Rows {
         self.destination_rows.div_ceil(self.rows_per_warp) * self.warps_per_row
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub(super) fn strides(self) -> usize {
         self.width | self.source_pitch | self.destination_pitch
     }
@@ -51,8 +51,8 @@ impl Rows {
 ///
 /// # Safety
 /// As for the kernel that calls it.
-#[inline(always)]
-pub(super) unsafe fn copy(buffers: Buffers, rows: Rows, indices: Slice<u64>, faults: Faults) {
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub(super) unsafe fn copy(buffers: Buffers, rows: RowCopy, indices: Slice<u64>, faults: Faults) {
     let warp = thread::index_1d() / 32;
     // Parts of rows have kilobytes each, so no memory holds 2^32 of them.
     let band = if rows.warps_per_row > 1 { (warp as u32 / rows.warps_per_row as u32) as usize } else { warp };
@@ -73,6 +73,6 @@ pub(super) unsafe fn copy(buffers: Buffers, rows: Rows, indices: Slice<u64>, fau
             faults.report(row);
         }
     }
-    // SAFETY: the rows lie in the buffers, and the warp has less than `ROW_PIECE + LINE` bytes of them.
+    // SAFETY: the rows lie in the buffers, and the warp has less than `ROW_SHARE + LINE` bytes of them.
     unsafe { Group::new(buffers, extent).copy() };
 }

@@ -1,12 +1,15 @@
-//! Spreading runs of slots evenly over a warp.
+//! Balances uneven copies over the lanes of a warp.
 //!
-//! The lanes' runs are laid end to end, and round `r` gives slot `32 * r + lane` to each lane. A
-//! bitmap marks where one run ends and another follows, so the marks below a slot count the runs
-//! before it. A table holds each run's place in the source and the destination.
+//! A *slot* is what one lane moves in one access. A *stretch* is slots that are consecutive in both the source
+//! and the destination. Each lane brings up to two stretches, of any lengths.
+//!
+//! The stretches are laid end to end, and in round `r` a lane moves slot `32 * r + lane`. To do so it must find
+//! that slot's stretch. A bitmap marks each stretch's last slot, so the number of marks below a slot is the index
+//! of its stretch. A table in shared memory holds each stretch's offsets in the two buffers.
 //!
 //! ```text
-//! runs    │ a a a │ b │ c c c c c │
-//! marks     0 0 1   1   0 0 0 0 0
+//! stretches   │ a a a │ b │ c c c c c │
+//! marks         0 0 1   1   0 0 0 0 0
 //! ```
 
 use bytemuck::Pod;
@@ -16,7 +19,7 @@ use crate::{Shared, shared_array, thread, warp};
 
 /// The most slots in one pass.
 pub const SLOTS: usize = 2048;
-const RUNS: usize = 64;
+const STRETCHES: usize = 64;
 const WORDS: usize = SLOTS / 32;
 
 /// A byte offset into a buffer. `u32` saves registers and shared-memory traffic where it is enough.
@@ -29,11 +32,11 @@ pub trait Offset: Pod {
 macro_rules! offsets {
     ($($type:ty),*) => {$(
         impl Offset for $type {
-            #[inline(always)]
+            #[cfg_attr(target_os = "cuda", inline(always))]
             fn wrap(offset: usize) -> Self {
                 offset as Self
             }
-            #[inline(always)]
+            #[cfg_attr(target_os = "cuda", inline(always))]
             fn plus(self, bytes: u32) -> usize {
                 self.wrapping_add(bytes.into()) as usize
             }
@@ -58,7 +61,7 @@ macro_rules! unrolled {
 
 /// Consecutive slots whose bytes are consecutive in both buffers.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct Stretch {
     /// The offset of its first byte in the source.
     pub from: usize,
     /// The same in the destination.
@@ -67,49 +70,54 @@ pub struct Run {
     pub slots: u32,
 }
 
-/// One warp's runs, in shared memory, and how far it has come.
+/// One warp's stretches, in shared memory, and how far it has come.
 pub struct Spread<O> {
     marks: Shared<u32>,
-    /// Where slot 0 would be in the source and the destination, if each run reached back to it.
+    /// Where slot 0 would be in the source and the destination, if each stretch reached back to it.
     origins: Shared<[O; 2]>,
     unit: u32,
     slots: u32,
     slots_done: u32,
-    runs_done: u32,
+    stretches_done: u32,
 }
 
 impl<O: Offset> Spread<O> {
-    /// Lays out this lane's `runs` from slot `first` on. The warp has `slots` slots of `unit` bytes.
+    /// Lays out this lane's `stretches` from slot `first` on. The warp has `slots` slots of `unit` bytes.
     ///
     /// # Safety
     /// Blocks have `WARPS` full warps. `first` is the number of slots in the lower lanes, `slots` is
     /// that in all lanes and from 1 to `SLOTS`, and `N` is at most 2.
-    #[inline(always)]
-    pub unsafe fn new<const N: usize>(runs: [Run; N], mut first: u32, slots: u32, unit: u32) -> Self {
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub unsafe fn new<const N: usize>(
+        stretches: [Stretch; N],
+        mut first: u32,
+        slots: u32,
+        unit: u32,
+    ) -> Self {
         let own = (thread::thread_idx_x() / warp::SIZE) as usize % WARPS;
         let marks = shared_array![u32; WARPS * WORDS].part(own * WORDS, WORDS);
-        let origins = shared_array![[O; 2]; WARPS * RUNS].part(own * RUNS, RUNS);
+        let origins = shared_array![[O; 2]; WARPS * STRETCHES].part(own * STRETCHES, STRETCHES);
         let mut index = 0;
-        unrolled!(step < N => index += (warp::ballot(runs[step].slots > 0) & lanes_below()).count_ones() as usize);
+        unrolled!(step < N => index += (warp::ballot(stretches[step].slots > 0) & lanes_below()).count_ones() as usize);
         // The pass before may still be reading.
         warp::sync_warp();
         // SAFETY: the lanes' pairs of words tile the bitmap.
         unsafe { marks.write_packed(2 * lane() as usize, [0u32; 2]) };
         warp::sync_warp();
-        unrolled!(step < N => if let Run { from, to, slots: own @ 1.. } = runs[step] {
+        unrolled!(step < N => if let Stretch { from, to, slots: own @ 1.. } = stretches[step] {
             let back = |offset: usize| O::wrap(offset.wrapping_sub((first * unit) as usize));
-            // SAFETY: there are at most 64 runs, and each entry is aligned to its size.
+            // SAFETY: there are at most 64 stretches, and each entry is aligned to its size.
             unsafe { origins.write_packed(index, [back(from), back(to)]) };
             first += own;
             marks.atomic_or((first - 1) as usize / 32 % WORDS, u32::from(first < slots) << ((first - 1) % 32));
             index += 1;
         });
         warp::sync_warp();
-        Self { marks, origins, unit, slots, slots_done: 0, runs_done: 0 }
+        Self { marks, origins, unit, slots, slots_done: 0, stretches_done: 0 }
     }
 
     /// Moves every slot from `load(from)` to `store(to, _)`, `MOST` rounds at a time and `FEW` at the end.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn for_each<U: Pod, const MOST: usize, const FEW: usize>(
         mut self,
         load: impl Fn(usize) -> U,
@@ -126,16 +134,16 @@ impl<O: Offset> Spread<O> {
 
     /// Does the next `N` rounds, with all loads ahead of the stores. Lanes past the end repeat the
     /// last slot, which costs less than a condition on each access.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn rounds<U: Pod, const N: usize>(&mut self, load: &impl Fn(usize) -> U, store: &impl Fn(usize, U)) {
         // SAFETY: the words start below `WORDS` at a multiple of `N`, which divides `WORDS`.
         let marks: [u32; N] = unsafe { self.marks.read_packed((self.slots_done / 32) as usize) };
         let (first, last) = ((self.slots_done + lane()) * self.unit, (self.slots - 1) * self.unit);
         let (mut targets, mut values) = ([0; N], [U::zeroed(); N]);
         unrolled!(round < N => {
-            let index = self.runs_done + (marks[round] & lanes_below()).count_ones();
-            self.runs_done += marks[round].count_ones();
-            // SAFETY: there are fewer marks than runs, and each entry is aligned to its size.
+            let index = self.stretches_done + (marks[round] & lanes_below()).count_ones();
+            self.stretches_done += marks[round].count_ones();
+            // SAFETY: there are fewer marks than stretches, and each entry is aligned to its size.
             let [from, to]: [O; 2] = unsafe { self.origins.read_packed(index as usize) };
             let offset = last.min(first + round as u32 * warp::SIZE * self.unit);
             (targets[round], values[round]) = (to.plus(offset), load(from.plus(offset)));
@@ -146,12 +154,12 @@ impl<O: Offset> Spread<O> {
 }
 
 /// The lane, in a block of one dimension.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn lane() -> u32 {
     thread::thread_idx_x() % warp::SIZE
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn lanes_below() -> u32 {
     (1 << lane()) - 1
 }

@@ -23,11 +23,11 @@ pub const TINY_VECTORS: usize = 2;
 /// The most bytes of vectors in a group of 32 ranges that its own warp copies.
 pub const LIGHT: usize = 16 << 10;
 /// Bytes that a warp takes from a heavier group.
-pub const PIECE: usize = 8 << 10;
+pub const SHARE: usize = 8 << 10;
 /// The grid of the heavy groups fills the device at most this many times, because it may find no work.
 pub const HEAVY_WAVES: usize = 8;
 /// Bytes that a warp takes from a matrix, at most.
-pub const ROW_PIECE: usize = 4 << 10;
+pub const ROW_SHARE: usize = 4 << 10;
 /// [`BLOCKS`] for matrices.
 pub const ROW_BLOCKS: u32 = 6;
 /// Ranges are cut at multiples of this in the destination, so that warps write whole cache lines.

@@ -7,7 +7,7 @@ use crate::mailbox::Faults;
 use crate::signature::Footprint;
 
 /// What a pair is given.
-pub type Entry = [u32; 2];
+pub type PairInput = [u32; 2];
 
 /// Where cuts come from.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +28,7 @@ pub struct Pairing {
     /// Each child's own parent, or nothing if that is the row with the child's index.
     pub picks: Slice<u64>,
     /// Each pair's cut or draws, or nothing if they come from the seed.
-    pub entries: Slice<Entry>,
+    pub entries: Slice<PairInput>,
     /// Takes the position of a pick outside the population.
     pub bad_pick: Faults,
     /// Takes the pair of a cut or draw that is out of range.
@@ -73,13 +73,13 @@ impl Pairing {
 
     /// Loads a pair's entry. It is apart from [`cut`](Self::cut), so that the load can start early.
     #[inline(always)]
-    pub fn entry(&self, pair: usize) -> Entry {
+    pub fn entry(&self, pair: usize) -> PairInput {
         self.entries.get(pair).unwrap_or_default()
     }
 
     /// A pair's cut in bytes. A bad one is reported. It, and an odd last row, get the whole length.
     #[inline(always)]
-    pub fn cut(&self, pair: usize, [low, high]: Entry) -> usize {
+    pub fn cut(&self, pair: usize, [low, high]: PairInput) -> usize {
         let cut = match self.source {
             _ if pair >= self.children / 2 => Some(self.genes),
             Source::Cuts => given_cut(u64::from(high) << 32 | u64::from(low), self.genes),

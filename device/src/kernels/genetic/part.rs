@@ -1,4 +1,4 @@
-//! A block's part of a crossover of rows that may lie anywhere: several short pairs, or a piece of a long one.
+//! A block's part of a crossover of rows that may lie anywhere: several short pairs, or a section of a long one.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -12,11 +12,11 @@ use crate::{MatrixMut, MatrixRef, Shared, shared_array, thread};
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Tiling {
-    /// The pieces in a row.
-    pieces: Divisor,
+    /// The sections in a row.
+    sections: Divisor,
     /// The pairs in a block.
     pairs: usize,
-    /// The words in a piece.
+    /// The words in a section.
     pub(super) words: u32,
     /// 2³¹ / `words`, rounded up.
     reciprocal: u32,
@@ -27,19 +27,19 @@ impl Tiling {
     #[inline]
     pub fn new(pairs: usize, words: usize, words_per_thread: usize) -> (Self, usize) {
         let capacity = THREADS as usize * words_per_thread;
-        let piece = words.clamp(1, capacity);
-        let pieces = words.div_ceil(piece).max(1);
-        let in_block = (capacity / piece).min(THREADS as usize);
-        let (words, reciprocal) = (piece as u32, (1u32 << 31).div_ceil(piece as u32));
-        let tiling = Self { pieces: Divisor::new(pieces), pairs: in_block, words, reciprocal };
-        (tiling, pairs.div_ceil(in_block) * pieces)
+        let section = words.clamp(1, capacity);
+        let sections = words.div_ceil(section).max(1);
+        let in_block = (capacity / section).min(THREADS as usize);
+        let (words, reciprocal) = (section as u32, (1u32 << 31).div_ceil(section as u32));
+        let tiling = Self { sections: Divisor::new(sections), pairs: in_block, words, reciprocal };
+        (tiling, pairs.div_ceil(in_block) * sections)
     }
 
-    /// The piece that one of a block's words is in, and its place there. Exact for words below 2¹⁵.
+    /// The section that one of a block's words is in, and its place there. Exact for words below 2¹⁵.
     #[inline(always)]
     pub(super) fn locate(self, word: u32) -> (u32, u32) {
-        let piece = ((u64::from(2 * word) * u64::from(self.reciprocal)) >> 32) as u32;
-        (piece, word - piece * self.words)
+        let section = ((u64::from(2 * word) * u64::from(self.reciprocal)) >> 32) as u32;
+        (section, word - section * self.words)
     }
 }
 
@@ -48,9 +48,9 @@ impl Tiling {
 pub(super) struct Part {
     /// The number of children.
     pub rows: u32,
-    /// The bytes in each from the first column on, or some number beyond the piece.
+    /// The bytes in each from the first column on, or some number beyond the section.
     pub width: u32,
-    /// Where each pair's pieces start among the parents' cells.
+    /// Where each pair's sections start among the parents' cells.
     pub origins: Shared<[usize; 2]>,
     /// Each pair's cut, from 0 to `width`.
     pub cuts: Shared<u32>,
@@ -68,8 +68,8 @@ impl Part {
         size: u32,
         children: MatrixMut<u8>,
     ) -> Self {
-        let (group, piece) = tiling.pieces.divide(thread::block_idx_x() as usize);
-        let (first_pair, first_column) = (group * tiling.pairs, piece * (tiling.words * size) as usize);
+        let (group, section) = tiling.sections.divide(thread::block_idx_x() as usize);
+        let (first_pair, first_column) = (group * tiling.pairs, section * (tiling.words * size) as usize);
         let rows = (children.rows() - 2 * first_pair).min(2 * tiling.pairs) as u32;
         let width = (children.columns() - first_column).min(((tiling.words + 1) * size) as usize);
 

@@ -50,7 +50,7 @@ unsafe fn cross_rows<W: Word, const N: usize>(
         }
     }
 
-    // The bytes after a row's last whole word, if they follow this piece.
+    // The bytes after a row's last whole word, if they follow this section.
     if width % size != 0 {
         let mut item = rank;
         while 2 * (item / size) < rows {

@@ -1,8 +1,11 @@
 //! The stencil `dst[x][y] = ((src[y][x] + src[x][y]) + src[x][x]) + src[y][y]`.
 //!
-//! A block takes a tile on or above the diagonal, and its mirror. The first sum is the same for a
-//! cell and its mirror, so it is made once and passed through shared memory. No other block reads
-//! these cells, diagonal aside, which is why the source may be the destination.
+//! Reading `src[y][x]` down a column would not coalesce. So a block takes a square tile on or above the diagonal
+//! together with its mirror image below it, reads both row by row, and transposes through shared memory. The
+//! first sum is the same for a cell and its mirror, so it is made once.
+//!
+//! No other block reads these two tiles, apart from the diagonal, which comes from a copy. That is why the
+//! source may be the destination.
 
 #![cfg(any(not(target_os = "cuda"), warpline_family = "stencil"))]
 
@@ -25,7 +28,7 @@ pub fn grid(tiles: u32) -> [u32; 3] {
 }
 
 /// The row and column of this block's tile, if it has one: the inverse of [`grid`].
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn own_tile(tiles: u32) -> Option<(usize, usize)> {
     let (row, step) = (thread::block_idx_z() * BAND + thread::block_idx_x(), thread::block_idx_y());
     if row + step < tiles {
@@ -53,7 +56,7 @@ macro_rules! entries {
                 const LANES: usize = VECTOR / size_of::<$float>();
                 const CELLS: usize = $tile * $tile / THREADS as usize;
                 let Some((row, column)) = own_tile(source.rows().div_ceil($tile) as u32) else { return };
-                let job = Job {
+                let job = TilePair {
                     source,
                     diagonal,
                     stride,
@@ -85,13 +88,13 @@ macro_rules! entries {
 entries!(f32, TILE_F32, stencil_f32, diagonal_f32);
 entries!(f64, TILE_F64, stencil_f64, diagonal_f64);
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn is_aligned<T: Pod>(matrix: MatrixMut<T>) -> bool {
     (matrix.cells().address() | (matrix.pitch() * size_of::<T>())).is_multiple_of(VECTOR)
 }
 
 /// One block's work.
-struct Job<T> {
+struct TilePair<T> {
     source: MatrixMut<T>,
     diagonal: Slice<T>,
     stride: usize,
@@ -104,12 +107,12 @@ struct Job<T> {
     diagonals: Shared<T>,
 }
 
-impl<T: Pod + Add<Output = T>> Job<T> {
+impl<T: Pod + Add<Output = T>> TilePair<T> {
     /// Each thread takes `RUNS` runs of `LANES` cells from the tile, and as many from the mirror.
     ///
     /// # Safety
     /// As for the kernel. If `LANES` is above 1, the tile is whole and the matrices are aligned.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     #[allow(clippy::needless_range_loop, reason = "an index is a place in the tile as well")]
     unsafe fn run<const TILE: usize, const LANES: usize, const RUNS: usize>(self) {
         let Self { source, diagonal, stride, destination, origin: (top, left), sums, diagonals } = self;

@@ -3,7 +3,7 @@
 use crate::Pod;
 
 /// An associative way of combining two values, of which `earlier` comes first in preorder.
-pub trait Operator<T> {
+pub trait Monoid<T> {
     /// Combined with any value, gives that value.
     const IDENTITY: T;
     /// Combines two values.
@@ -36,7 +36,7 @@ macro_rules! numbers {
         numbers!(@ Max, $number, $lowest, |earlier, later| if (earlier >= later) | is_nan(earlier) { earlier } else { later });
     )*};
     (@ $operator:ty, $number:ty, $identity:expr, |$earlier:ident, $later:ident| $combined:expr) => {
-        impl Operator<$number> for $operator {
+        impl Monoid<$number> for $operator {
             const IDENTITY: $number = $identity;
 
             #[inline(always)]

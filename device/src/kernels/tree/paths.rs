@@ -15,7 +15,7 @@ use crate::tree::NO_NODE;
 use crate::{Slice, SliceMut, block, shared_array, thread, warp};
 
 /// A block for each tile but the last. Writes `spines` only near nodes that can be asked for.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn spines<T: Add>(
     parents: Slice<u32>,
     ends: Slice<u32>,
@@ -65,7 +65,7 @@ pub fn spines<T: Add>(
 }
 
 /// One block, which goes through the tree of tiles a tile of them at a time.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn join<T: Add>(spines: Slice<T>, links: Slice<u32>, carries: SliceMut<T>) {
     let mut start = 0;
     while (start as usize) < links.len() {
@@ -89,7 +89,7 @@ pub fn join<T: Add>(spines: Slice<T>, links: Slice<u32>, carries: SliceMut<T>) {
 }
 
 /// A block for each tile.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn finish<T: Add>(
     parents: Slice<u32>,
     values: impl Fn(u32) -> Run<T>,
@@ -118,7 +118,7 @@ pub fn finish<T: Add>(
 /// Adds to each node the `sums` of its ancestors within the tile at `start`.
 ///
 /// This is the whole scheme once more, with runs for tiles. It takes the same steps for every shape.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn solve<T: Add>(start: u32, parents: Run<u32>, mut sums: Run<T>) -> Run<T> {
     const SIDE: usize = THREADS as usize;
     let tile = shared_array![T; TILE];

@@ -9,30 +9,30 @@ use crate::{Pod, Shared, Slice, SliceMut, Span, thread};
 pub type Run<T> = [T; RUN];
 
 /// The thread's index in its block.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn rank() -> u32 {
     thread::thread_idx_x() % THREADS
 }
 
 /// The first node of this block's tile.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn tile_start() -> u32 {
     thread::block_idx_x() * TILE as u32
 }
 
 /// The first node of this thread's run in the tile at `start`.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn run_start(start: u32) -> u32 {
     start + rank() * RUN as u32
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn fills_vectors<T: Pod, S: Space>(span: Span<T, S>, first: usize) -> bool {
     first + RUN <= span.len() && (span.address() + first * size_of::<T>()).is_multiple_of(VECTOR)
 }
 
 /// The run from `first` on, with `padding` past the end.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn read<T: Pod>(span: Slice<T>, first: u32, padding: T) -> Run<T> {
     let first = first as usize;
     if fills_vectors(span, first) {
@@ -49,7 +49,7 @@ pub fn read<T: Pod>(span: Slice<T>, first: u32, padding: T) -> Run<T> {
 }
 
 /// Writes as much of `run` from `first` on as there is room for.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn write<T: Pod>(span: SliceMut<T>, first: u32, run: Run<T>) {
     let first = first as usize;
     if fills_vectors(span, first) {
@@ -64,7 +64,7 @@ pub fn write<T: Pod>(span: SliceMut<T>, first: u32, run: Run<T>) {
 }
 
 /// Puts every thread's run into a tile in shared memory, item by item so that no two lanes share a bank.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn share<T: Pod>(tile: Shared<T>, run: Run<T>) {
     for item in 0..RUN {
         tile.write(item * THREADS as usize + rank() as usize, run[item]);
@@ -72,7 +72,7 @@ pub fn share<T: Pod>(tile: Shared<T>, run: Run<T>) {
 }
 
 /// What was shared for the node at `place` in the tile.
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 pub fn shared<T: Pod>(tile: Shared<T>, place: u32) -> T {
     tile.read((place % RUN as u32 * THREADS + place / RUN as u32 % THREADS) as usize)
 }

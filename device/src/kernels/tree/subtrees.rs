@@ -1,7 +1,8 @@
 //! A reduction over each node's subtree, in three launches for any depth.
 //!
-//! A subtree is a range of nodes. Its result is put together from pieces that lie wholly inside it, so no
-//! value of another node can touch it:
+//! In preorder a subtree is a range of nodes, so this is a range query. A difference of prefix sums would lose
+//! precision, and could give no minimum. Instead the result is put together from parts that lie wholly inside
+//! the range. A *run* is one thread's nodes, a *tile* one block's, and the *pyramid* a segment tree over the tiles:
 //!
 //! ```text
 //! | rest of its run | rest of its tile | whole tiles | whole runs | start of a run |
@@ -10,16 +11,16 @@
 //!
 //! 1. [`totals`] writes each tile's total, and for each run the total of its tile's earlier runs.
 //! 2. [`pyramid`] adds the totals of aligned pairs of tiles, of pairs of those, and so on.
-//! 3. [`finish`] puts the pieces together.
+//! 3. [`finish`] puts the parts together.
 
-use super::operators::Operator;
+use super::operators::Monoid;
 use super::runs::{self, Run, rank, run_start, tile_start};
 use super::tuning::{RUN, THREADS, TILE};
 use crate::{Pod, Shared, Slice, SliceMut, block, shared_array, thread, warp};
 
 /// A block for each tile. The totals are the pyramid's first level.
-#[inline(always)]
-pub fn totals<T: Pod, O: Operator<T>>(
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn totals<T: Pod, O: Monoid<T>>(
     values: impl Fn(u32) -> Run<T>,
     prefixes: SliceMut<T>,
     pyramid: SliceMut<T>,
@@ -33,8 +34,8 @@ pub fn totals<T: Pod, O: Operator<T>>(
 }
 
 /// One block. `pyramid` has room for twice the tiles, and each level follows the one below.
-#[inline(always)]
-pub fn pyramid<T: Pod, O: Operator<T>>(pyramid: SliceMut<T>) {
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn pyramid<T: Pod, O: Monoid<T>>(pyramid: SliceMut<T>) {
     let (mut level, mut width) = (0, pyramid.len() / 2);
     while width > 1 {
         let mut pair = thread::thread_idx_x() as usize;
@@ -49,8 +50,8 @@ pub fn pyramid<T: Pod, O: Operator<T>>(pyramid: SliceMut<T>) {
 }
 
 /// A block for each tile. What is written is `result` of a subtree's total and its top's own value.
-#[inline(always)]
-pub fn finish<T: Pod, O: Operator<T>>(
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn finish<T: Pod, O: Monoid<T>>(
     ends: Slice<u32>,
     values: impl Fn(u32) -> Run<T>,
     prefixes: Slice<T>,
@@ -111,8 +112,8 @@ pub fn finish<T: Pod, O: Operator<T>>(
 }
 
 /// Combines a run's items from `from` up to and including `last`, which may lie past the run.
-#[inline(always)]
-fn fold_until<T: Pod, O: Operator<T>>(run: Run<T>, from: usize, last: u32) -> T {
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn fold_until<T: Pod, O: Monoid<T>>(run: Run<T>, from: usize, last: u32) -> T {
     let mut total = run[from];
     for item in from + 1..RUN {
         if item as u32 <= last {
@@ -123,8 +124,8 @@ fn fold_until<T: Pod, O: Operator<T>>(run: Run<T>, from: usize, last: u32) -> T 
 }
 
 /// The total of the tiles `from..to`, from at most two entries of each level.
-#[inline(always)]
-fn tiles_between<T: Pod, O: Operator<T>>(pyramid: Slice<T>, mut from: u32, mut to: u32) -> T {
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn tiles_between<T: Pod, O: Monoid<T>>(pyramid: Slice<T>, mut from: u32, mut to: u32) -> T {
     let (mut left, mut right) = (O::IDENTITY, O::IDENTITY);
     let (mut level, mut width) = (0, (pyramid.len() / 2) as u32);
     while from < to {
@@ -149,8 +150,8 @@ struct Between<T>(Shared<T>);
 
 impl<T: Pod> Between<T> {
     /// Builds the table from each run's `total`, and also gives the total of all later runs. Ends in a barrier.
-    #[inline(always)]
-    fn new<O: Operator<T>>(mut total: T) -> (Self, T) {
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn new<O: Monoid<T>>(mut total: T) -> (Self, T) {
         const WARP_LEVELS: u32 = warp::SIZE.ilog2();
         let table = shared_array![T; (LEVELS * THREADS) as usize];
         let warps = shared_array![T; (THREADS / warp::SIZE) as usize];
@@ -184,8 +185,8 @@ impl<T: Pod> Between<T> {
     }
 
     /// The total of the runs after this thread's and before `run`.
-    #[inline(always)]
-    fn own_and<O: Operator<T>>(self, run: u32) -> T {
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn own_and<O: Monoid<T>>(self, run: u32) -> T {
         let level = ((rank() ^ run) | 1).ilog2() * THREADS;
         O::combine(self.0.read((level + rank()) as usize), self.0.read((level + run) as usize))
     }

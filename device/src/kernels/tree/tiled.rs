@@ -3,7 +3,7 @@
 use super::PTX;
 use super::operators::{Max, Min, Sum};
 use super::runs::{self, Run};
-use super::tuning::{RUN, THREADS, resident_blocks};
+use super::tuning::{RUN, THREADS, blocks_at_once};
 use super::{paths, subtrees};
 #[cfg(not(target_os = "cuda"))]
 use crate::Kernel;
@@ -34,7 +34,7 @@ pub struct SubtreeKernels<T> {
 }
 
 macro_rules! path_entries {
-    ($($family:ident($type:ty, $source:ty, $read:expr): $spines:ident $join:ident $finish:ident;)*) => {$(
+    ($($operation:ident($type:ty, $source:ty, $read:expr): $spines:ident $join:ident $finish:ident;)*) => {$(
         family_kernel! {
             fn $spines(parents: Slice<u32>, ends: Slice<u32>, values: $source, spines: SliceMut<$type>, links: SliceMut<u32>) {
                 thread::launch_bounds::<THREADS, 4>();
@@ -47,21 +47,21 @@ macro_rules! path_entries {
             }
 
             fn $finish(parents: Slice<u32>, values: $source, spines: Slice<$type>, carries: Slice<$type>, results: SliceMut<$type>) {
-                thread::launch_bounds::<THREADS, { resident_blocks::<$type>() }>();
+                thread::launch_bounds::<THREADS, { blocks_at_once::<$type>() }>();
                 paths::finish(parents, #[inline(always)] |first| $read(values, first), spines, carries, results);
             }
         }
 
         /// The kernels of this sum along paths.
         #[cfg(not(target_os = "cuda"))]
-        pub fn $family() -> PathKernels<$type, $source> {
+        pub fn $operation() -> PathKernels<$type, $source> {
             PathKernels { spines: $spines(), join: $join(), finish: $finish() }
         }
     )*};
 }
 
 macro_rules! subtree_entries {
-    ($($family:ident($type:ty, $operator:ty, $read:expr, $result:expr): $totals:ident $pyramid:ident $finish:ident;)*) => {$(
+    ($($operation:ident($type:ty, $operator:ty, $read:expr, $result:expr): $totals:ident $pyramid:ident $finish:ident;)*) => {$(
         family_kernel! {
             fn $totals(values: Slice<$type>, prefixes: SliceMut<$type>, pyramid: SliceMut<$type>) {
                 thread::launch_bounds::<THREADS, 4>();
@@ -73,14 +73,14 @@ macro_rules! subtree_entries {
             }
 
             fn $finish(ends: Slice<u32>, values: Slice<$type>, prefixes: Slice<$type>, pyramid: Slice<$type>, results: SliceMut<$type>) {
-                thread::launch_bounds::<THREADS, { resident_blocks::<$type>() }>();
+                thread::launch_bounds::<THREADS, { blocks_at_once::<$type>() }>();
                 subtrees::finish::<$type, $operator>(ends, #[inline(always)] |first| $read(values, first), prefixes, pyramid, $result, results);
             }
         }
 
         /// The kernels of this reduction over subtrees.
         #[cfg(not(target_os = "cuda"))]
-        pub fn $family() -> SubtreeKernels<$type> {
+        pub fn $operation() -> SubtreeKernels<$type> {
             SubtreeKernels { totals: $totals(), pyramid: $pyramid(), finish: $finish() }
         }
     )*};
@@ -109,17 +109,17 @@ subtree_entries! {
     max_i64(i64, Max, stored, total): max_i64_totals max_i64_pyramid max_i64_finish;
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn stored<T: Pod>(values: Slice<T>, first: u32) -> Run<T> {
     runs::read(values, first, T::zeroed())
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn each(value: u32, _: u32) -> Run<u32> {
     [value; RUN]
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn is_leaf(ends: Slice<u32>, first: u32) -> Run<u32> {
     let mut run = runs::read(ends, first, 0);
     for item in 0..RUN {
@@ -128,7 +128,7 @@ fn is_leaf(ends: Slice<u32>, first: u32) -> Run<u32> {
     run
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "cuda", inline(always))]
 fn total<T>(total: T, _own: T) -> T {
     total
 }

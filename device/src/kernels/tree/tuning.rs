@@ -10,6 +10,6 @@ pub const TILE: usize = THREADS as usize * RUN;
 pub const PYRAMID_THREADS: u32 = 1024;
 
 /// Blocks of the kernels that finish a tile of `T` that should fit on a multiprocessor.
-pub const fn resident_blocks<T>() -> u32 {
+pub const fn blocks_at_once<T>() -> u32 {
     if size_of::<T>() <= 4 { 4 } else { 2 }
 }

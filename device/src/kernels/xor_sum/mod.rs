@@ -18,7 +18,7 @@ pub const LEVELS_PER_LAUNCH: usize = 8;
 /// Where a level lies in the tree's memory. Its start is a multiple of 16, and so is its room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Level {
+pub struct LevelSpan {
     /// The offset of its first byte.
     pub start: usize,
     /// Its number of bytes; 0 for a level above the root.
@@ -71,7 +71,7 @@ family_kernel! {
     ///
     /// # Safety
     /// Blocks have `LEVEL_THREADS` threads, and `levels` lie in `tree`, which is aligned to 16 bytes.
-    pub unsafe fn xor_sum_levels(input: Slice<u8>, xor: u32, tree: SliceMut<u8>, levels: [Level; LEVELS_PER_LAUNCH]) {
+    pub unsafe fn xor_sum_levels(input: Slice<u8>, xor: u32, tree: SliceMut<u8>, levels: [LevelSpan; LEVELS_PER_LAUNCH]) {
         thread::launch_bounds::<LEVEL_THREADS, 5>();
         const TILE_VECTORS: usize = LEVEL_TILE / VECTOR;
         let [l0, l1, l2, l3, l4, l5, l6, l7] = levels;
@@ -139,7 +139,7 @@ unsafe fn four_levels(
     index: usize,
     xor: bool,
     tree: SliceMut<u8>,
-    levels: [Level; 4],
+    levels: [LevelSpan; 4],
 ) -> u8 {
     let eight = [halve(a, b, xor), halve(c, d, xor)];
     let four = halve(eight[0], eight[1], false);
@@ -158,7 +158,7 @@ unsafe fn four_levels(
 /// # Safety
 /// `level` lies in `tree`, which is aligned to 16 bytes.
 #[inline(always)]
-unsafe fn store<U: Pod>(tree: SliceMut<u8>, level: Level, index: usize, piece: U) {
+unsafe fn store<U: Pod>(tree: SliceMut<u8>, level: LevelSpan, index: usize, piece: U) {
     let offset = index * size_of::<U>();
     if offset < level.len {
         // SAFETY: a piece that starts in the level is aligned, and ends within the level's room.

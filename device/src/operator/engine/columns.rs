@@ -1,8 +1,15 @@
-//! Reducing and scanning the columns of ragged rows.
+//! Reduces and scans the columns of rows that differ in length.
 //!
-//! Consecutive rows form bands. Folding a band gives one row of states, as long as its longest row,
-//! so the bands of a level are the rows of the next, until one is left for each group. A thread
-//! folds one column of one band. A scan goes back down, and hands each band what precedes it.
+//! Neighbouring threads take neighbouring columns, so that their loads coalesce. To give the GPU enough threads,
+//! the rows are cut into bands of consecutive rows, and the reduction goes up a tree with a launch for each level:
+//!
+//! 1. A thread reduces one column of one band, passing over the rows that are too short to have that column.
+//! 2. A band's results are a row of states, as long as the band's longest row. Those rows form the bands of the
+//!    next level. This repeats until each group has one band, whose results are final.
+//! 3. A scan then goes back down the levels. It replaces each state by the total of the states above it in its
+//!    column, and at the bottom writes each value's result.
+//!
+//! The host works out the bands when the rows are uploaded, and passes them as an index.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -13,12 +20,12 @@ use crate::space::Space;
 use crate::{Slice, SliceMut, Span, thread};
 
 /// The parameters of [`run`].
-pub type Params = (Settings, Slice<u8>, Slice<u64>, Slice<u64>, Level, Pass, SliceMut<u8>, SliceMut<u8>);
+pub type Params = (Settings, Slice<u8>, Slice<u64>, Slice<u64>, BandLevel, Pass, SliceMut<u8>, SliceMut<u8>);
 
 /// One level of bands. The first four fields are where its tables start in the index.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Level {
+pub struct BandLevel {
     /// The first row of each band, and then the number of rows.
     pub first_rows: usize,
     /// The first cell of each band, and then the number of cells. A cell is a column of a band.
@@ -78,7 +85,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
     // SAFETY: passed on to the caller.
     let (values, states, out) =
         unsafe { (cast::<u8, T, _>(values), cast::<u8, O::State, _>(states), cast::<u8, O::Output, _>(out)) };
-    let (band, column) = Column::of(cell, offsets, index, level);
+    let (band, column) = BandColumn::of(cell, offsets, index, level);
     let origin = index.read(level.origins + band);
     let (own, mut state) = (level.cells_below + cell, operator.identity());
 
@@ -127,7 +134,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
 
 /// One column of one band.
 #[derive(Clone, Copy)]
-struct Column {
+struct BandColumn {
     offsets: Slice<u64>,
     first_row: usize,
     end_row: usize,
@@ -136,9 +143,9 @@ struct Column {
     width: usize,
 }
 
-impl Column {
+impl BandColumn {
     /// The band of `cell`, and its column there.
-    fn of(cell: usize, offsets: Slice<u64>, index: Slice<u64>, level: Level) -> (usize, Self) {
+    fn of(cell: usize, offsets: Slice<u64>, index: Slice<u64>, level: BandLevel) -> (usize, Self) {
         let read = |table: usize, at: usize| index.read(table + at) as usize;
         let block = thread::block_idx_x() as usize;
         let (mut band, mut last) = (read(level.hints, block), read(level.hints, block + 1));

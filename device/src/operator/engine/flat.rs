@@ -1,5 +1,8 @@
-//! Reducing one long row with an operator that commutes. The blocks take turns along the row, which
-//! keeps their loads closer together in memory than a share for each warp does.
+//! Reduces one long row with an operator that commutes, in a grid-stride loop.
+//!
+//! As the order of the values does not matter, the blocks take turns along the row. That keeps the loads of the
+//! whole GPU close together in memory, which is faster than a share for each warp. The warps' totals are then
+//! joined as seams, like those of any row that crosses shares.
 
 use bytemuck::Pod;
 

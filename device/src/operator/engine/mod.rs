@@ -1,7 +1,9 @@
 //! The kernel bodies of reduce and scan, generic over the operator.
 //!
-//! The entries take untyped memory, so all operators' kernels have the same three signatures and
-//! share one launch plan. Every block has [`THREADS`](tuning::THREADS) threads.
+//! There are three *engines*: [`rows`] reduces rows, [`scan`] scans them, and [`columns`] does both for columns.
+//! Their entries take untyped memory, so all operators' kernels have the same three signatures and share the
+//! launch plans. Every block has [`THREADS`](tuning::THREADS) threads. docs/architecture.md explains the terms
+//! *share*, *seam*, *band* and *tally*.
 //!
 //! The GPU build inlines all of this unasked. Forcing that would slow the build for the emulator.
 //!

@@ -1,9 +1,22 @@
-//! Reducing rows, in one launch whose speed does not depend on their lengths.
+//! Segmented reduction: a result for each row, in one launch whose speed does not depend on the rows' lengths.
 //!
-//! Values and row ends, merged in order, form a path of which each warp takes an equal share. The
-//! warp streams its values through shared memory in tiles, and holds 32 rows at a time, one in each
-//! lane. Every lane first adds up one chunk of the tile. A row is then a few values, some of those
-//! totals, and a few more values.
+//! Giving each row to one thread or warp would leave most of the GPU idle beside a long row. So the work is
+//! balanced by *merge path* (Merrill and Garland, 2016). Think of the values and the row ends as one sorted
+//! sequence, the path. Each step along it either adds a value or finishes a row.
+//!
+//! ```text
+//! path     1 2 ┃ ┃ 3 ┃ 4 5 6 7 8 9 ┃      ┃ is a row's end
+//! shares   └ warp 0 ┘└ warp 1 ┘└ warp 2 ┘
+//! ```
+//!
+//! 1. Each warp gets a share of equally many steps. It finds the share's first row by a search in the offsets.
+//! 2. The warp copies its values into shared memory, one tile at a time, with coalesced loads.
+//! 3. The tile is cut into 32 chunks. Each lane reduces one chunk, whatever rows lie in it.
+//! 4. The warp takes 32 rows at a time, one for each lane. A lane reduces a short row value by value. For a
+//!    long row it uses the totals of step 3 for the whole chunks, and single values only at the two ends.
+//! 5. A row that crosses into another share is left unfinished, in the share's seam. [`seams`] finishes it.
+//!
+//! One row with an operator that commutes needs none of this, and goes to [`flat`].
 
 use core::marker::PhantomData;
 
@@ -40,7 +53,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, share, scr
         let values = cast::<u8, T, _>(values);
         let joiner =
             Joiner { operator: operator_from::<T, O>(settings), out: cast(out), marker: PhantomData };
-        let rows = Rows { offsets, count: joiner.out.len() as u64, values: values.len() as u64 };
+        let rows = RowOffsets { offsets, count: joiner.out.len() as u64, values: values.len() as u64 };
         if O::COMMUTATIVE && is_small::<T, O>() && rows.count == 1 {
             flat::fold(joiner.operator, values);
         } else {
@@ -51,13 +64,13 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, share, scr
 }
 
 #[derive(Clone, Copy)]
-struct Rows {
+struct RowOffsets {
     offsets: Slice<u64>,
     count: u64,
     values: u64,
 }
 
-impl Rows {
+impl RowOffsets {
     /// Where `row` starts. Rows past the last are empty.
     fn start(self, row: u64) -> u64 {
         match self.offsets.get(row as usize) {
@@ -95,7 +108,12 @@ impl Rows {
 ///
 /// # Safety
 /// As for [`run`].
-unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, rows: Rows, share: u64) {
+unsafe fn walk<T: Pod, O: Operator<T>>(
+    joiner: &Joiner<T, O>,
+    values: Slice<T>,
+    rows: RowOffsets,
+    share: u64,
+) {
     let (operator, seams, own) = (joiner.operator, seams::of_warps(), u64::from(lane()));
     let index = (thread::block_idx_x() as usize * WARPS + warp_index()) as u64;
     let steps = ((index + own / 16) * share).min(rows.values + rows.count);
@@ -103,7 +121,7 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
     let [first_row, start] = warp::shuffle([ends, steps - ends], 0);
     let [open_row, end] = warp::shuffle([ends, steps - ends], 16);
 
-    let stage = Stage::<T, O>::new(operator);
+    let stage = StagedTile::<T, O>::new(operator);
     let mut tile = Tile::first(values, start, end);
     // SAFETY: valid offsets put the share within the values.
     let mut fetched = unsafe { tile.fetch(values) };
@@ -175,13 +193,13 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
 const LOADS: usize = 4;
 
 /// A warp's shared memory: a tile, and the total of each of its chunks.
-struct Stage<T, O: Operator<T>> {
+struct StagedTile<T, O: Operator<T>> {
     operator: O,
     values: Shared<T>,
     totals: Shared<O::State>,
 }
 
-impl<T: Pod, O: Operator<T>> Stage<T, O> {
+impl<T: Pod, O: Operator<T>> StagedTile<T, O> {
     const CHUNK: u32 = Tile::<T>::CHUNK;
 
     fn new(operator: O) -> Self {

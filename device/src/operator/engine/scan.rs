@@ -1,4 +1,13 @@
-//! Scanning values in one pass, restarting wherever a bit says that a row starts.
+//! Segmented inclusive scan, in a single pass that reads each value once and writes each result once.
+//!
+//! An earlier launch has set a bit for each value that starts a row. A block scans one tile of values:
+//!
+//! 1. It takes the next tile number from an atomic counter, so that every earlier tile is already running.
+//! 2. Each warp scans its part of the tile in registers, starting anew at each set bit.
+//! 3. The block publishes the tile's aggregate, and learns that of all earlier tiles by decoupled look-back.
+//!    See [`look_back`](super::look_back).
+//! 4. Values whose row began before their warp's part get that earlier state put in front. Then all results are
+//!    written.
 
 use core::hint::select_unpredictable;
 
@@ -6,7 +15,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::common::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
 pub use super::look_back::board_words;
-use super::look_back::{Board, NO_START, Run, Runs, scan_lanes};
+use super::look_back::{Aggregate, Aggregates, Board, NO_START, scan_lanes};
 use super::tuning::{SCAN_BLOCKS, SCAN_PREFETCH, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
@@ -115,8 +124,8 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
     });
 
     let start_before = |place: u32| starts.last_before(place).map(|place| base as u64 + u64::from(place));
-    let own = Run { start: start_before(warp_len as u32).unwrap_or(NO_START), state: in_warp };
-    let prefix = runs_before(operator, own, Board(board.part(1, board.len() - 1)), ticket.read(0));
+    let own = Aggregate { start: start_before(warp_len as u32).unwrap_or(NO_START), state: in_warp };
+    let prefix = aggregates_before(operator, own, Board(board.part(1, board.len() - 1)), ticket.read(0));
 
     let is_packed = is_whole && out.address().is_multiple_of(size_of::<[O::Output; WIDTH]>());
     unrolled(steps, |step| {
@@ -167,19 +176,24 @@ unsafe fn write_results<R: Pod, const WIDTH: usize>(out: SliceMut<R>, index: usi
     }
 }
 
-/// From each warp's `own` run, the run of all values before that warp's.
-fn runs_before<T, O: Operator<T>>(operator: O, own: Run<O::State>, board: Board, tile: u32) -> Run<O::State> {
-    let warps = Runs(shared_array![u64; WARPS], shared_array![O::State; WARPS]);
+/// From each warp's `own` aggregate, the aggregate of all values before that warp's.
+fn aggregates_before<T, O: Operator<T>>(
+    operator: O,
+    own: Aggregate<O::State>,
+    board: Board,
+    tile: u32,
+) -> Aggregate<O::State> {
+    let warps = Aggregates(shared_array![u64; WARPS], shared_array![O::State; WARPS]);
     if lane() == 0 {
         warps.write(warp_index(), own);
     }
     thread::sync_threads();
     // The first warp, which nothing in the block precedes, adds up the whole tile instead.
-    let (is_first, mut run) = (warp_index() == 0, Run::empty(operator));
+    let (is_first, mut aggregate) = (warp_index() == 0, Aggregate::empty(operator));
     let count = if is_first { WARPS } else { warp_index() };
-    rolled(0, count as u32, |other| run = run.then(operator, warps.read(other as usize)));
-    let tiles = board.exchange(operator, tile, run);
-    if is_first { tiles } else { tiles.then(operator, run) }
+    rolled(0, count as u32, |other| aggregate = aggregate.then(operator, warps.read(other as usize)));
+    let tiles = board.exchange(operator, tile, aggregate);
+    if is_first { tiles } else { tiles.then(operator, aggregate) }
 }
 
 /// The bits of a warp's values that say where rows start: 32 in each lane.

@@ -1,4 +1,21 @@
-//! Finishing the rows that cross from one share of the work into another, in a fixed order.
+//! Finishes the rows that cross from one share of the work into another. This is merge path's fix-up step.
+//!
+//! A share may start and end in the middle of a row. Its *seam* holds the partial results of those two rows:
+//!
+//! ```text
+//! share    … 4 5 ┃ 6 7 ┃ 8 ┃ 9 1 …
+//!           head   whole rows  tail
+//! ```
+//!
+//! Two neighbouring seams join into one. The left tail and the right head are parts of the same row, which is
+//! then complete and is written out. Joining is associative, so it is done as a reduction:
+//!
+//! 1. Each block joins the seams of its warps, writes the result to scratch memory, and adds 1 to the tally.
+//! 2. The block that brings the tally to the number of blocks knows that it is the last. It joins all blocks'
+//!    seams, and sets the tally back to 0.
+//!
+//! So no second launch is needed. The seams are always joined in the order of their shares, whichever block
+//! does it, which is why float results have the same bits on every run.
 
 use bytemuck::Pod;
 

@@ -1,4 +1,7 @@
-//! A warp's window on the values, which it moves from global to shared memory.
+//! A tile: the values that a warp copies from global to shared memory at one time.
+//!
+//! A tile starts on a cache line, so that it is loaded in aligned 16-byte vectors. A *place* is a position in
+//! the tile. The first and the last tile of a share have places that hold none of the share's values.
 
 use core::marker::PhantomData;
 

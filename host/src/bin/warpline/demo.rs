@@ -23,9 +23,9 @@ struct Report {
 }
 
 /// Runs a job on about this many bytes of input.
-type Job = fn(&Device, usize) -> warpline::Result<Report>;
+type Demonstration = fn(&Device, usize) -> warpline::Result<Report>;
 
-const JOBS: &[(&str, Job)] = &[
+const JOBS: &[(&str, Demonstration)] = &[
     ("copy", copy),
     ("crossover", crossover),
     ("stencil", stencil),

@@ -24,14 +24,18 @@ pub(in crate::io) fn element_type(path: &Path, file: &mut File) -> Result<Elemen
 }
 
 /// What a packed file holds beside its values, checked against them.
-pub(in crate::io) struct Layout {
+pub(in crate::io) struct PackedIndex {
     pub names: Vec<String>,
     pub row_offsets: Vec<u64>,
     pub file_offsets: Vec<u64>,
 }
 
 /// Appends a packed file's values to `values`. The layout counts from the first of them.
-pub(in crate::io) fn append<T: Real>(path: &Path, file: &mut File, values: &mut Vec<T>) -> Result<Layout> {
+pub(in crate::io) fn append<T: Real>(
+    path: &Path,
+    file: &mut File,
+    values: &mut Vec<T>,
+) -> Result<PackedIndex> {
     let mut archive = Archive::open(path, file)?;
     let names = archive.array("names")?.read_strings()?;
     let file_offsets = archive.array("file_offsets")?.read_indices()?;
@@ -49,7 +53,7 @@ pub(in crate::io) fn append<T: Real>(path: &Path, file: &mut File, values: &mut 
         return Err(fault("names", Error::invalid(message)));
     }
     let (_, row_offsets, file_offsets) = files.into_parts();
-    Ok(Layout { names, row_offsets, file_offsets })
+    Ok(PackedIndex { names, row_offsets, file_offsets })
 }
 
 /// Whether the file ends as a zip archive does: in a record of 22 bytes, and a comment of less than 64 KiB.

@@ -65,7 +65,7 @@ pub(super) enum Work {
     Step(Result<Step<Piece>>),
 }
 
-pub(super) struct Job {
+pub(super) struct ReadJob {
     /// The number of jobs before this one.
     pub index: u64,
     /// The bytes of input that it covers.
@@ -89,7 +89,7 @@ impl Jobs {
         self.inputs.len() == 0 && matches!(self.large_file, Steps::Done)
     }
 
-    pub(super) fn next(&mut self) -> Option<Job> {
+    pub(super) fn next(&mut self) -> Option<ReadJob> {
         let (work, size) = loop {
             if let Some(step) = self.large_file.next() {
                 let size = match &step {
@@ -106,6 +106,6 @@ impl Jobs {
             }
         };
         self.issued += 1;
-        Some(Job { index: self.issued - 1, size, work })
+        Some(ReadJob { index: self.issued - 1, size, work })
     }
 }

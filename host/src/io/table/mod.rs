@@ -14,7 +14,7 @@ use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, npy};
 use crate::data::Matrix;
 use crate::error::{Error, Result};
 
-type Progress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
+type OnProgress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 
 /// Reads numbers from text tables, `.npy` arrays and packed `.npz` files.
 ///
@@ -39,7 +39,7 @@ type Progress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 #[must_use]
 pub struct TableReader<'a> {
     options: Options,
-    progress: Option<Box<Progress<'a>>>,
+    progress: Option<Box<OnProgress<'a>>>,
 }
 
 impl<'a> TableReader<'a> {

@@ -14,7 +14,7 @@ use std::{iter, mem};
 use rayon::prelude::*;
 
 use super::TableReader;
-use super::jobs::{Job, Jobs, Step, Work};
+use super::jobs::{Jobs, ReadJob, Step, Work};
 use super::sink::Sink;
 use super::values::{Tail, Values};
 use crate::error::Result;
@@ -69,7 +69,7 @@ pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut 
 struct Spare<T>(Mutex<Vec<Parsed<T>>>);
 
 impl<T: Real> Spare<T> {
-    fn work(&self, job: Job, reader: &TableReader) -> Done<T> {
+    fn work(&self, job: ReadJob, reader: &TableReader) -> Done<T> {
         let parse = |step: Result<Step<Piece>>| {
             Ok(match step? {
                 Step::Start(path, skipped, note) => Step::Start(path, skipped, note),

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::io::text::{is_null, read_column};
 
 pub(super) fn parse<T: Real>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
-    let table = Table::read(cursor, header)?;
+    let table = ParentTable::read(cursor, header)?;
     let parents = table.parents()?;
     let mut values =
         read_column(table.values.iter(), decimal).map_err(|(row, message)| table.error(row, message))?;
@@ -26,7 +26,7 @@ pub(super) fn parse<T: Real>(cursor: Cursor, header: &Header, decimal: Option<De
 
 /// Refuses what is wrong with a row by itself, whatever other rows the table has.
 pub(super) fn check_rows(cursor: Cursor, header: &Header) -> Result<()> {
-    Table::read(cursor, header).map(drop)
+    ParentTable::read(cursor, header).map(drop)
 }
 
 /// The cells of one column, without an allocation each.
@@ -51,7 +51,7 @@ impl Column {
     }
 }
 
-struct Table<'a> {
+struct ParentTable<'a> {
     cursor: Cursor<'a>,
     /// Where each row starts in the text.
     offsets: Vec<usize>,
@@ -61,7 +61,7 @@ struct Table<'a> {
     values: Column,
 }
 
-impl<'a> Table<'a> {
+impl<'a> ParentTable<'a> {
     fn read(cursor: Cursor<'a>, header: &Header) -> Result<Self> {
         let [ids, parents, names, values] = Default::default();
         let mut table = Self { cursor, offsets: Vec::new(), ids, parents, names, values };

@@ -3,8 +3,8 @@
 #![allow(unsafe_code)]
 
 use bytemuck::Pod;
-use warpline_device::kernels::batch::tuning::{HEAVY_WAVES, PIECE, THREADS, TINY, WARPS};
-use warpline_device::kernels::batch::{self as kernels, Elements, MAX_RANGES, Range, Rows};
+use warpline_device::kernels::batch::tuning::{HEAVY_WAVES, SHARE, THREADS, TINY, WARPS};
+use warpline_device::kernels::batch::{self as kernels, Elements, MAX_RANGES, Range, RowCopy};
 
 use crate::error::Result;
 use crate::resident::{MatrixView, MatrixViewMut};
@@ -64,7 +64,7 @@ fn in_launches_of<T: Pod>(
             device.launch_params(light, Launch::blocks(groups.div_ceil(WARPS), THREADS), params)?;
 
             let resident = device.blocks_at_once(kernels::copy_heavy(), THREADS)?;
-            let blocks = destination.len().div_ceil(PIECE * WARPS).min(waves * resident);
+            let blocks = destination.len().div_ceil(SHARE * WARPS).min(waves * resident);
             let params = (source, destination, elements, ranges, queue.view().param());
             device.launch_params(kernels::copy_heavy(), Launch::blocks(blocks, THREADS), params)?;
         }
@@ -81,7 +81,7 @@ pub fn rows<T: Pod>(
 ) -> Result<()> {
     assert_eq!(source.columns(), destination.columns());
     let side = |matrix: MatrixView<T>| (matrix.rows(), matrix.pitch() * size_of::<T>());
-    let rows = Rows::new(source.columns() * size_of::<T>(), side(source), side(destination.view()));
+    let rows = RowCopy::new(source.columns() * size_of::<T>(), side(source), side(destination.view()));
     let (source, destination) = (source.cells().bytes().param(), destination.into_cells().bytes().param());
     let launch = Launch::blocks(rows.warps().div_ceil(WARPS), THREADS);
     // SAFETY: the views are this device's and borrowed. The block

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use warpline_device::Slice;
 use warpline_device::internal::tree_layout::Section::{Ends, Parents};
-use warpline_device::kernels::tree::operators::{Add, Max, Min, Operator, Sum};
+use warpline_device::kernels::tree::operators::{Add, Max, Min, Monoid, Sum};
 use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
 
 use super::{cpu, plan};
@@ -233,7 +233,7 @@ fn paths<V: Add + Send + Sync>(
     Ok(())
 }
 
-fn subtrees<V: Pod + Send + Sync, O: Operator<V>>(
+fn subtrees<V: Pod + Send + Sync, O: Monoid<V>>(
     kernels: SubtreeKernels<V>,
     tree: Structure,
     values: View<V>,

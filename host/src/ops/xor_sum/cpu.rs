@@ -1,7 +1,7 @@
 //! The XOR/sum tree on the CPU.
 
 use rayon::prelude::*;
-use warpline_device::kernels::xor_sum::Level;
+use warpline_device::kernels::xor_sum::LevelSpan;
 
 use crate::sys::{GRAIN, with_simd};
 
@@ -28,7 +28,7 @@ fn chunk_root(chunk: &[u8]) -> u8 {
 }
 
 /// Writes all `levels` of a non-empty input into `tree`.
-pub fn levels(input: &[u8], tree: &mut [u8], levels: &[Level]) {
+pub fn levels(input: &[u8], tree: &mut [u8], levels: &[LevelSpan]) {
     halve(input, &mut tree[..levels[0].len], |a, b| a ^ b);
     for [below, level] in levels.array_windows() {
         let (done, rest) = tree.split_at_mut(level.start);

@@ -3,7 +3,7 @@
 mod cpu;
 mod plan;
 
-use warpline_device::kernels::xor_sum::Level;
+use warpline_device::kernels::xor_sum::LevelSpan;
 
 use crate::error::{Result, ensure};
 use crate::runtime::{Buffer, Device, View, ViewMut};
@@ -14,15 +14,15 @@ use crate::runtime::{Buffer, Device, View, ViewMut};
 #[derive(Debug)]
 pub struct XorSumTree {
     bytes: Buffer<u8>,
-    levels: Vec<Level>,
+    levels: Vec<LevelSpan>,
 }
 
 /// Lays out the levels above `len` bytes, each on a cache line of its own, and returns them with their room.
-fn lay_out(len: usize) -> (Vec<Level>, usize) {
+fn lay_out(len: usize) -> (Vec<LevelSpan>, usize) {
     let (mut levels, mut start, mut len) = (Vec::new(), 0, len.max(1));
     while levels.is_empty() || len > 1 {
         len = len.div_ceil(2);
-        levels.push(Level { start, len });
+        levels.push(LevelSpan { start, len });
         start += len.next_multiple_of(128);
     }
     (levels, start)
@@ -36,7 +36,7 @@ impl XorSumTree {
 
     /// The levels, from the XOR level to the root.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = View<'_, u8>> + DoubleEndedIterator {
-        let view = |level: &Level| self.bytes.slice(level.start..level.start + level.len);
+        let view = |level: &LevelSpan| self.bytes.slice(level.start..level.start + level.len);
         self.levels.iter().map(move |level| view(level).expect("the levels lie in the buffer"))
     }
 

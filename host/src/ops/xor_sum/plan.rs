@@ -5,7 +5,7 @@
 use warpline_device::kernels::xor_sum::tuning::{
     LEVEL_THREADS, LEVEL_TILE, ROOT_THREADS, ROOT_TILE, ROOT_WAVES,
 };
-use warpline_device::kernels::xor_sum::{LEVELS_PER_LAUNCH, Level, xor_sum_levels, xor_sum_root};
+use warpline_device::kernels::xor_sum::{LEVELS_PER_LAUNCH, LevelSpan, xor_sum_levels, xor_sum_root};
 
 use crate::error::Result;
 use crate::runtime::{Device, Launch, View, ViewMut};
@@ -26,20 +26,20 @@ pub fn root(device: &Device, input: View<u8>, root: ViewMut<u8>) -> Result<()> {
 }
 
 /// Writes all `levels` of a non-empty input into `tree`. Each launch reads the top level of the one before.
-pub fn levels(device: &Device, input: View<u8>, mut tree: ViewMut<u8>, levels: &[Level]) -> Result<()> {
-    let fits = |level: &Level| {
+pub fn levels(device: &Device, input: View<u8>, mut tree: ViewMut<u8>, levels: &[LevelSpan]) -> Result<()> {
+    let fits = |level: &LevelSpan| {
         level.start.is_multiple_of(16) && level.start + level.len.next_multiple_of(16) <= tree.len()
     };
     assert!(tree.view().address().is_multiple_of(16) && levels.iter().all(fits));
-    let mut below: Option<Level> = None;
+    let mut below: Option<LevelSpan> = None;
     for group in levels.chunks(LEVELS_PER_LAUNCH) {
         let base = group[0].start;
         let (done, rest) = tree.view_mut().split_at(base)?;
         let source =
             below.map_or(Ok(input), |level| done.view().slice(level.start..level.start + level.len))?;
-        let mut targets = [Level::default(); LEVELS_PER_LAUNCH];
+        let mut targets = [LevelSpan::default(); LEVELS_PER_LAUNCH];
         for (target, level) in targets.iter_mut().zip(group) {
-            *target = Level { start: level.start - base, len: level.len };
+            *target = LevelSpan { start: level.start - base, len: level.len };
         }
         let launch = Launch::blocks(source.len().div_ceil(LEVEL_TILE), LEVEL_THREADS);
         // SAFETY: the block size is the kernel's own, and the levels were checked above.

@@ -53,7 +53,8 @@ impl Emulation {
     /// # Safety
     /// While this exists, `regions` are host memory that it may read, and write where they say so.
     pub unsafe fn new(shape: Shape, regions: Vec<Region>, seats: usize) -> Self {
-        let seat = |_| RefCell::new(Seat { shared: SharedMemory::new(shape.block), lanes: vec![[None; 32]; 32] });
+        let seat =
+            |_| RefCell::new(Seat { shared: SharedMemory::new(shape.block), lanes: vec![[None; 32]; 32] });
         let (position, running) = Default::default();
         Self {
             shape,

@@ -41,8 +41,8 @@ fn batch(bench: &Bench, mean: usize) -> Result<Timing> {
     let least_bytes = 2 * total + size_of_val(ranges.as_slice());
     let (source, ranges) = (device.upload(inputs::values::<u8>(1, total))?, device.upload(ranges)?);
     let mut destination = device.zeros(total + SHIFT)?;
-    let timing =
-        bench.time(least_bytes, &mut || device.copy_device_ranges_into(&source, &ranges, &mut destination))?;
+    let timing = bench
+        .time(least_bytes, &mut || device.copy_device_ranges_into(&source, &ranges, &mut destination))?;
     bench.save("source", &source)?;
     bench.save("ranges", &ranges)?;
     bench.save("result", &destination)?;

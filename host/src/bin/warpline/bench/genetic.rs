@@ -55,8 +55,9 @@ fn select(bench: &Bench) -> Result<Timing> {
     let (device, rows) = (&bench.device, bench.size(PARENT_BYTES / 300));
     let (fitness, mut winners) = (device.upload(inputs::floats(4, rows))?, device.zeros(rows)?);
     let bytes = rows * (size_of::<f32>() + size_of::<u64>());
-    Ok(bench
-        .time(bytes, &mut || device.select_winners_into(&fitness, Tournament::highest_of(4), 1, &mut winners))?)
+    Ok(bench.time(bytes, &mut || {
+        device.select_winners_into(&fitness, Tournament::highest_of(4), 1, &mut winners)
+    })?)
 }
 
 /// One mutation in a row on average. The floor is that of a pass over the population.

@@ -18,8 +18,9 @@ pub const CASES: &[Case] = &[
 fn upload(bench: &Bench) -> Result<Timing> {
     let bytes = inputs::values::<u8>(1, bench.size(GIB));
     let mut buffer = bench.device.zeros(bytes.len())?;
-    let timing = bench
-        .wall_time(bytes.len(), &mut || buffer.view_mut().upload(&bytes).and_then(|()| bench.device.wait()))?;
+    let timing = bench.wall_time(bytes.len(), &mut || {
+        buffer.view_mut().upload(&bytes).and_then(|()| bench.device.wait())
+    })?;
     bench.save_with("source", || Ok(bytes))?;
     bench.save("result", &buffer)?;
     Ok(timing)
@@ -57,7 +58,8 @@ fn pinned_upload(bench: &Bench) -> Result<Timing> {
 fn pinned_download(bench: &Bench) -> Result<Timing> {
     let (device, len) = (&bench.device, bench.size(GIB));
     let (mut pinned, buffer) = (device.pinned_zeros::<u8>(len)?, device.zeros(len)?);
-    Ok(bench.wall_time(len, &mut || buffer.view().queue_download(&mut pinned).and_then(|()| device.wait()))?)
+    Ok(bench
+        .wall_time(len, &mut || buffer.view().queue_download(&mut pinned).and_then(|()| device.wait()))?)
 }
 
 /// Upload, scan and download of 32 chunks on two streams, so that the bus works both ways at once.

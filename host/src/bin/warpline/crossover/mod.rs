@@ -65,7 +65,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
         return Err(Failure::usage("children are written as .npy or as text, not as .png"));
     }
     context.check_device()?;
-    let job = Job { args, context, output, format };
+    let job = Crossing { args, context, output, format };
     let mut input = input::open(&args.file);
     match context.time(Phase::Read, || input.element_type())? {
         None => job.text(input),
@@ -83,14 +83,14 @@ pub fn run(args: &Args, context: &Context) -> Result {
     }
 }
 
-struct Job<'a> {
+struct Crossing<'a> {
     args: &'a Args,
     context: &'a Context,
     output: Output,
     format: MatrixFormat,
 }
 
-impl Job<'_> {
+impl Crossing<'_> {
     fn array<T: Pod + Into<u64>>(&self, input: Input, element: ElementType) -> Result {
         let children = self.cross(self.context.time(Phase::Read, || read_npy_bits::<T>(input))?)?;
         self.write(|out| write::array(out, self.format, &children, element))

@@ -21,7 +21,7 @@ const BINARY: [&str; 16] = [
 pub trait WriteSeek: Write + Seek {}
 impl<W: Write + Seek> WriteSeek for W {}
 
-type Content<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
+type Writing<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + 'a>;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -97,7 +97,7 @@ impl Output {
     }
 
     /// Not generic, so that it is compiled once and not for each caller.
-    fn write_boxed(&self, content: Content) -> Result {
+    fn write_boxed(&self, content: Writing) -> Result {
         let written = match &self.target {
             Target::Stdout => buffered(io::stdout().lock(), |out| content(out)),
             Target::Stream => OpenOptions::new()

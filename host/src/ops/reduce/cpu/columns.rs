@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use warpline_device::operator::Operator;
-use warpline_device::operator::engine::columns::Level;
+use warpline_device::operator::engine::columns::BandLevel;
 
 use super::fold::is_one_task;
 use crate::resident::Bands;
@@ -26,7 +26,7 @@ struct Tables<'a> {
 impl<'a> Tables<'a> {
     fn new(bands: &'a Bands, offsets: &'a [u64], height: usize) -> Self {
         let (index, level) = (bands.index().host(), bands.levels()[height]);
-        let first_cells = |level: Level| &index[level.first_cells..=level.first_cells + level.bands];
+        let first_cells = |level: BandLevel| &index[level.first_cells..=level.first_cells + level.bands];
         Self {
             offsets: height.checked_sub(1).map_or(offsets, |below| first_cells(bands.levels()[below])),
             first_rows: &index[level.first_rows..=level.first_rows + level.bands],

@@ -6,12 +6,12 @@
 use std::sync::OnceLock;
 
 use bytemuck::Pod;
-use warpline_device::kernels::tree::operators::Operator;
+use warpline_device::kernels::tree::operators::Monoid;
 
 use super::{spine, tile_len};
 use crate::sys::parallel;
 
-pub(crate) fn reduce_subtrees<T: Pod + Send + Sync, O: Operator<T>>(
+pub(crate) fn reduce_subtrees<T: Pod + Send + Sync, O: Monoid<T>>(
     parents: &[u32],
     ends: &[u32],
     value: impl Fn(usize) -> T + Sync,

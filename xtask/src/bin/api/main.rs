@@ -1,4 +1,6 @@
-//! `cargo api`: holds the public API against the listings in `api/`.
+//! `cargo api`: holds the public API against its listings in `tests/api/`, and against those of each release.
+
+mod promises;
 
 use std::error::Error;
 use std::path::Path;
@@ -10,16 +12,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 const PACKAGES: [&str; 3] = ["warpline", "warpline-builder", "warpline-device"];
 
 /// Marks lines that promise nothing: unstable auto traits, the built-in operators' states, and a hidden type.
-const UNPROMISED: [&str; 4] =
-    ["::marker::Freeze ", "::marker::UnsafeUnpin ", "::State = ", "::faults::Faults"];
+const UNPROMISED: [&str; 4] = ["::marker::Freeze ", "::marker::UnsafeUnpin ", "::State = ", "::Faults"];
 
-const USAGE: &str = "Usage: cargo api check    fail if the public API differs from api/*.txt
-       cargo api update   rewrite api/*.txt";
+const USAGE: &str = "Usage: cargo api check    fail if the public API differs from tests/api/, or lacks anything that was released
+       cargo api update   rewrite tests/api/";
 
-const BROKEN: &str = "Lines with `-` were removed or changed, which breaks the promise in docs/stability.md.
-Restore them, unless this is a release that may break it.";
-
-const STALE: &str = "Lines with `+` alone are additions, which only need `cargo api update`.";
+const BROKEN: &str =
+    "These released items are gone or changed, which breaks the promise in docs/stability.md. Restore them.";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this package is inside the workspace")
@@ -58,34 +57,48 @@ fn listing(package: &str) -> Result<String> {
     Ok(lines.filter(|line| !UNPROMISED.iter().any(|mark| line.contains(mark))).collect())
 }
 
-fn check() -> Result {
-    let (mut removed, mut added) = (false, false);
-    for package in PACKAGES {
-        let path = format!("api/{package}.txt");
-        let old = fs::read_to_string(root().join(&path)).map_err(|error| format!("{path}: {error}"))?;
-        // In order, because a method's bounds are on the line of the impl above it.
-        for change in diff::lines(&old, &listing(package)?) {
-            let (sign, line, found) = match change {
-                diff::Result::Left(line) => ('-', line, &mut removed),
-                diff::Result::Right(line) => ('+', line, &mut added),
-                diff::Result::Both(..) => continue,
-            };
-            println!("{path}: {sign} {line}");
-            *found = true;
+fn read(path: &Path) -> Result<String> {
+    Ok(fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+fn check_releases() -> Result {
+    let mut broken = Vec::new();
+    for release in fs::read_dir(root().join("tests/releases"))? {
+        let release = release?.path();
+        for package in PACKAGES {
+            let released = read(&release.join(format!("api/{package}.txt")))?;
+            broken.extend(promises::broken(&released, &listing(package)?));
         }
     }
-    match (removed, added) {
-        (true, _) => return Err(format!("{BROKEN}\n{STALE}").into()),
-        (false, true) => return Err(STALE.into()),
-        (false, false) => println!("the public API matches api/"),
+    if broken.is_empty() { Ok(()) } else { Err(format!("{}\n{BROKEN}", broken.join("\n")).into()) }
+}
+
+fn check() -> Result {
+    check_releases()?;
+    let mut is_stale = false;
+    for package in PACKAGES {
+        let path = format!("tests/api/{package}.txt");
+        for change in diff::lines(&read(&root().join(&path))?, &listing(package)?) {
+            match change {
+                diff::Result::Left(line) => println!("{path}: - {line}"),
+                diff::Result::Right(line) => println!("{path}: + {line}"),
+                diff::Result::Both(..) => continue,
+            }
+            is_stale = true;
+        }
     }
+    if is_stale {
+        return Err("The public API has changed. If that is meant, run `cargo api update`.".into());
+    }
+    println!("the public API matches tests/api/, and holds all that was released");
     Ok(())
 }
 
 fn update() -> Result {
-    PACKAGES
-        .iter()
-        .try_for_each(|package| Ok(fs::write(root().join(format!("api/{package}.txt")), listing(package)?)?))
+    for package in PACKAGES {
+        fs::write(root().join(format!("tests/api/{package}.txt")), listing(package)?)?;
+    }
+    check_releases()
 }
 
 fn main() -> ExitCode {

@@ -3,9 +3,9 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../host/src/bin/warpline/failure.rs"]
+#[path = "../../../host/src/bin/warpline/failure.rs"]
 mod failure;
-#[path = "../../host/src/bin/warpline/crossover/text.rs"]
+#[path = "../../../host/src/bin/warpline/crossover/text.rs"]
 mod text;
 
 use std::path::Path;
