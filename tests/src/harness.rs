@@ -93,7 +93,10 @@ pub fn assert_same<T: PartialEq + std::fmt::Debug>(
     case: impl std::fmt::Display,
 ) {
     assert_eq!(found.len(), expected.len(), "{case}: the lengths differ");
-    if let Some(at) = found.iter().zip(expected).position(|(found, expected)| found != expected) {
+    // Slices of integers are compared by `memcmp`, which is fast without optimisation too.
+    if found != expected
+        && let Some(at) = found.iter().zip(expected).position(|(found, expected)| found != expected)
+    {
         panic!("{case}: element {at} is {:?}, not {:?}", found[at], expected[at]);
     }
 }

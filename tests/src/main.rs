@@ -5,6 +5,7 @@ mod harness;
 
 mod batch;
 mod cli;
+mod columns;
 mod copy;
 mod device;
 mod driver;

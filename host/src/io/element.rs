@@ -102,3 +102,19 @@ macro_rules! float {
     };
 }
 warpline_device::__element_types!(floats => float);
+
+/// The instance for `$real` of a function that is generic over [`Real`], as a pointer of the type `$pointer`.
+///
+/// Both instances are compiled once, with this crate. A plain call from generic code would compile the
+/// function again in every crate that uses it, and without optimisation in a debug build of that crate.
+macro_rules! compiled_once {
+    ($function:path as $pointer:ident<$real:ty>) => {{
+        #[inline(never)]
+        fn instances() -> [&'static dyn std::any::Any; 2] {
+            const { [&($function as $pointer<f32>), &($function as $pointer<f64>)] }
+        }
+        let mut instances = instances().into_iter();
+        *instances.find_map(|instance| instance.downcast_ref::<$pointer<$real>>()).expect("`Real` is sealed")
+    }};
+}
+pub(super) use compiled_once;

@@ -41,9 +41,8 @@ fn check<T: Pod + PartialEq + Debug>(
         assert_eq!(device.counters().allocations, allocations);
         for row in 0..rows {
             let picked = if gather { indices[row] as usize } else { row };
-            for column in 0..columns {
-                expected[to.0 + row * to_pitch + column] = source[from.0 + picked * from_pitch + column];
-            }
+            expected[to.0 + row * to_pitch..][..columns]
+                .copy_from_slice(&source[from.0 + picked * from_pitch..][..columns]);
         }
         let case = format_args!("{rows} x {columns} from {from:?} to {to:?}, gather {gather}");
         assert_same(&destination.download()?, &expected, case);

@@ -7,6 +7,7 @@ use warpline::io::{Dataset, ElementType, Real, write_npy_bits, write_packed};
 use warpline::{Device, Jagged3, Matrix};
 
 use super::{Sandbox, finish};
+use crate::columns::columns_of;
 use crate::harness::{Outcome, Trial, scaled};
 use crate::random::around;
 
@@ -40,11 +41,7 @@ const CHUNK_COLUMNS: usize = 45;
 fn parts(files: &Files, per: &str) -> Vec<(String, Vec<(usize, f64)>)> {
     let flat = |rows: &[Vec<f64>]| rows.concat().into_iter().enumerate().collect();
     let columns = |key: &str, rows: &[Vec<f64>]| -> Vec<_> {
-        let column =
-            |at| rows.iter().enumerate().filter_map(|(row, cells)| Some((row, *cells.get(at)?))).collect();
-        (0..rows.iter().map(Vec::len).max().unwrap_or(0))
-            .map(|at| (format!("{key}{at},"), column(at)))
-            .collect()
+        columns_of(rows).into_iter().enumerate().map(|(at, column)| (format!("{key}{at},"), column)).collect()
     };
     let named = files.iter().enumerate().map(|(file, rows)| (format!("f{file},"), rows));
     match per {

@@ -71,10 +71,12 @@ fn check<T: Pod + PartialEq + Debug>(
         let children = MatrixViewMut::new(rows, genes, to_pitch, cells.slice_mut(to.0..)?)?;
         device.crossover_into(parents, Cuts::at(&on_device.1), children)?;
         for child in 0..rows {
-            for gene in 0..genes {
-                let parent = donor(child, gene, &cuts);
+            let cut = cuts.get(child / 2).map_or(genes, |&cut| cut as usize);
+            for (first, end) in [(0, cut), (cut, genes)] {
+                let parent = donor(child, first, &cuts);
                 let row = if picked { picks[parent] as usize } else { parent };
-                expected[to.0 + child * to_pitch + gene] = source[from.0 + row * from_pitch + gene];
+                expected[to.0 + child * to_pitch..][first..end]
+                    .copy_from_slice(&source[from.0 + row * from_pitch..][first..end]);
             }
         }
         assert_same(

@@ -119,15 +119,16 @@ fn integer_means_do_not_wrap(device: &Device) -> Outcome {
 /// On the emulator, each run has another order of blocks and threads.
 fn float_sums_repeat(device: &Device) -> Outcome {
     let shape = vec![lengths(7, scaled(device, 200, 20_000), 40), vec![scaled(device, 20_000, 3_000_000)]];
+    let floats = random::floats(8, shape.iter().flatten().sum());
+    let floats: Vec<_> = floats.into_iter().map(|value| value as f32).collect();
     let run = |seed| -> warpline::Result<Vec<u32>> {
         let is_emulator = device.kind() == DeviceKind::Emulator;
         let device = if is_emulator { Device::emulator_with_seed(seed) } else { device.clone() };
-        let values = |len| random::floats(8, len).into_iter().map(|value| value as f32).collect();
-        let (table, mut sums) = (Table::<f32>::new(&device, shape.clone(), values)?, Vec::new());
+        let (table, mut sums) = (Table::new(&device, shape.clone(), |_| floats.clone())?, Vec::new());
         for per in [Per::All, Per::Row, Per::Column] {
-            sums.extend([table.reduce(per, Sum)?, table.scan(per, Sum)?].concat());
+            sums.append(&mut [table.reduce(per, Sum)?, table.scan(per, Sum)?].concat());
         }
-        Ok(sums.into_iter().map(f32::to_bits).collect())
+        Ok(bytemuck::cast_vec(sums))
     };
     let first = run(1)?;
     assert!(run(2)? == first && run(3)? == first);

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use warpline::{Device, Error, Jagged3, PartialStats, PartialSummary, Per, Summary};
 
+use crate::columns::columns_of;
 use crate::harness::{Outcome, Trial, assert_refused, scaled};
 use crate::random;
 
@@ -52,16 +53,11 @@ fn parts_merge_to_the_whole_in_any_grouping(device: &Device) -> Outcome {
 }
 
 fn parts(groups: &[Vec<Vec<i32>>], per: Per) -> Vec<Vec<(usize, i32)>> {
-    let columns = |rows: &[Vec<i32>]| -> Vec<Vec<_>> {
-        let column =
-            |at| rows.iter().enumerate().filter_map(|(row, cells)| Some((row, *cells.get(at)?))).collect();
-        (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(column).collect()
-    };
     match per {
         Per::Row => groups.concat().into_iter().map(numbered).collect(),
         Per::Group => groups.iter().map(|rows| numbered(rows.concat())).collect(),
-        Per::Column => columns(&groups.concat()),
-        Per::GroupColumn => groups.iter().flat_map(|rows| columns(rows)).collect(),
+        Per::Column => columns_of(&groups.concat()),
+        Per::GroupColumn => groups.iter().flat_map(|rows| columns_of(rows)).collect(),
         _ => vec![numbered(groups.concat().concat())],
     }
 }

@@ -8,12 +8,15 @@ mod values;
 use std::fmt;
 
 use self::sink::Sink;
+use super::element::compiled_once;
 use super::input::Content;
 use super::text::Options;
 use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, npy};
 use crate::data::Matrix;
 use crate::error::{Error, Result};
 
+type ReadFiles<T> = fn(&TableReader, Vec<Input>) -> Result<Dataset<T>>;
+type ReadMatrix<T> = fn(&TableReader, Input) -> Result<(Matrix<T>, Vec<Note>)>;
 type OnProgress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 
 /// Reads numbers from text tables, `.npy` arrays and packed `.npz` files.
@@ -106,9 +109,7 @@ impl<'a> TableReader<'a> {
         for input in inputs {
             files.extend(input.into().into_files()?);
         }
-        let mut sink = Sink::ragged();
-        let values = pipeline::run(self, files, &mut sink)?;
-        sink.into_dataset(values)
+        compiled_once!(files_of as ReadFiles<T>)(self, files)
     }
 
     /// Reads a text table whose rows have one length, or a `.npy` of two dimensions. Also returns notes
@@ -124,21 +125,30 @@ impl<'a> TableReader<'a> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn read_matrix<T: Real>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Vec<Note>)> {
-        let mut input = input.into();
-        match input.open()? {
-            Content::Npy(mut file) => {
-                let array = npy::Array::from_file(input.name(), &mut file)?;
-                Ok((npy::read_matrix(array, npy::Array::append_floats)?, Vec::new()))
-            }
-            Content::Packed(_) => {
-                Err(Error::format(input.name(), "found a zip archive, expected text or a .npy"))
-            }
-            text @ Content::Text(_) => {
-                input.put_back(text);
-                let mut sink = Sink::rectangular();
-                let values = pipeline::run(self, vec![input], &mut sink)?;
-                sink.into_matrix(values)
-            }
+        compiled_once!(matrix_of as ReadMatrix<T>)(self, input.into())
+    }
+}
+
+fn files_of<T: Real>(reader: &TableReader, files: Vec<Input>) -> Result<Dataset<T>> {
+    let mut sink = Sink::ragged();
+    let values = pipeline::run(reader, files, &mut sink)?;
+    sink.into_dataset(values)
+}
+
+fn matrix_of<T: Real>(reader: &TableReader, mut input: Input) -> Result<(Matrix<T>, Vec<Note>)> {
+    match input.open()? {
+        Content::Npy(mut file) => {
+            let array = npy::Array::from_file(input.name(), &mut file)?;
+            Ok((npy::read_matrix(array, npy::Array::append_floats)?, Vec::new()))
+        }
+        Content::Packed(_) => {
+            Err(Error::format(input.name(), "found a zip archive, expected text or a .npy"))
+        }
+        text @ Content::Text(_) => {
+            input.put_back(text);
+            let mut sink = Sink::rectangular();
+            let values = pipeline::run(reader, vec![input], &mut sink)?;
+            sink.into_matrix(values)
         }
     }
 }

@@ -14,6 +14,7 @@ use self::detect::{Syntax, detect};
 use super::{Decimal, Input, Note, Real, Separator};
 use crate::data::Tree;
 use crate::error::{Error, Result};
+use crate::io::element::compiled_once;
 
 /// A way of writing a forest as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +50,8 @@ pub struct TreeReader {
     separator: Option<Separator>,
     decimal: Option<Decimal>,
 }
+
+type ReadTree<T> = fn(&TreeReader, Input) -> Result<(Tree<T>, Vec<Note>)>;
 
 impl TreeReader {
     /// A reader that detects all it can.
@@ -87,7 +90,10 @@ impl TreeReader {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn read<T: Real>(&self, input: impl Into<Input>) -> Result<(Tree<T>, Vec<Note>)> {
-        let input = input.into();
+        compiled_once!(TreeReader::read_input as ReadTree<T>)(self, input.into())
+    }
+
+    fn read_input<T: Real>(&self, input: Input) -> Result<(Tree<T>, Vec<Note>)> {
         let path = &input.name().to_owned();
         let text = input.read_text(|start| self.try_start::<T>(Cursor::new(path, start)))?;
         let cursor = Cursor::new(path, &text);

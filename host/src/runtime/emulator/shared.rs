@@ -10,14 +10,14 @@ use super::{POISON, label};
 const CAPACITY: usize = 48 << 10;
 
 /// One access: who made it, and the clock then. Time 0 is before everything.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Stamp {
     rank: u32,
     time: u32,
 }
 
 /// A byte's last write, and its reads and atomic accesses, of which many may be under way at once.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct History {
     write: Stamp,
     reads: [Stamp; 2],
@@ -134,7 +134,9 @@ impl SharedMemory {
                 "a race in shared memory: it {does} what thread {other} {did}, with no barrier in between"
             ))
         };
-        for History { write, reads, atomics } in &mut self.history[range.clone()] {
+        // The bytes of a word mostly have one history, which is then checked once.
+        for alike in self.history[range.clone()].chunk_by_mut(History::eq) {
+            let History { write, reads, atomics } = &mut alike[0];
             check(*write, "wrote")?;
             if access != Access::Load {
                 reads.iter().try_for_each(|read| check(*read, "read"))?;
@@ -147,6 +149,7 @@ impl SharedMemory {
                 Access::Store => *write = own,
                 Access::Atomic => clock.record(atomics, own),
             }
+            alike.fill(alike[0]);
         }
         Ok(self.bytes[range].as_mut_ptr())
     }
