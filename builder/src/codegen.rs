@@ -16,8 +16,10 @@ pub const OLDEST_GPU: &str = "sm_75";
 
 const PASSES: &str = "internalize,globaldce,default<O3>,globaldce";
 
-/// Returns the PTX as LLVM writes it. The files of the steps between lie beside `archive`.
-pub fn ptx(toolchain: &Toolchain, archive: &Path) -> Result<String, Error> {
+/// Returns the PTX as LLVM writes it. The files of the steps between lie beside `archive`, which was
+/// built from the crate in `folder`.
+pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path) -> Result<String, Error> {
+    let run = |command: &mut Command| run(command, folder);
     let [kept, linked, optimised] =
         ["kept", "linked.bc", "optimised.bc"].map(|end| archive.with_extension(end));
 
@@ -42,26 +44,28 @@ fn exported(listing: &str) -> Vec<&str> {
             is_builtins = line.starts_with("compiler_builtins-");
             return false;
         }
-        let is_mangled = ["_ZN", "_R", "anon."].iter().any(|prefix| line.starts_with(prefix));
+        // rustc's two schemes of mangling, and its names for constants.
+        let is_mangled = ["_ZN", "_RN", "_RI", "anon."].iter().any(|prefix| line.starts_with(prefix))
+            && line.contains(|letter: char| letter.is_ascii_digit());
         !line.is_empty() && !is_mangled && !is_builtins
     };
     listing.lines().filter(is_exported).collect()
 }
 
 /// Runs one of LLVM's programs, and returns what it printed.
-fn run(command: &mut Command) -> Result<String, Error> {
+fn run(command: &mut Command, folder: &Path) -> Result<String, Error> {
     let program = Path::new(command.get_program()).to_owned();
     let output = command.stderr(Stdio::inherit()).output().map_err(Error::io(&program))?;
     if !output.status.success() {
-        let cause = std::io::Error::other(format!("it failed ({}); its messages say why", output.status));
-        return Err(Error::Io { path: program, cause });
+        let problem = format!("{} failed ({}); its messages say why", program.display(), output.status);
+        return Err(Error::Compile { folder: folder.into(), problem });
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 #[test]
 fn only_the_crates_own_plain_names_are_kept() {
-    let listing = "\nk-1.o:\nsaxpy\n_ZN1k4help17hE\nTABLE\n\ncore-2.o:\n_RNvCs_4core3fmt\n\n\
+    let listing = "\nk-1.o:\nsaxpy\n_ZN1k4help17hE\n_RING\n\ncore-2.o:\n_RNvCs_4core3fmt\n\n\
                    compiler_builtins-3.o:\nmemcpy\n\nother-4.o:\nscale\n";
-    assert_eq!(exported(listing), ["saxpy", "TABLE", "scale"]);
+    assert_eq!(exported(listing), ["saxpy", "_RING", "scale"]);
 }

@@ -61,11 +61,10 @@ pub use stream::Per;
 #[doc(hidden)]
 pub use stream::StreamTimes;
 
-/// What the command line needs beyond the public API. It may change in any release.
-#[cfg(feature = "cli")]
+/// What the command line and its fuzz target need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::io::text::{first_inexact_integer, looks_like_a_table};
-    #[cfg(target_os = "linux")]
+    #[cfg(all(feature = "cli", target_os = "linux"))]
     pub use crate::sys::signal::is_ignored as is_signal_ignored;
 }

@@ -15,7 +15,7 @@ pub fn tests() -> Vec<Trial> {
             compile_errors_name_their_cause, graph_capture_is_refused, a_full_gpu_stays_usable,
             pinned_memory_is_freed_after_its_upload_during_a_capture, pinned_memory_outlives_a_failed_wait,
             staging_memory_outlives_a_failed_wait, any_result_code_is_an_error, a_pool_that_refuses_is_passed_over,
-            a_shortage_says_whose_memory_is_full;
+            a_shortage_says_whose_memory_is_full, other_streams_work_during_a_capture;
         gpu: dropping_pinned_memory_leaves_a_capture_whole;
     ]
 }
@@ -216,6 +216,11 @@ fn pinned_memory_is_freed_after_its_upload_during_a_capture(mock: &Mock) -> Outc
             mock.set("");
         })
     })
+}
+
+/// The mock takes every stream to be capturing, but warpline asks only about borrowed ones.
+fn other_streams_work_during_a_capture(mock: &Mock) -> Outcome {
+    transfers_work_with(mock, "capturing=1 pools=0")
 }
 
 fn pinned_memory_outlives_a_failed_wait(mock: &Mock) -> Outcome {

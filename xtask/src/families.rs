@@ -29,6 +29,11 @@ pub fn find(folder: &Path) -> Result<Vec<Family>> {
     let families = modules.0.iter().filter_map(|(path, module)| {
         let name = after(module, &["warpline_family", "="]).next()?.trim_matches('"');
         let mut hasher = crc32fast::Hasher::new();
+        // Of the root, whose lists of modules and exports grow with every feature, the rest counts.
+        let root = modules.0[&Names::new()].words.split_inclusive(|word| word == ";" || word == "]");
+        for item in root.filter(|item| !item.iter().any(|word| word == "mod" || word == "use")) {
+            hasher.update(item.join(" ").as_bytes());
+        }
         for source in sources(&modules, path) {
             hasher.update(modules.0[&source].words.join(" ").as_bytes());
         }
@@ -60,7 +65,7 @@ fn sources(modules: &Modules, family: &Names) -> BTreeSet<Names> {
             let lends_macro = after(other, &["macro_export", "]", "macro_rules", "!"])
                 .chain(after(other, &["macro_rules", "!"]).filter(|_| other_path[0] == "kernels"))
                 .any(calls);
-            let adds_methods = extended(other).any(|name| after(module, &["struct"]).any(|own| own == name));
+            let adds_methods = extended(other).any(|name| defines(module, name) && !defines(other, name));
             if lends_macro || adds_methods {
                 waiting.push(other_path.clone());
             }
@@ -81,13 +86,21 @@ fn after<'a>(module: &'a Module, words: &[&str]) -> impl Iterator<Item = &'a str
     places.filter(move |place| place[..words.len()] == *words).map(move |place| &*place[words.len()])
 }
 
-/// The names in the headers of a module's `impl` blocks that implement no trait.
+fn defines(module: &Module, name: &str) -> bool {
+    ["struct", "enum", "union", "type"].iter().any(|kind| after(module, &[kind]).any(|own| own == name))
+}
+
+/// The types that a module has `impl` blocks for.
 fn extended(module: &Module) -> impl Iterator<Item = &str> {
     let items = module.words.split(|word| word == "{" || word == "}" || word == ";" || word == "]");
-    let inherent = items.filter(|header| {
-        header.first().is_some_and(|word| word == "impl") && !header.contains(&"for".into())
-    });
-    inherent.flatten().map(String::as_str)
+    items.filter(|item| item.iter().take(2).any(|word| word == "impl")).filter_map(|header| {
+        let mut depth = 0;
+        let outside_brackets = header.iter().take_while(|word| *word != "where").filter(|word| {
+            depth += i32::from(*word == "<") - i32::from(*word == ">");
+            depth == 0 && *word != ">"
+        });
+        outside_brackets.last().map(String::as_str)
+    })
 }
 
 #[cfg(test)]
@@ -107,10 +120,14 @@ mod tests {
     #[test]
     fn an_edit_makes_stale_only_the_families_that_it_can_change() {
         let files = [
-            ("lib.rs", "mod kernels; mod span; mod atomic; mod macros; mod unused; pub use span::Span;"),
-            ("span.rs", "pub struct Span;"),
+            (
+                "lib.rs",
+                "mod kernels; mod span; mod atomic; mod maths; mod macros; mod unused; pub use span::Span;",
+            ),
+            ("span.rs", "pub struct Span; pub type Shared = Span;"),
             ("atomic.rs", "use crate::Span; impl Span { fn add() {} }"),
             ("macros.rs", "#[macro_export] macro_rules! kernel { () => {} }"),
+            ("maths.rs", "unsafe impl<T: Copy> Add<T> for crate::span::Shared<T> where T: Ord {}"),
             ("unused.rs", ""),
             ("kernels/mod.rs", "mod a; mod b;"),
             ("kernels/a/mod.rs", "#![cfg(warpline_family = \"a\")] mod tuning; use crate::Span;"),
@@ -128,6 +145,9 @@ mod tests {
         assert_eq!(changed_by("kernels/a/tuning.rs", code), "a");
         assert_eq!(changed_by("span.rs", code), "a");
         assert_eq!(changed_by("atomic.rs", code), "a");
+        assert_eq!(changed_by("maths.rs", code), "a");
+        assert_eq!(changed_by("lib.rs", code), "ab");
+        assert_eq!(changed_by("lib.rs", "pub use span::Shared;"), "");
         assert_eq!(changed_by("macros.rs", code), "b");
         assert_eq!(changed_by("unused.rs", code), "");
         assert_eq!(changed_by("kernels/mod.rs", "mod c {}"), "");

@@ -47,7 +47,7 @@ pub(super) struct DeviceState {
     pub backend: Backend,
     /// Runs the emulator's launches, and users' kernels on the CPU.
     pub emulator: Mutex<Emulator>,
-    /// For a lane, the part of another device's limit that it works within.
+    /// For a side stream, the part of another device's limit that it works within.
     pub _loan: Option<Claim>,
 }
 

@@ -1,8 +1,8 @@
 //! The chunk driver, which takes any job's chunks through a device.
 //!
 //! Each chunk is uploaded, computed on, and downloaded. The first chunk runs on the device itself, as most
-//! inputs have no other. The rest take turns on two *lanes*, which are streams of their own. While one lane
-//! computes, the host uploads the next chunk to the other.
+//! inputs have no other. The rest take turns on two side streams. While one of those computes, the host
+//! uploads the next chunk to the other.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use crate::runtime::Device;
 /// How long the calling thread spent on each phase of a streamed operation, for the command line's `--timings`.
 #[derive(Debug, Default)]
 pub struct StreamTimes {
-    /// Opening the lanes.
+    /// Opening the side streams.
     pub start: Duration,
     /// Cutting or reading chunks, and handing them to the device.
     pub upload: Duration,
@@ -60,17 +60,20 @@ pub(super) fn run<J: ChunkedJob, E: From<Error>>(
         timed(&mut times.kernel, || device.wait())?;
         sink(timed(&mut times.download, || job.download(queued))?)
     };
-    while job.has_more() {
+    let has_more = |job: &mut J, times: &mut StreamTimes| timed(&mut times.upload, || job.has_more());
+    while has_more(&mut job, times) {
         let running = job.queue(device, times)?.map(|queued| (device, queued));
         finish(&mut job, times, running)?;
         // The CPU's work is over when it has been queued, so it has nothing to overlap.
-        if job.has_more() && !device.is_cpu() && device.available_memory()? / 2 >= room {
-            let lanes = timed(&mut times.start, || Ok::<_, Error>([device.lane(room)?, device.lane(room)?]))?;
-            let (mut turns, mut running) = (lanes.iter().cycle(), None);
-            while job.has_more()
-                && let Some(lane) = turns.next()
+        if has_more(&mut job, times) && !device.is_cpu() && device.available_memory()? / 2 >= room {
+            let streams = timed(&mut times.start, || {
+                Ok::<_, Error>([device.side_stream(room)?, device.side_stream(room)?])
+            })?;
+            let (mut turns, mut running) = (streams.iter().cycle(), None);
+            while has_more(&mut job, times)
+                && let Some(stream) = turns.next()
             {
-                let next = job.queue(lane, times)?.map(|queued| (lane, queued));
+                let next = job.queue(stream, times)?.map(|queued| (stream, queued));
                 finish(&mut job, times, std::mem::replace(&mut running, next))?;
             }
             return finish(&mut job, times, running);

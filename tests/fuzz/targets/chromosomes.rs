@@ -19,7 +19,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Ok(content) = checked(stream(bytes).read_to_string()) else { return };
     let skip = usize::from(choice % 4);
     let unix = content.replace("\r\n", "\n").replace('\r', "\n");
-    let verdicts = |text| (text::looks_like_a_table(text), text::check_exact(Path::new("t"), text).is_ok());
+    let verdicts = |text| {
+        (warpline::internal::looks_like_a_table(text), text::check_exact(Path::new("t"), text, None).is_ok())
+    };
     assert_eq!(verdicts(&content), verdicts(&unix));
 
     let read = chromosomes(&content, skip);

@@ -11,7 +11,7 @@
 //! | `busy=0` | another process has this GPU |
 //! | `pools=0` | no stream-ordered allocation |
 //! | `pinned=4096` | the largest pinned allocation |
-//! | `capturing=1` | every stream records a graph, so a thread may wait or free only in relaxed mode |
+//! | `capturing=1` | every stream records a graph, so a thread may wait, allocate or free only in relaxed mode |
 //! | `cuInit=100` | this function fails with this code |
 //! | `*=700` | every function fails, as after a fault in a kernel |
 #![allow(non_snake_case, missing_docs, clippy::missing_safety_doc, clippy::too_many_arguments)]
@@ -50,8 +50,15 @@ pub extern "C" fn cuGetErrorString(_: u32, text: &mut *const c_char) -> u32 {
 /// The error of a function that the thread may not call during a capture.
 fn refusal_in_capture(state: &State, function: &str) -> Option<u32> {
     const RELAXED: u32 = 2;
-    let refused =
-        ["cuEventQuery", "cuEventSynchronize", "cuStreamSynchronize", "cuMemFreeHost", "cuMemFree_v2"];
+    let refused = [
+        "cuEventQuery",
+        "cuEventSynchronize",
+        "cuStreamSynchronize",
+        "cuMemHostAlloc",
+        "cuMemAlloc_v2",
+        "cuMemFreeHost",
+        "cuMemFree_v2",
+    ];
     (state.setting("capturing").is_some() && CAPTURE_MODE.get() != RELAXED && refused.contains(&function))
         .then_some(900)
 }

@@ -156,6 +156,9 @@ fn a_table_is_never_cut_as_characters_or_changed_unasked() -> Outcome {
     for text in ["1,05;2\n3;4\n", "1,05\t2\n3\t4\n", "\"1,05\",2\n3,4\n"] {
         assert_eq!(run(text, "").stdout(), "1.05 2\n3 4\n");
     }
+    // A line that ends in a tab could be one number with a decimal comma, but for the rest of the file.
+    run("1,01\t\n2,3.5\t\n", "").assert_refused(&[":1:", "found 01", "--genes"]);
+    run("1,1,\n02,02\t\n", "").assert_refused(&[":2:", "found 02", "--genes"]);
     run("1 2\n9007199254740993 4\n", "").assert_refused(&[":2:", "--genes"]);
     assert_eq!(run("header\nAAAA\nCCCC\n", "--skip 1").stdout(), "AACC\nCCAA\n");
     run("header\nAAAA\nCCC\n", "--skip 1").assert_refused(&[":3:"]);

@@ -13,7 +13,7 @@ pub mod tuning;
 
 use core::ops::Add;
 
-use self::tuning::{BAND, THREADS, TILE_F32, TILE_F64};
+use self::tuning::{SWIZZLE_ROWS, THREADS, TILE_F32, TILE_F64};
 use crate::bytes::VECTOR;
 use crate::{MatrixMut, MatrixRef, Pod, Shared, Slice, SliceMut, shared_array, thread};
 
@@ -24,13 +24,13 @@ family_ptx!("stencil.ptx");
 /// The triangle of tiles is folded into a rectangle: row `r` of it, followed by row `tiles - 1 - r`,
 /// is always `tiles + 1` long.
 pub fn grid(tiles: u32) -> [u32; 3] {
-    [BAND, tiles + 1, tiles.div_ceil(2).div_ceil(BAND)]
+    [SWIZZLE_ROWS, tiles + 1, tiles.div_ceil(2).div_ceil(SWIZZLE_ROWS)]
 }
 
 /// The row and column of this block's tile, if it has one: the inverse of [`grid`].
 #[cfg_attr(target_os = "cuda", inline(always))]
 fn own_tile(tiles: u32) -> Option<(usize, usize)> {
-    let (row, step) = (thread::block_idx_z() * BAND + thread::block_idx_x(), thread::block_idx_y());
+    let (row, step) = (thread::block_idx_z() * SWIZZLE_ROWS + thread::block_idx_x(), thread::block_idx_y());
     if row + step < tiles {
         (2 * row < tiles).then_some((row as usize, (row + step) as usize))
     } else {

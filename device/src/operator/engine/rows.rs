@@ -14,9 +14,9 @@
 //! 3. The tile is cut into 32 chunks. Each lane reduces one chunk, whatever rows lie in it.
 //! 4. The warp takes 32 rows at a time, one for each lane. A lane reduces a short row value by value. For a
 //!    long row it uses the totals of step 3 for the whole chunks, and single values only at the two ends.
-//! 5. A row that crosses into another share is left unfinished, in the share's seam. [`seams`] finishes it.
+//! 5. A row that crosses into another share is left unfinished, in the share's seam. `seams.rs` finishes it.
 //!
-//! One row with an operator that commutes needs none of this, and goes to [`flat`].
+//! One row with an operator that commutes needs none of this, and goes to `flat.rs`.
 
 use core::marker::PhantomData;
 

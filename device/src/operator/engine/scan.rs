@@ -5,7 +5,7 @@
 //! 1. It takes the next tile number from an atomic counter, so that every earlier tile is already running.
 //! 2. Each warp scans its part of the tile in registers, starting anew at each set bit.
 //! 3. The block publishes the tile's aggregate, and learns that of all earlier tiles by decoupled look-back.
-//!    See [`look_back`](super::look_back).
+//!    See `look_back.rs`.
 //! 4. Values whose row began before their warp's part get that earlier state put in front. Then all results are
 //!    written.
 

@@ -137,10 +137,14 @@ impl TableArgs {
         Ok(dataset)
     }
 
+    pub fn separator(&self) -> Option<warpline::io::Separator> {
+        self.separator.map(Separator::into)
+    }
+
     fn reader(&self) -> TableReader<'static> {
         let progress = Progress::new("reading");
         TableReader::new()
-            .separator(self.separator.map(Separator::into))
+            .separator(self.separator())
             .decimal(self.decimal.map(Decimal::into))
             .missing(self.missing.into())
             .skip(self.skip)

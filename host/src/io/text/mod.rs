@@ -11,7 +11,6 @@ mod number;
 mod options;
 mod parse;
 mod short;
-#[cfg(feature = "cli")]
 mod sniff;
 mod split;
 mod value;
@@ -25,7 +24,6 @@ pub(super) use self::number::read_plain;
 pub(super) use self::options::Options;
 pub use self::options::{Decimal, Missing, Separator};
 pub(super) use self::parse::Parsed;
-#[cfg(feature = "cli")]
 pub use self::sniff::{first_inexact_integer, looks_like_a_table};
 pub(super) use self::split::{Piece, Splitter};
 pub(super) use self::value::{is_null, read_column};

@@ -54,7 +54,7 @@ fn advice(code: u32) -> &'static str {
     }
 }
 
-/// Runs driver calls that wait or free memory, even while this thread or another captures a CUDA graph.
+/// Runs driver calls that wait, allocate or free memory, even while this thread or another captures a CUDA graph.
 ///
 /// By default the driver then refuses such calls with error 900, and spoils the capture. They are harmless to
 /// it here: they concern only work that was queued outside any capture.

@@ -94,13 +94,13 @@ impl Pinned {
     pub fn zeros(context: &'static Context, bytes: usize) -> Result<Self> {
         let (_current, mut pointer) = (context.enter()?, null_mut());
         // SAFETY: the call writes one pointer.
-        unsafe {
+        despite_capture(|| unsafe {
             call!(cuMemHostAlloc(
                 &mut pointer,
                 bytes.max(1),
                 bindings::MEMHOSTALLOC_PORTABLE | bindings::MEMHOSTALLOC_DEVICEMAP
             ))
-        }
+        })
         .map_err(|error| name_shortage(error, bytes, MemoryKind::PinnedHost, &"the host, pinned"))?;
         assert!(pointer.addr().is_multiple_of(256), "the driver aligns its allocations");
         // SAFETY: the allocation has this size. The driver may hand out memory that was used before.

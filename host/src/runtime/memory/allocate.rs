@@ -49,7 +49,7 @@ impl Device {
     /// A device on the same hardware for a part of this one's work, which may overlap the other parts.
     ///
     /// It gets `bytes` of this device's limit for as long as it lives, and adds to this device's counters.
-    pub(crate) fn lane(&self, bytes: usize) -> Result<Device> {
+    pub(crate) fn side_stream(&self, bytes: usize) -> Result<Device> {
         self.0.scratch.clear();
         let mut state = self.state_of_new_stream()?;
         state.budget.set_limit(bytes);

@@ -22,7 +22,7 @@ pub enum Axis {
 /// Groups of rows, whose values are borrowed unless some had to be left out between them.
 pub struct Chunk<'a, T: Clone> {
     pub values: Cow<'a, [T]>,
-    pub row_offsets: Vec<u64>,
+    pub row_offsets: Cow<'a, [u64]>,
     pub group_offsets: Vec<u64>,
     /// Set if the results are only partial.
     pub fragment: Option<Fragment>,
@@ -110,7 +110,12 @@ impl<'a, T: Number> Cutter<'a, T> {
     fn groups_that_fit(self, first: usize) -> usize {
         let mut cost = ColumnsCost::default();
         let fits = |&&[start, end]: &&[u64; 2]| {
-            cost = cost.with_group(&self.rows[start as usize..=end as usize]);
+            let offsets = &self.rows[start as usize..=end as usize];
+            // This spares the walk over the rows of a group that is far too large.
+            if (offsets[offsets.len() - 1] - offsets[0]) as usize > self.room / size_of::<T>() {
+                return false;
+            }
+            cost = cost.with_group(offsets);
             cost.bytes::<T>() <= self.room
         };
         self.groups[first..].array_windows().take_while(fits).count()
@@ -118,12 +123,18 @@ impl<'a, T: Number> Cutter<'a, T> {
 
     /// One chunk with the groups whose first rows, and then their end, are `groups`.
     fn whole_groups(self, groups: &[u64]) -> Chunks<'a, T> {
-        let from_zero = |offsets: &[u64]| offsets.iter().map(|offset| offset - offsets[0]).collect();
+        fn from_zero(offsets: &[u64]) -> Cow<'_, [u64]> {
+            if offsets[0] == 0 {
+                offsets.into()
+            } else {
+                offsets.iter().map(|offset| offset - offsets[0]).collect()
+            }
+        }
         let rows = &self.rows[groups[0] as usize..=groups[groups.len() - 1] as usize];
         Box::new(iter::once(Chunk {
             values: self.values[rows[0] as usize..rows[rows.len() - 1] as usize].into(),
             row_offsets: from_zero(rows),
-            group_offsets: from_zero(groups),
+            group_offsets: from_zero(groups).into_owned(),
             fragment: None,
         }))
     }
@@ -136,7 +147,7 @@ impl<'a, T: Number> Cutter<'a, T> {
             let end = row.len().min(first + step);
             Chunk {
                 values: row[first..end].into(),
-                row_offsets: vec![0, (end - first) as u64],
+                row_offsets: vec![0, (end - first) as u64].into(),
                 group_offsets: vec![0, 1],
                 fragment: Some(Fragment {
                     positions: Positions::Below(row.len()),
@@ -182,16 +193,25 @@ impl<'a, T: Number> Cutter<'a, T> {
             let row = self.row(origin + rows.get(index));
             &row[columns.start..row.len().min(columns.end)]
         };
-        let (mut row_offsets, mut len, mut cost) = (vec![0], 0, ColumnsCost::default());
-        for index in first..rows.len() {
-            cost = cost.with_row(cells(index).len());
-            if index > first && cost.bytes::<T>() > self.room {
-                break;
+        // Working out the bytes takes longer than counting a row. So rows are added many at a time while they fit.
+        let (mut row_offsets, mut cost) = (vec![0], ColumnsCost::default());
+        let (mut end, mut step) = (first, 1024);
+        while end < rows.len() && step > 0 {
+            let (next, mut more) = (rows.len().min(end + step), cost);
+            let mut len = row_offsets[end - first];
+            row_offsets.extend((end..next).map(|index| {
+                let added = cells(index).len();
+                (more, len) = (more.with_row(added), len + added as u64);
+                len
+            }));
+            if next == first + 1 || more.bytes::<T>() <= self.room {
+                (end, cost) = (next, more);
+            } else {
+                row_offsets.truncate(end - first + 1);
+                step /= 2;
             }
-            len += cells(index).len();
-            row_offsets.push(len as u64);
         }
-        let end = first + row_offsets.len() - 1;
+        let len = row_offsets[end - first] as usize;
         let [from, to] = [rows.get(first), rows.get(end - 1) + 1].map(|row| self.rows[origin + row] as usize);
         let values = if to - from == len {
             self.values[from..to].into()
@@ -201,7 +221,12 @@ impl<'a, T: Number> Cutter<'a, T> {
             gathered.into()
         };
         let fragment = Some(Fragment { positions: rows.clone(), first, is_last: end == rows.len() });
-        Chunk { values, row_offsets, group_offsets: vec![0, (end - first) as u64], fragment }
+        Chunk {
+            values,
+            row_offsets: row_offsets.into(),
+            group_offsets: vec![0, (end - first) as u64],
+            fragment,
+        }
     }
 }
 

@@ -112,7 +112,12 @@ impl Device {
             Arrangement::new(per, data.row_offsets(), data.group_offsets());
         let mut keys =
             counts.iter().enumerate().flat_map(|(group, &count)| (0..count).map(move |at| (group, at)));
-        let room = 1 << (self.available_memory()? / 2).clamp(1, MAX_CHUNK).ilog2();
+        // The CPU reads the values where they are. It needs small chunks only if the results would outweigh them.
+        let result_bytes = counts.iter().sum::<usize>().saturating_mul(size_of::<PartialSummary<T>>());
+        let is_in_place =
+            self.is_cpu() && result_bytes <= (size_of_val(data.values()) + size_of_val(&*rows)) / 4;
+        let half = (self.available_memory()? / 2).max(1);
+        let room = 1 << if is_in_place { half } else { half.min(MAX_CHUNK) }.ilog2();
         let cutter = Cutter { values: data.values(), rows: &rows, groups: &groups, room };
         driver::run(self, room, Summaries::new(cutter.chunks(axis), axis), times, |summaries| {
             let mut keyed = summaries.iter().zip(&mut keys);

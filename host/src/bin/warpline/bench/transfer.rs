@@ -66,18 +66,18 @@ fn pinned_download(bench: &Bench) -> Result<Timing> {
 fn overlap(bench: &Bench) -> Result<Timing> {
     const CHUNKS: usize = 32;
     let len = bench.size(GIB / CHUNKS / size_of::<f32>());
-    let lane = |device: Device| -> warpline::Result<_> {
+    let stream = |device: Device| -> warpline::Result<_> {
         let pinned = [device.pinned_zeros::<f32>(len)?, device.pinned_zeros(len)?];
         Ok((pinned, device.zeros(len)?, device.zeros(len)?, device))
     };
-    let mut lanes = [lane(bench.device.clone())?, lane(bench.device.new_stream()?)?];
+    let mut streams = [stream(bench.device.clone())?, stream(bench.device.new_stream()?)?];
     Ok(bench.wall_time(2 * CHUNKS * len * size_of::<f32>(), &mut || {
         for chunk in 0..CHUNKS {
-            let ([input, output], values, sums, device) = &mut lanes[chunk % 2];
+            let ([input, output], values, sums, device) = &mut streams[chunk % 2];
             values.view_mut().queue_upload(input)?;
             device.scan_into(&*values, Sum, &mut *sums)?;
             sums.view().queue_download(output)?;
         }
-        lanes.iter().try_for_each(|(.., device)| device.wait())
+        streams.iter().try_for_each(|(.., device)| device.wait())
     })?)
 }

@@ -105,7 +105,7 @@ impl Crossing<'_> {
             |genes| genes == Genes::Numbers,
         ) {
             if genes.is_none() {
-                text::check_exact(name, &text)?;
+                text::check_exact(name, &text, table.separator())?;
             }
             let input = Input::stream(name, Cursor::new(text));
             return match self.args.table.dtype(&mut [], Dtype::F64)? {

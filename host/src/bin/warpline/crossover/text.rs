@@ -5,6 +5,7 @@ use std::path::Path;
 
 use warpline::Matrix;
 use warpline::internal::first_inexact_integer;
+use warpline::io::Separator;
 
 use crate::failure::{Failure, Result};
 
@@ -21,8 +22,8 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 /// Fails on a whole number that reading it as an `f64` would change: `0101`, or one past 2^53.
-pub fn check_exact(path: &Path, text: &str) -> Result {
-    let Some((line, cell)) = first_inexact_integer(text) else { return Ok(()) };
+pub fn check_exact(path: &Path, text: &str, separator: Option<Separator>) -> Result {
+    let Some((line, cell)) = first_inexact_integer(text, separator) else { return Ok(()) };
     let (place, advice) = (path.display(), "give --genes characters, or --genes numbers to accept that");
     Err(Failure::error(format_args!(
         "{place}:{line}: found {cell:.40}, which would change if read as a number; {advice}"
