@@ -153,15 +153,8 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
     ) -> Result<()> {
         let Self { rows: ByRow { values, offsets }, bands } = self;
         if !device.is_cpu() {
-            return plan::columns(
-                device,
-                &operator.columns_kernel(),
-                values.bytes(),
-                offsets,
-                bands,
-                false,
-                out.bytes(),
-            );
+            let kernel = &operator.columns_kernel();
+            return plan::columns(device, kernel, values.bytes(), offsets, bands, false, out.bytes());
         }
         let columns = Columns { values: values.host(), offsets: offsets.host(), bands };
         columns.reduce(operator, device.scratch(bands.states())?.view_mut().host(), out.host());
@@ -171,15 +164,8 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
     fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
         let Self { rows: ByRow { values, offsets }, bands } = self;
         if !device.is_cpu() {
-            return plan::columns(
-                device,
-                &operator.columns_kernel(),
-                values.bytes(),
-                offsets,
-                bands,
-                true,
-                out.bytes(),
-            );
+            let kernel = &operator.columns_kernel();
+            return plan::columns(device, kernel, values.bytes(), offsets, bands, true, out.bytes());
         }
         let columns = Columns { values: values.host(), offsets: offsets.host(), bands };
         columns.scan(operator, device.scratch(bands.states())?.view_mut().host(), out.host());

@@ -21,7 +21,8 @@ fn promises(listing: &str) -> impl Iterator<Item = String> {
         };
         // The item's own path is public, unlike those by which rustdoc names the types in its signature.
         let path = paths(item).find(|path| path.contains("::")).unwrap_or_default();
-        if path.rsplit_once("::").is_some_and(|(parent, _)| modules.contains(parent)) {
+        let is_of_generic_type = item.split(['(', '=']).next().is_some_and(|name| name.contains(">::"));
+        if !is_of_generic_type && path.rsplit_once("::").is_some_and(|(parent, _)| modules.contains(parent)) {
             block.clear();
         }
         format!("{block} / {path} / {plain}")
