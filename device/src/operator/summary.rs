@@ -30,11 +30,13 @@ impl Running {
 
     #[inline(always)]
     pub(super) fn push<T: Number>(self, value: T, index: u64) -> Self {
-        Self {
-            moments: self.moments.push(value),
-            min: ArgMin.push(self.min, value, index),
-            max: ArgMax.push(self.max, value, index),
+        let moments = self.moments.push(value);
+        // Most values are no new extreme. A CPU predicts that, and would otherwise wait for each comparison.
+        #[cfg(not(target_os = "cuda"))]
+        if T::from_word(self.min.word) <= value && value <= T::from_word(self.max.word) {
+            return Self { moments, ..self };
         }
+        Self { moments, min: ArgMin.push(self.min, value, index), max: ArgMax.push(self.max, value, index) }
     }
 
     #[inline(always)]

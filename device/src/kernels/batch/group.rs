@@ -208,7 +208,7 @@ impl Group {
                 .for_each::<u32, ENDS, { ENDS / 2 }>(
                     // Bytes wait in whole words: the compiler would pack them, and so wait for each load in turn.
                     |from| source.read_packed::<U>(from).into(),
-                    |to, share| destination.write_packed(to, narrow(share)),
+                    |to, word| destination.write_packed(to, narrow(word)),
                 );
         }
     }

@@ -11,7 +11,7 @@ pub mod tuning;
 pub use ranges::{Elements, MAX_RANGES, Range};
 pub use rows::RowCopy;
 
-use self::tuning::{BLOCKS, ROW_BLOCKS, THREADS, TINY_BLOCKS};
+use self::tuning::{BLOCKS, ROW_BLOCKS, THREADS};
 use crate::mailbox::Faults;
 use crate::{Slice, SliceMut, thread};
 use group::Buffers;
@@ -52,7 +52,7 @@ family_kernel! {
         queue: SliceMut<u64>,
         faults: Faults,
     ) {
-        thread::launch_bounds::<THREADS, TINY_BLOCKS>();
+        // No launch bounds: ptxas finds the 40 registers that suit Hopper by itself, and that few spill on Turing.
         let buffers = Buffers::new(source, destination, elements.size);
         if let Some(group) = ranges::light_group(buffers, elements, ranges, queue, faults) {
             // SAFETY: the ranges were checked and are light, and the caller vouches for the rest.

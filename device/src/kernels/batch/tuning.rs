@@ -15,8 +15,6 @@ pub const SHORT: u32 = 32;
 
 /// A batch with fewer bytes of destination than this for each range is one of tiny ranges.
 pub const TINY: usize = 40;
-/// [`BLOCKS`] for tiny ranges.
-pub const TINY_BLOCKS: u32 = 12;
 /// [`VECTORS`] for tiny ranges.
 pub const TINY_VECTORS: usize = 2;
 

@@ -128,14 +128,24 @@ unsafe fn finish<T: Pod + Add<Output = T>>(
     }
 }
 
-/// Works in squares of 8, which the compiler turns into vector shuffles.
+/// Works in squares of 8, which the compiler turns into vector shuffles. It does so reliably only for plain loops.
 #[inline(always)]
+#[allow(clippy::needless_range_loop)]
 fn transpose<T: Copy>(from: &Tile<T>, to: &mut Tile<T>) {
-    for y in (0..TILE).step_by(8) {
-        for x in (0..TILE).step_by(8) {
-            let square: [[T; 8]; 8] = std::array::from_fn(|row| from[y + row].as_chunks().0[x / 8]);
+    for y in 0..TILE / 8 {
+        for x in 0..TILE / 8 {
+            let mut square = [[from[0][0]; 8]; 8];
+            for row in 0..8 {
+                square[row] = from[8 * y + row].as_chunks().0[x];
+            }
+            let mut turned = square;
+            for row in 0..8 {
+                for column in 0..8 {
+                    turned[column][row] = square[row][column];
+                }
+            }
             for column in 0..8 {
-                to[x + column].as_chunks_mut().0[y / 8] = square.map(|row| row[column]);
+                to[8 * x + column].as_chunks_mut().0[y] = turned[column];
             }
         }
     }
