@@ -9,16 +9,14 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::Error;
+use crate::options::Options;
 use crate::toolchain::Toolchain;
-
-/// The driver compiles PTX for this GPU, Turing, on it and on every later one.
-pub const OLDEST_GPU: &str = "sm_75";
 
 const PASSES: &str = "internalize,globaldce,default<O3>,globaldce";
 
 /// Returns the PTX as LLVM writes it. The files of the steps between lie beside `archive`, which was
 /// built from the crate in `folder`.
-pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path) -> Result<String, Error> {
+pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Options) -> Result<String, Error> {
     let run = |command: &mut Command| run(command, folder);
     let [kept, linked, optimised] =
         ["kept", "linked.bc", "optimised.bc"].map(|end| archive.with_extension(end));
@@ -31,7 +29,7 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path) -> Result<Strin
     let mut opt = toolchain.llvm("opt");
     opt.args(["--strip-debug", "--passes", PASSES]).arg("--internalize-public-api-file").arg(kept);
     run(opt.arg(linked).arg("-o").arg(&optimised))?;
-    run(toolchain.llvm("llc").args(["--mcpu", OLDEST_GPU, "-o", "-"]).arg(optimised))
+    run(toolchain.llvm("llc").args(["--mcpu", &options.arch, "-o", "-"]).arg(optimised))
 }
 
 /// The symbols that a program can ask the driver for: kernels, and whatever else is `#[no_mangle]`.

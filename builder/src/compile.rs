@@ -46,7 +46,7 @@ pub fn build(builder: &Builder) -> Result<PathBuf, Error> {
 
     let failed = |problem| Error::Compile { folder: builder.folder.clone(), problem };
     let archive = artifact(&messages).ok_or_else(|| failed("cargo named no archive".into()))?;
-    let ptx = link::finish(&codegen::ptx(&toolchain, &builder.folder, &archive)?).map_err(failed)?;
+    let ptx = link::finish(&codegen::ptx(&toolchain, &builder.folder, &archive, &builder.options)?).map_err(failed)?;
     if in_build_script {
         let listing = archive.with_extension("d");
         let sources = dependencies(&fs::read_to_string(&listing).map_err(Error::io(&listing))?);
@@ -81,7 +81,7 @@ fn cargo(builder: &Builder, toolchain: &Toolchain, subcommand: &str) -> Result<C
         Some(folder) => Path::new(&folder).join("warpline"),
         None => builder.folder.join("target/warpline"),
     });
-    let gpu = format!("-Ctarget-cpu={}", codegen::OLDEST_GPU);
+    let gpu = format!("-Ctarget-cpu={}", builder.options.arch);
     let mut command = toolchain.cargo();
     command
         .env("CARGO_ENCODED_RUSTFLAGS", [RUSTFLAGS, &[&gpu, CRATE_ATTRIBUTE]].concat().join("\x1f"))

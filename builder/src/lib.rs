@@ -21,6 +21,7 @@ mod compile;
 mod error;
 mod link;
 mod loops;
+mod options;
 mod toolchain;
 
 use std::env;
@@ -42,6 +43,7 @@ pub struct Builder {
     features: Vec<String>,
     default_features: bool,
     cfgs: Vec<String>,
+    options: options::Options,
 }
 
 impl Builder {
@@ -55,6 +57,7 @@ impl Builder {
             features: Vec::new(),
             default_features: true,
             cfgs: Vec::new(),
+            options: options::Options::default(),
         }
     }
 

@@ -1,0 +1,1 @@
+//! The attributes of warpline-device and warpline-cuda-std.
