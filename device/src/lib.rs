@@ -42,7 +42,7 @@
 #![no_std]
 #![cfg_attr(
     target_os = "cuda",
-    feature(asm_experimental_arch, stdarch_nvptx, link_llvm_intrinsics),
+    feature(asm_experimental_arch, core_float_math, stdarch_nvptx, link_llvm_intrinsics),
     allow(internal_features)
 )]
 // A GPU build holds one kernel family at most. The host build holds all, and finds dead code.
@@ -62,6 +62,7 @@ mod kernel;
 #[doc(hidden)]
 pub mod kernels;
 mod mailbox;
+pub mod math;
 mod matrix;
 pub mod operator;
 mod shared;
@@ -76,6 +77,7 @@ pub use atomic::{Atomic, fence};
 pub use bytemuck::{Pod, Zeroable};
 pub use jagged::{Jagged3Mut, Jagged3Ref, Jagged3Span, JaggedMut, JaggedRef, JaggedSpan};
 pub use kernel::{Kernel, Param, Params};
+pub use math::Float;
 pub use matrix::{MatrixMut, MatrixRef, MatrixSpan};
 pub use slice::{Shared, Slice, SliceMut, Span, space};
 pub use tree::{NO_NODE, TreeRef};

@@ -2,6 +2,10 @@
 
 #[cfg(not(target_os = "cuda"))]
 pub mod emulator;
+#[cfg(not(target_os = "cuda"))]
+pub mod float_host;
+#[cfg(target_os = "cuda")]
+pub mod float_nvptx;
 #[cfg(target_os = "cuda")]
 mod nvptx;
 
