@@ -38,7 +38,7 @@ macro_rules! approximations {
 macro_rules! implement {
     ($($name:ident $operands:tt -> $result:ty = $single:path, $double:path;)*) => {
         implement!(single, f32, target_os = "cuda": $($name $operands -> $result = $single;)*);
-        implement!(double, f64, false: $($name $operands -> $result = $double;)*);
+        implement!(double, f64, any(): $($name $operands -> $result = $double;)*);
     };
     (
         $module:ident, $float:ty, $approximates:meta:
