@@ -46,7 +46,8 @@ pub fn build(builder: &Builder) -> Result<PathBuf, Error> {
 
     let failed = |problem| Error::Compile { folder: builder.folder.clone(), problem };
     let archive = artifact(&messages).ok_or_else(|| failed("cargo named no archive".into()))?;
-    let ptx = link::finish(&codegen::ptx(&toolchain, &builder.folder, &archive, &builder.options)?).map_err(failed)?;
+    let ptx = link::finish(&codegen::ptx(&toolchain, &builder.folder, &archive, &builder.options)?)
+        .map_err(failed)?;
     if in_build_script {
         let listing = archive.with_extension("d");
         let sources = dependencies(&fs::read_to_string(&listing).map_err(Error::io(&listing))?);

@@ -2,19 +2,28 @@
 
 use bytemuck::Pod;
 
-use crate::arch::{self, Update};
+use crate::arch::{self, Scope, Update};
 use crate::slice::Span;
 use crate::slice::space::Writable;
 
-trait AtomicBits {
+/// How an atomic instruction sees a type.
+trait AtomicBits: Copy {
+    const ADD: Update;
     fn widen(self) -> u64;
-    fn narrow(value: u64) -> Self;
+    fn narrow(bits: u64) -> Self;
+    fn negated(self) -> Self;
+    /// The updates that lower and raise an element to this value.
+    fn min_and_max(self) -> [Update; 2];
 }
 
-/// The types that have atomic operations: `u32` and `u64`.
+/// The types that have atomic operations: the integers and floats of 32 and 64 bits.
 ///
 /// The operations are relaxed, and atomic for the whole device. [`fence`] orders them. An index
 /// out of bounds fails the launch.
+///
+/// For floats, the least and the greatest are those of `total_cmp`, and the bitwise operations and the
+/// comparison work on the bits. A float sum depends on the order of the threads, so its last bits may differ
+/// from run to run. In global memory, a sum of `f32` takes subnormal values for zero.
 ///
 /// ```
 /// use warpline_device::{Slice, SliceMut, kernel, thread};
@@ -39,38 +48,103 @@ trait AtomicBits {
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait Atomic: Pod + AtomicBits {}
 
+const UNSIGNED: [Update; 2] = [Update::Min, Update::Max];
+const SIGNED: [Update; 2] = [Update::SignedMin, Update::SignedMax];
+
 macro_rules! words {
-    ($($word:ty),*) => {$(
+    ($($word:ty: $bits:ty, $add:ident, |$value:ident| $negated:expr, $order:expr;)*) => {$(
         impl Atomic for $word {}
         impl AtomicBits for $word {
+            const ADD: Update = Update::$add;
             #[inline(always)]
             fn widen(self) -> u64 {
-                self.into()
+                <$bits>::from_ne_bytes(self.to_ne_bytes()).into()
             }
             #[inline(always)]
-            fn narrow(value: u64) -> Self {
-                value as Self
+            fn narrow(bits: u64) -> Self {
+                Self::from_ne_bytes((bits as $bits).to_ne_bytes())
+            }
+            #[inline(always)]
+            fn negated(self) -> Self {
+                let $value = self;
+                $negated
+            }
+            #[inline(always)]
+            fn min_and_max(self) -> [Update; 2] {
+                $order(self)
             }
         }
     )*};
 }
-words!(u32, u64);
+
+words! {
+    u32: u32, Add, |value| value.wrapping_neg(), |_| UNSIGNED;
+    u64: u64, Add, |value| value.wrapping_neg(), |_| UNSIGNED;
+    i32: u32, Add, |value| value.wrapping_neg(), |_| SIGNED;
+    i64: u64, Add, |value| value.wrapping_neg(), |_| SIGNED;
+    f32: u32, FloatAdd, |value| -value, |value: f32| float_order(value.is_sign_negative());
+    f64: u64, FloatAdd, |value| -value, |value: f64| float_order(value.is_sign_negative());
+}
+
+/// The GPU has no atomic minimum of floats. But against a positive float, any float's bits compare as signed
+/// integers do. Against a negative one they compare as unsigned integers do, in reverse.
+#[inline(always)]
+fn float_order(is_negative: bool) -> [Update; 2] {
+    if is_negative { [Update::Max, Update::Min] } else { SIGNED }
+}
+
+/// Each operation as the instruction and the operand that carry it out, for spans and for `warpline-cuda-std`.
+#[allow(missing_docs)]
+pub mod operations {
+    use super::{Atomic, Update};
+
+    #[inline(always)]
+    pub fn to_bits<T: Atomic>(value: T) -> u64 {
+        value.widen()
+    }
+
+    #[inline(always)]
+    pub fn from_bits<T: Atomic>(bits: u64) -> T {
+        T::narrow(bits)
+    }
+
+    macro_rules! operations {
+        ($($name:ident($($parameter:ident),*) = $update:expr, $operand:expr;)*) => {$(
+            #[inline(always)]
+            pub fn $name<T: Atomic>($($parameter: T),*) -> (Update, u64) {
+                ($update, $operand.widen())
+            }
+        )*};
+    }
+
+    operations! {
+        add(value) = T::ADD, value;
+        sub(value) = T::ADD, value.negated();
+        min(value) = value.min_and_max()[0], value;
+        max(value) = value.min_and_max()[1], value;
+        and(value) = Update::And, value;
+        or(value) = Update::Or, value;
+        xor(value) = Update::Xor, value;
+        exch(value) = Update::Swap, value;
+        cas(current, new) = Update::Replace(current.widen()), new;
+    }
+}
 
 /// Orders this thread's accesses for the whole device.
 ///
 /// To publish data, write it, fence, and set an atomic flag. To take it, see the flag, fence, and read.
 #[inline(always)]
 pub fn fence() {
-    arch::fence();
+    arch::fence(Scope::Device, false);
 }
 
 macro_rules! updates {
-    ($($(#[$doc:meta])* $name:ident = $update:ident;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = $operation:ident;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
         #[track_caller]
         pub fn $name(self, index: usize, value: T) -> T {
-            self.update(index, Update::$update, value)
+            self.update(index, operations::$operation(value))
         }
     )*};
 }
@@ -78,23 +152,29 @@ macro_rules! updates {
 /// Each of these fails the launch if `index` is out of bounds. [`Atomic`] has an example.
 impl<T: Atomic, S: Writable> Span<T, S> {
     updates! {
-        /// Adds `value` to an element, wrapping, and returns what it held.
-        atomic_add = Add;
+        /// Adds `value` to an element, and returns what it held. Integers wrap.
+        atomic_add = add;
+        /// Subtracts `value` from an element, and returns what it held. Integers wrap.
+        atomic_sub = sub;
         /// Lowers an element to at most `value`, and returns what it held.
-        atomic_min = Min;
+        atomic_min = min;
         /// Raises an element to at least `value`, and returns what it held.
-        atomic_max = Max;
+        atomic_max = max;
+        /// Keeps only the bits of `value` in an element, and returns what it held.
+        atomic_and = and;
         /// Sets the bits of `value` in an element, and returns what it held.
-        atomic_or = Or;
+        atomic_or = or;
+        /// Flips the bits of `value` in an element, and returns what it held.
+        atomic_xor = xor;
         /// Sets an element, and returns what it held.
-        atomic_swap = Swap;
+        atomic_swap = exch;
     }
 
     /// Sets an element to `new` if it holds `expected`, and returns what it held.
     #[inline(always)]
     #[track_caller]
     pub fn atomic_compare_and_swap(self, index: usize, expected: T, new: T) -> T {
-        self.update(index, Update::Replace(expected.widen()), new)
+        self.update(index, operations::cas(expected, new))
     }
 
     /// Reads an element that other threads may be changing.
@@ -115,10 +195,10 @@ impl<T: Atomic, S: Writable> Span<T, S> {
 
     #[inline(always)]
     #[track_caller]
-    fn update(self, index: usize, update: Update, value: T) -> T {
+    fn update(self, index: usize, (update, operand): (Update, u64)) -> T {
         // SAFETY: `element` checks the index, and the span is aligned for `T`.
         T::narrow(unsafe {
-            arch::atomic_update(S::KIND, self.element(index), size_of::<T>(), update, value.widen())
+            arch::atomic_update(S::KIND, self.element(index), size_of::<T>(), update, operand)
         })
     }
 

@@ -1,18 +1,17 @@
 //! The library for writing GPU kernels in Rust, and warpline's own kernels.
 //!
 //! Compiled for `nvptx64-nvidia-cuda`, the functions here are GPU instructions. Compiled for the
-//! host, they call into warpline's emulator, so one source runs on both.
+//! host, they call into warpline's emulator or its CPU device, so one source runs on all three.
 //!
 //! ```
-//! use warpline_device::{Slice, SliceMut, kernel, thread};
+//! use warpline_device::prelude::*;
 //!
-//! kernel! {
-//!     /// Multiplies each value by `factor`.
-//!     pub fn scale(values: Slice<f32>, factor: f32, scaled: SliceMut<f32>) {
-//!         let i = thread::index_1d();
-//!         if i < values.len() {
-//!             scaled.write(i, values.read(i) * factor);
-//!         }
+//! /// Multiplies each value by `factor`.
+//! #[kernel]
+//! pub fn scale(values: &[f32], factor: f32, scaled: SliceMut<f32>) {
+//!     let i = thread::index_1d();
+//!     if i < values.len() {
+//!         scaled.write(i, values[i] * factor);
 //!     }
 //! }
 //!
@@ -32,12 +31,14 @@
 //!
 //! # What safe code must still avoid
 //!
-//! Two things compile without `unsafe`, but have undefined behaviour on a GPU:
+//! Three things compile without `unsafe`, but have undefined behaviour:
 //!
 //! - A barrier, shuffle or ballot that not all threads of its block or warp reach. The reductions and
 //!   scans in [`warp`] and [`block`] hold these. The emulator fails such a launch.
 //! - Recursion without a small bound. A GPU thread's stack is small, and its overflow may go
 //!   unnoticed. The emulator's is larger, so it does not find the limit; overflowing it ends the process.
+//! - Keeping a span past its launch in a thread-local variable, on the CPU device. The emulator fails the
+//!   launch that uses it.
 
 #![no_std]
 #![cfg_attr(
@@ -57,6 +58,7 @@ pub mod block;
 mod bytes;
 pub mod copy;
 pub mod genetic;
+mod iter;
 mod jagged;
 mod kernel;
 #[doc(hidden)]
@@ -65,6 +67,9 @@ mod mailbox;
 pub mod math;
 mod matrix;
 pub mod operator;
+pub mod prelude;
+#[cfg(not(target_os = "cuda"))]
+mod same_bits;
 mod shared;
 mod signature;
 mod slice;
@@ -75,20 +80,26 @@ pub mod warp;
 
 pub use atomic::{Atomic, fence};
 pub use bytemuck::{Pod, Zeroable};
+pub use iter::SpanIter;
 pub use jagged::{Jagged3Mut, Jagged3Ref, Jagged3Span, JaggedMut, JaggedRef, JaggedSpan};
-pub use kernel::{Kernel, Param, Params};
+pub use kernel::{Kernel, Param, Params, param};
 pub use math::Float;
 pub use matrix::{MatrixMut, MatrixRef, MatrixSpan};
+pub use shared::dynamic_shared;
 pub use slice::{Shared, Slice, SliceMut, Span, space};
 pub use tree::{NO_NODE, TreeRef};
 
 /// What the macros and the `warpline` crate need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(not(target_os = "cuda"))]
-    pub use crate::arch::emulator::{Access, Machine, Position, Site, with_machine};
-    pub use crate::kernel::{Entry, Ptx, Region};
+    pub use warpline_macros::host_code;
+
+    pub use crate::arch::*;
+    pub use crate::atomic::operations as atomic_operations;
+    pub use crate::kernel::{Entry, Instance, Ptx, Region, SharedStatics};
     pub use crate::mailbox::{Faults, is_one_word};
+    #[cfg(not(target_os = "cuda"))]
+    pub use crate::same_bits::{NoFloat, Receiver};
     pub use crate::shared::array as shared_array;
     pub use crate::signature::{Footprint, mark_signature, signature};
     pub use crate::slice::Kind;

@@ -150,8 +150,8 @@ impl<T: Pod, S: Space> Span<T, S> {
     #[track_caller]
     pub fn read(self, index: usize) -> T {
         self.check_index(index);
-        // SAFETY: the index was checked.
-        unsafe { self.read_unchecked(index) }
+        // SAFETY: the index was checked, and the span is aligned for `T`.
+        unsafe { arch::load_element(S::KIND, self.address_of(index), const { natural_width::<T>() }) }
     }
 
     /// The element at `index`, or `None` past the end.
@@ -160,7 +160,7 @@ impl<T: Pod, S: Space> Span<T, S> {
         if index < self.len { Some(self.read(index)) } else { None }
     }
 
-    /// The elements in order, one load each.
+    /// The elements in order, one load each. `for value in span` does the same.
     #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
         (0..self.len).map(move |index| self.read(index))
@@ -266,13 +266,18 @@ impl<T: Pod, S: Space> Span<T, S> {
         }
     }
 
-    /// The address of `bytes` bytes at `index`, which only the emulator checks.
+    /// The address of `bytes` bytes at `index`, which only the host checks.
     #[inline(always)]
     #[track_caller]
     pub(crate) fn locate(self, index: usize, bytes: usize) -> usize {
         if cfg!(not(target_os = "cuda")) {
             self.check_range(index, bytes.div_ceil(size_of::<T>().max(1)));
         }
+        self.address_of(index)
+    }
+
+    #[inline(always)]
+    fn address_of(self, index: usize) -> usize {
         self.address.wrapping_add(index.wrapping_mul(size_of::<T>()))
     }
 }
@@ -291,8 +296,8 @@ impl<T: Pod, S: Writable> Span<T, S> {
     #[track_caller]
     pub fn write(self, index: usize, value: T) {
         self.check_index(index);
-        // SAFETY: the index was checked.
-        unsafe { self.write_unchecked(index, value) }
+        // SAFETY: the index was checked, and the span is aligned for `T`.
+        unsafe { arch::store_element(S::KIND, self.address_of(index), const { natural_width::<T>() }, value) }
     }
 
     /// [`write`](Self::write) without the check.

@@ -54,7 +54,9 @@ pub use ops::xor_sum::XorSumTree;
 pub use resident::{
     DeviceJagged, DeviceJagged3, DeviceMatrix, DeviceRows, DeviceTree, MatrixView, MatrixViewMut, Upload,
 };
-pub use runtime::{Arg, Args, Buffer, Counters, Device, DeviceKind, Launch, PinnedBuffer, View, ViewMut};
+pub use runtime::{
+    Arg, Args, Buffer, Counters, Device, DeviceKind, Launch, PinnedBuffer, RawPointer, View, ViewMut,
+};
 #[cfg(feature = "cudarc")]
 pub use runtime::{CudarcMut, CudarcRef};
 pub use stream::Per;

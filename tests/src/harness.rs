@@ -29,16 +29,23 @@ pub fn once(name: String, test: fn() -> Outcome) -> Vec<Trial> {
 
 /// A test for the CPU, the emulator and the GPU.
 pub fn every_device(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
+    on_each(&name, test, true)
+}
+
+fn on_each(name: &str, test: fn(&Device) -> Outcome, has_ptx: bool) -> Vec<Trial> {
     let on = |device: &str, open: fn() -> Device| {
         Trial::test(format!("{name}::{device}"), move || Ok(test(&open())?))
     };
-    vec![on("cpu", Device::cpu), on("emulator", Device::emulator), on_gpu(format!("{name}::gpu"), test, true)]
+    vec![
+        on("cpu", Device::cpu),
+        on("emulator", Device::emulator),
+        on_gpu(format!("{name}::gpu"), test, has_ptx),
+    ]
 }
 
-/// A test of `warpline-test-kernels`, for the emulator and, if that crate was built with PTX, the GPU.
+/// A test of `warpline-test-kernels`, for the CPU, the emulator and, if that crate was built with PTX, the GPU.
 pub fn own_kernels(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
-    let emulator = Trial::test(format!("{name}::emulator"), move || Ok(test(&Device::emulator())?));
-    vec![emulator, on_gpu(format!("{name}::gpu"), test, warpline_test_kernels::HAS_PTX)]
+    on_each(&name, test, warpline_test_kernels::HAS_PTX)
 }
 
 /// A test for the GPU alone.

@@ -10,7 +10,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         own_kernels: the_macros_need_no_prelude, each_use_of_the_macro_is_an_array, block_collectives_in_any_shape, warp_exchanges, atomics, parameters_of_odd_sizes, matrices, bad_launches_are_refused;
         gpu: a_kernel_without_ptx_is_refused;
-        once: the_cpu_runs_kernels_too, sealed_traits_leave_names_free;
+        once: sealed_traits_leave_names_free;
     ]
 }
 
@@ -43,6 +43,9 @@ fn the_macros_need_no_prelude(device: &Device) -> Outcome {
     let mut out = device.zeros(1)?;
     device.launch(warpline_test_kernels::hygiene::seven(), Launch::blocks(1, 1), (&mut out,))?;
     assert_eq!(out.download()?, [7]);
+    let mut out = device.zeros(1)?;
+    device.launch(warpline_test_kernels::hygiene::eight(), 1, (true, &device.zeros(0)?, &mut out))?;
+    assert_eq!(out.download()?, [8.0]);
     Ok(())
 }
 
@@ -129,8 +132,4 @@ fn bad_launches_are_refused(device: &Device) -> Outcome {
     echo(Launch::for_items(0), &mut out)?;
     assert_eq!(out.download()?, [0.0; 5]);
     Ok(())
-}
-
-fn the_cpu_runs_kernels_too() -> Outcome {
-    matrices(&Device::cpu())
 }

@@ -3,6 +3,7 @@
 #[macro_use]
 mod harness;
 
+mod attribute;
 mod batch;
 mod cli;
 mod columns;
@@ -17,6 +18,7 @@ mod interop;
 mod launch;
 mod manual;
 mod mock;
+mod native;
 mod ptx;
 mod random;
 mod reduce;
@@ -27,6 +29,7 @@ mod xor_sum;
 
 fn main() -> std::process::ExitCode {
     harness::run([
+        attribute::tests(),
         batch::tests(),
         cli::tests(),
         copy::tests(),
@@ -39,6 +42,7 @@ fn main() -> std::process::ExitCode {
         interop::tests(),
         launch::tests(),
         manual::tests(),
+        native::tests(),
         ptx::tests(),
         reduce::tests(),
         signatures::tests(),

@@ -45,7 +45,7 @@ pub(super) struct DeviceState {
     pub budget: Arc<Budget>,
     pub counts: Arc<[AtomicU64; 4]>,
     pub backend: Backend,
-    /// Runs the emulator's launches, and users' kernels on the CPU.
+    /// Runs the emulator's launches.
     pub emulator: Mutex<Emulator>,
     /// For a side stream, the part of another device's limit that it works within.
     pub _loan: Option<Claim>,

@@ -5,13 +5,14 @@
 //! | module | job |
 //! | --- | --- |
 //! | `shape`, `pitched` | plain descriptions of a launch's threads, and of rows of bytes |
-//! | `cuda`, `emulator` | the two ways to run a kernel. Only `cuda` touches the driver |
+//! | `cuda`, `emulator` | running a kernel on a GPU, and on the host. Only `cuda` touches the driver |
 //! | `allocation`, `mailbox` | untyped memory with its limit, and the words that kernels write for the host |
 //! | `device` | the handle that owns all of the above |
 //! | `memory` | typed buffers and views, and transfers |
-//! | `launch`, `fetch`, `interop` | typed launches, small results, and other libraries' memory |
+//! | `args`, `launch`, `fetch`, `interop` | typed launches, small results, and other libraries' memory |
 
 mod allocation;
+mod args;
 mod cuda;
 mod device;
 mod emulator;
@@ -23,10 +24,10 @@ mod memory;
 mod pitched;
 mod shape;
 
+pub use args::{Arg, Args, RawPointer};
+pub(crate) use args::{Sealed, memory_args};
 pub use device::{Counters, Device, DeviceKind};
 #[cfg(feature = "cudarc")]
 pub use interop::{CudarcMut, CudarcRef};
-pub use launch::{Arg, Args};
-pub(crate) use launch::{Sealed, memory_args};
 pub use memory::{Buffer, PinnedBuffer, View, ViewMut};
 pub use shape::Launch;

@@ -30,6 +30,12 @@ mod shadowed {
             out.write(0, cell.read(0));
         }
     }
+
+    /// Writes 8, or its cosine.
+    #[::warpline_device::prelude::kernel]
+    pub fn eight(is_plain: bool, _unused: &[u8], out: SliceMut<f32>) {
+        out.write(0, if is_plain { 8.0 } else { ::warpline_device::Float::cos(8.0) });
+    }
 }
 
-pub use shadowed::seven;
+pub use shadowed::{eight, seven};

@@ -2,6 +2,7 @@
 
 #![no_std]
 
+pub mod attribute;
 pub mod basics;
 pub mod copy;
 pub mod genetic;

@@ -21,9 +21,12 @@ pub const ERROR_NOT_FOUND: u32 = 500;
 pub const DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: u32 = 16;
 pub const DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: u32 = 75;
 pub const DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: u32 = 76;
+pub const DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: u32 = 97;
 pub const DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: u32 = 115;
 pub const EVENT_DEFAULT: u32 = 0;
 pub const EVENT_DISABLE_TIMING: u32 = 2;
+pub const FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: u32 = 1;
+pub const FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
 pub const JIT_ERROR_LOG_BUFFER: u32 = 5;
 pub const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: u32 = 6;
 pub const MEM_ALLOCATION_TYPE_PINNED: u32 = 1;
@@ -160,6 +163,8 @@ functions! {
 
     fn cuModuleLoadDataEx(module: *mut Handle, image: *const c_void, count: u32, options: *mut u32, values: *mut *mut c_void);
     fn cuModuleGetFunction(function: *mut Handle, module: Handle, name: *const c_char);
+    fn cuFuncGetAttribute(value: *mut i32, attribute: u32, function: Handle);
+    fn cuFuncSetAttribute(function: Handle, attribute: u32, value: i32);
     fn cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: *mut i32, function: Handle, threads: i32, shared: usize);
     fn cuLaunchKernel(
         function: Handle, grid_x: u32, grid_y: u32, grid_z: u32, block_x: u32, block_y: u32, block_z: u32,

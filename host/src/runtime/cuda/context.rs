@@ -23,6 +23,8 @@ pub(in crate::runtime) struct Context {
     pub index: usize,
     pub description: String,
     pub(super) multiprocessors: usize,
+    /// The most shared memory that a block can have.
+    pub(super) shared_bytes: i32,
     /// Where stream-ordered allocations come from, if the GPU has them.
     pub(super) pool: Option<Handle>,
     pub(super) modules: Modules,
@@ -102,14 +104,24 @@ impl Context {
             return Err(Error::NoGpu { reason });
         }
         let multiprocessors = attribute(bindings::DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+        let shared_bytes = attribute(bindings::DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
         let has_pools = attribute(bindings::DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
         // SAFETY: as above.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut raw, device))? };
 
         let description = format!("{name}, sm_{major}{minor}, {} GiB", memory >> 30);
         let (modules, staging, spare_pages) = Default::default();
-        let mut context =
-            Self { index, description, multiprocessors, pool: None, modules, staging, spare_pages, raw };
+        let mut context = Self {
+            index,
+            description,
+            multiprocessors,
+            shared_bytes,
+            pool: None,
+            modules,
+            staging,
+            spare_pages,
+            raw,
+        };
         if has_pools {
             let _current = context.enter()?;
             // A pool reserves much address space, which `ulimit -v` can refuse. Plain allocations still work.

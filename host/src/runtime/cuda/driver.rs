@@ -46,8 +46,12 @@ fn advice(code: u32) -> &'static str {
         803 => "; the driver's library and kernel module differ, as they do after an update until a reboot",
         // The rest are those after which, by the driver's documentation, the process cannot use the GPU.
         702 => "; the display's watchdog stopped a long kernel, and the GPU is lost to this process",
-        700 | 710 | 714..=719 | 721 => {
-            "; a kernel faulted, and the GPU is lost to this process: the emulator names the thread and line"
+        710 => {
+            "; a kernel panicked, and the GPU is lost to this process: standard error has the thread and line"
+        }
+        700 | 714..=719 | 721 => {
+            "; a kernel faulted, and the GPU is lost to this process: the emulator names the thread and line, and so \
+             does a build with WARPLINE_PANIC_MESSAGES=1"
         }
         226 | 810 | 911 => "; the GPU is lost to this process",
         _ => "",

@@ -12,6 +12,7 @@ use super::Context;
 use super::bindings::{self, Handle};
 use super::driver::call;
 use crate::error::{Error, Result};
+use crate::runtime::shape::too_much_shared;
 use crate::sys::lock;
 
 /// The entry `name` of a family's PTX, after the family's header.
@@ -24,12 +25,20 @@ fn cut_out(family: &str, name: &str) -> Option<String> {
     Some(format!("{header}{}\n}}\n", &own[..own.find("\n}")?]))
 }
 
+/// The name of the entry with this signature. It is not the kernel's own if another kernel has that too.
+fn name_of(ptx: &str, signature: u64) -> Option<&str> {
+    let (before, _) = ptx.split_once(&format!("// warpline_signature {signature};"))?;
+    before.rsplit_once(".entry ")?.1.split('(').next()
+}
+
 #[derive(Default)]
 pub(super) struct Modules {
     /// Locked while the driver compiles, which must not hold up the launches of other kernels.
     by_text: Mutex<HashMap<Cow<'static, str>, Handle>>,
     /// Keyed by the PTX's address and the entry's signature, so that a warm launch hashes no text.
     functions: Mutex<HashMap<(usize, u64), Handle>>,
+    /// The dynamic shared memory that each function may have, if a launch has asked for any.
+    shared_limits: Mutex<HashMap<Handle, u32>>,
 }
 
 impl Context {
@@ -49,11 +58,12 @@ impl Context {
             Ptx::Family(_) => cut_out(ptx, entry.name).unwrap_or_default().into(),
             _ => ptx.into(),
         };
-        if !text.contains(&format!("// warpline_signature {};", entry.signature)) {
+        let Some(name) = name_of(&text, entry.signature) else {
             return Err(failed(
                 "the PTX lacks it; declare it in the package's library, for the GPU too".into(),
             ));
-        }
+        };
+        let name = CString::new(name).map_err(|error| failed(error.to_string()))?;
         let mut by_text = lock(&self.modules.by_text);
         let module = match by_text.get(&text) {
             Some(&module) => module,
@@ -62,12 +72,37 @@ impl Context {
                 *by_text.entry(text).or_insert(module)
             }
         };
-        let name = CString::new(entry.name).map_err(|error| failed(error.to_string()))?;
         let mut function = null_mut();
         // SAFETY: the module is never unloaded, and the name is a C string.
         unsafe { call!(cuModuleGetFunction(&mut function, module, name.as_ptr())) }?;
         lock(&self.modules.functions).insert(key, function);
         Ok(function)
+    }
+
+    /// Lets launches of `function` have `bytes` of dynamic shared memory. Unasked, the driver allows a block 48 KiB.
+    pub(super) fn allow_shared(&self, entry: Entry, function: Handle, bytes: u32) -> Result<()> {
+        let mut limits = lock(&self.modules.shared_limits);
+        let limit = match limits.get(&function) {
+            Some(&limit) => limit,
+            // SAFETY: the function is valid, and the first call writes one integer.
+            None => unsafe {
+                let mut arrays = 0;
+                call!(cuFuncGetAttribute(&mut arrays, bindings::FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
+                // All that is left, so that one thread's small launch cannot lower it for another's large one.
+                let limit = self.shared_bytes - arrays;
+                call!(cuFuncSetAttribute(
+                    function,
+                    bindings::FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                    limit
+                ))?;
+                *limits.entry(function).or_insert(limit as u32)
+            },
+        };
+        if bytes > limit {
+            let message = too_much_shared(bytes as usize, limit as usize);
+            return Err(Error::Kernel { kernel: entry.name.into(), message });
+        }
+        Ok(())
     }
 
     /// How many blocks of `threads` threads the GPU runs of `entry` at once.

@@ -102,6 +102,9 @@ impl Stream {
     pub unsafe fn launch(&self, entry: Entry, shape: Shape, params: &mut [*mut c_void]) -> Result<()> {
         let _current = self.enter()?;
         let function = self.context.function(entry)?;
+        if shape.shared_bytes > 0 {
+            self.context.allow_shared(entry, function, shape.shared_bytes)?;
+        }
         let ([gx, gy, gz], [bx, by, bz]) = (shape.grid, shape.block);
         // SAFETY: passed on to the caller. The driver copies the parameters before it returns.
         unsafe {
@@ -113,7 +116,7 @@ impl Stream {
                 bx,
                 by,
                 bz,
-                0,
+                shape.shared_bytes,
                 self.raw,
                 params.as_mut_ptr(),
                 null_mut()

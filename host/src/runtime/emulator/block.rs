@@ -4,9 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use corosensei::{Coroutine, CoroutineResult};
-use warpline_device::internal::Site;
+use warpline_device::internal::threads_left;
 
 use super::machine::{Emulation, Pause};
+use super::meeting::ThreadState;
 use super::stacks::Stacks;
 use super::{coordinates, label};
 
@@ -18,20 +19,21 @@ pub(super) enum TurnEnd {
     Finished,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum ThreadState {
-    Ready,
-    AtBarrier(Site),
-    AtExchange(Site),
-    Returned,
-}
+/// A thread that has paused, `None` for one that has returned, or what went wrong.
+type Outcome = Result<Option<(Coroutine<(), Pause, ()>, Pause)>, String>;
 
 struct Thread {
     state: ThreadState,
     /// Made when the thread first runs, so that threads without barriers all use one stack.
     coroutine: Option<Coroutine<(), Pause, ()>>,
-    /// What it brought to its warp's exchange, and whether that orders memory.
+    /// What it brought to its barrier or exchange, and whether an exchange orders memory.
     offer: (u32, bool),
+}
+
+impl Thread {
+    fn new(state: ThreadState) -> Self {
+        Self { state, coroutine: None, offer: (0, false) }
+    }
 }
 
 pub(super) struct Block {
@@ -39,6 +41,7 @@ pub(super) struct Block {
     body: Rc<dyn Fn()>,
     seat: usize,
     index: u64,
+    /// Empty until the first turn. On the CPU device it stays so unless a thread waits.
     threads: Vec<Thread>,
     ready: Vec<usize>,
 }
@@ -46,39 +49,71 @@ pub(super) struct Block {
 impl Block {
     pub fn new(emulation: Rc<Emulation>, body: Rc<dyn Fn()>, seat: usize, index: u64) -> Self {
         emulation.seat(seat).shared.reset();
-        let count = emulation.shape.block.iter().product::<u32>() as usize;
-        let threads = (0..count)
-            .map(|_| Thread { state: ThreadState::Ready, coroutine: None, offer: (0, false) })
-            .collect();
-        Self { emulation, body, seat, index, threads, ready: (0..count).collect() }
+        Self { emulation, body, seat, index, threads: Vec::new(), ready: Vec::new() }
     }
 
     pub fn seat(&self) -> usize {
         self.seat
     }
 
-    /// Runs the threads up to the block's next barrier, a waiting loop or their end.
-    pub fn take_turn(&mut self, stacks: &mut Stacks, random: &mut fastrand::Rng) -> Result<TurnEnd, String> {
+    /// Runs the threads up to the block's next barrier, a waiting loop or their end. They run in the order
+    /// of their ranks, or in a `random` one.
+    pub fn take_turn(
+        &mut self,
+        stacks: &mut Stacks,
+        mut random: Option<&mut fastrand::Rng>,
+    ) -> Result<TurnEnd, String> {
         let block = coordinates(self.index, self.emulation.shape.grid);
-        while !self.ready.is_empty() {
-            let mut order = std::mem::take(&mut self.ready);
-            random.shuffle(&mut order);
-            for rank in order {
-                self.emulation.switch_to(self.seat, block, rank);
-                self.resume(rank, stacks).map_err(|fault| self.blame(rank, &fault))?;
+        if self.threads.is_empty() && random.is_some() {
+            self.ready.extend(0..self.emulation.shape.threads());
+            self.threads.resize_with(self.ready.len(), || Thread::new(ThreadState::Ready));
+        } else if self.threads.is_empty() {
+            self.start_in_order(block, stacks)?;
+        }
+        loop {
+            let turn = self.ready.len();
+            if let Some(random) = &mut random {
+                random.shuffle(&mut self.ready);
             }
+            for place in 0..turn {
+                let rank = self.ready[place];
+                self.emulation.switch_to(self.seat, block, rank, 0);
+                let coroutine = self.threads[rank].coroutine.take();
+                let outcome = self.resume(coroutine, stacks);
+                self.settle(rank, outcome)?;
+            }
+            self.ready.drain(..turn);
             let spinning = self.ready.first().copied();
             self.release_warps();
-            if let Some(rank) = spinning {
-                return Ok(TurnEnd::Spinning(rank));
+            match spinning {
+                Some(rank) => return Ok(TurnEnd::Spinning(rank)),
+                None if self.ready.is_empty() => return self.release_block(),
+                None => {}
             }
         }
-        self.release_block()
     }
 
-    fn resume(&mut self, rank: usize, stacks: &mut Stacks) -> Result<(), String> {
-        let thread = &mut self.threads[rank];
-        let mut coroutine = match thread.coroutine.take() {
+    /// Runs thread after thread on one stack. Only a thread that waits keeps that stack, and the next gets another.
+    fn start_in_order(&mut self, block: [u32; 3], stacks: &mut Stacks) -> Result<(), String> {
+        let last = self.emulation.shape.threads() - 1;
+        while let first = self.threads.len()
+            && first <= last
+        {
+            self.emulation.switch_to(self.seat, block, first, last - first);
+            let outcome = self.resume(None, stacks);
+            if first == 0 && matches!(outcome, Ok(None)) {
+                break;
+            }
+            let rank = last - threads_left() as usize;
+            self.threads.resize_with(rank + 1, || Thread::new(ThreadState::Returned));
+            self.settle(rank, outcome)?;
+        }
+        Ok(())
+    }
+
+    /// Runs a thread until it pauses, returns or panics.
+    fn resume(&self, coroutine: Option<Coroutine<(), Pause, ()>>, stacks: &mut Stacks) -> Outcome {
+        let mut coroutine = match coroutine {
             Some(coroutine) => coroutine,
             None => {
                 let stack =
@@ -87,41 +122,65 @@ impl Block {
                 Coroutine::with_stack(stack, move |yielder, ()| emulation.run(yielder, &*body))
             }
         };
-        let resumed = contain(|| coroutine.resume(())).map_err(|text| format!("it panicked: {text}"))?;
-        let CoroutineResult::Yield(pause) = resumed else {
-            thread.state = ThreadState::Returned;
-            stacks.put(coroutine.into_stack());
+        match contain(|| coroutine.resume(())).map_err(|text| format!("it panicked: {text}"))? {
+            CoroutineResult::Yield(pause) => Ok(Some((coroutine, pause))),
+            CoroutineResult::Return(()) => {
+                stacks.put(coroutine.into_stack());
+                Ok(None)
+            }
+        }
+    }
+
+    /// Notes how a thread's run ended.
+    fn settle(&mut self, rank: usize, outcome: Outcome) -> Result<(), String> {
+        let paused = outcome.map_err(|fault| self.blame(rank, &fault))?;
+        let thread = &mut self.threads[rank];
+        let Some((coroutine, pause)) = paused else {
+            *thread = Thread::new(ThreadState::Returned);
             return Ok(());
         };
         thread.coroutine = Some(coroutine);
-        match pause {
-            Pause::Barrier(site) => thread.state = ThreadState::AtBarrier(site),
-            Pause::Exchange { value, orders_memory, site } => {
-                (thread.state, thread.offer) = (ThreadState::AtExchange(site), (value, orders_memory));
+        (thread.state, thread.offer) = match pause {
+            Pause::Barrier { meeting, vote } => (ThreadState::AtBarrier(meeting), (vote.into(), true)),
+            Pause::Exchange { meeting, value, orders_memory } => {
+                (ThreadState::AtExchange(meeting), (value, orders_memory))
             }
-            Pause::Spin => self.ready.push(rank),
-            Pause::Fault(message) => return Err(message),
-        }
+            Pause::Spin => {
+                self.ready.push(rank);
+                (ThreadState::Ready, (0, false))
+            }
+            Pause::Fault(message) => return Err(self.blame(rank, &message)),
+        };
         Ok(())
     }
 
-    /// Completes the exchange of each warp whose lanes are all at it.
+    /// Completes each exchange that has all the lanes that it waits for.
     fn release_warps(&mut self) {
         let mut seat = self.emulation.seat(self.seat);
         for (warp, lanes) in self.threads.chunks_mut(32).enumerate() {
-            let first = lanes[0].state;
-            if !matches!(first, ThreadState::AtExchange(_))
-                || lanes.iter().any(|lane| !lane.state.meets(first))
-            {
-                continue;
-            }
-            if lanes[0].offer.1 {
-                seat.shared.sync_warp(warp);
-            }
-            for (lane, thread) in lanes.iter_mut().enumerate() {
-                seat.lanes[warp][lane] = Some(thread.offer.0);
-                thread.state = ThreadState::Ready;
-                self.ready.push(warp * 32 + lane);
+            let mut seen = 0_u32;
+            for lane in 0..lanes.len() {
+                let state = lanes[lane].state;
+                if !matches!(state, ThreadState::AtExchange(_)) || seen >> lane & 1 == 1 {
+                    continue;
+                }
+                let party =
+                    lanes.iter().rev().fold(0, |mask, other| mask << 1 | u32::from(state.meets(other.state)));
+                seen |= party;
+                let mut absent = lanes.iter().enumerate().filter(|(other, _)| party >> other & 1 == 0);
+                if absent.any(|(other, thread)| state.is_held_up_by(other, thread.state)) {
+                    continue;
+                }
+                if lanes[lane].offer.1 {
+                    seat.shared.sync_warp(warp);
+                }
+                for (rank, thread) in
+                    (warp * 32..).zip(&mut *lanes).filter(|(rank, _)| party >> (rank % 32) & 1 == 1)
+                {
+                    (seat.values[rank], seat.lanes[rank], thread.state) =
+                        (thread.offer.0, party, ThreadState::Ready);
+                    self.ready.push(rank);
+                }
             }
         }
     }
@@ -131,19 +190,26 @@ impl Block {
         let states = || self.threads.iter().map(|thread| thread.state).enumerate();
         let stuck = states().find(|(_, state)| matches!(state, ThreadState::AtExchange(_)));
         let Some((rank, state)) =
-            stuck.or_else(|| states().find(|(_, state)| *state != ThreadState::Returned))
+            stuck.or_else(|| states().find(|(_, state)| !matches!(state, ThreadState::Returned)))
         else {
             return Ok(TurnEnd::Finished);
         };
         let must_join = |other: usize| stuck.is_none() || other / 32 == rank / 32;
-        if let Some((other, found)) = states().find(|&(other, found)| must_join(other) && !found.meets(state))
+        if let Some((other, found)) =
+            states().find(|&(other, found)| must_join(other) && state.is_held_up_by(other, found))
         {
             let other = label(other as u64, self.emulation.shape.block);
             return Err(self.blame(rank, &format!("threads diverge: it {state}, but thread {other} {found}")));
         }
-        self.emulation.seat(self.seat).shared.sync_threads();
-        self.threads.iter_mut().for_each(|thread| thread.state = ThreadState::Ready);
-        self.ready.extend(0..self.threads.len());
+        let mut seat = self.emulation.seat(self.seat);
+        seat.shared.sync_threads();
+        seat.votes = 0;
+        for (rank, thread) in
+            self.threads.iter_mut().enumerate().filter(|(_, thread)| thread.coroutine.is_some())
+        {
+            (thread.state, seat.votes) = (ThreadState::Ready, seat.votes + thread.offer.0);
+            self.ready.push(rank);
+        }
         Ok(TurnEnd::Barrier)
     }
 
@@ -175,27 +241,4 @@ fn contain<R>(code: impl FnOnce() -> R) -> Result<R, String> {
         std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
         text
     })
-}
-
-impl ThreadState {
-    /// Equality, with a short cut for the usual case of one and the same site.
-    fn meets(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::AtBarrier(a), Self::AtBarrier(b)) | (Self::AtExchange(a), Self::AtExchange(b)) => {
-                std::ptr::eq(a, b) || a == b
-            }
-            _ => false,
-        }
-    }
-}
-
-impl std::fmt::Display for ThreadState {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Ready => write!(f, "is running"),
-            Self::AtBarrier(site) => write!(f, "waits at the barrier at {site}"),
-            Self::AtExchange(site) => write!(f, "waits for its warp at {site}"),
-            Self::Returned => write!(f, "has returned"),
-        }
-    }
 }

@@ -5,16 +5,24 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::fmt::Arguments;
 
 use corosensei::Yielder;
-use warpline_device::internal::{Access, Kind, Machine, Position, Region, Site};
+use warpline_device::internal::{self, Access, Exchanged, Kind, Machine, Party, Position, Region, Site};
+use warpline_device::thread::block_rank;
 
 use super::coordinates;
 use super::shared::SharedMemory;
 use crate::runtime::shape::Shape;
 
+/// A call at which a thread waits for others.
+#[derive(Clone, Copy)]
+pub(super) struct Meeting {
+    pub party: Party,
+    pub site: Site,
+}
+
 /// Why a thread hands control back.
 pub(super) enum Pause {
-    Barrier(Site),
-    Exchange { value: u32, orders_memory: bool, site: Site },
+    Barrier { meeting: Meeting, vote: bool },
+    Exchange { meeting: Meeting, value: u32, orders_memory: bool },
     Spin,
     Fault(String),
 }
@@ -22,19 +30,22 @@ pub(super) enum Pause {
 /// What the threads of a running block share. The next block takes the seat when this one ends.
 pub(super) struct Seat {
     pub shared: SharedMemory,
-    /// Each warp's last exchange. It stays until all its lanes have read it and met again.
-    ///
-    /// A vector, because LLVM takes most of a minute to compile the filling of a nested array.
-    pub lanes: Vec<[Option<u32>; 32]>,
+    /// The votes at the last barrier.
+    pub votes: u32,
+    /// For each thread, its value at its last exchange, and the lanes that it met there. Every lane reads them
+    /// before the next exchange completes.
+    pub values: Vec<u32>,
+    pub lanes: Vec<u32>,
 }
 
+/// The machine behind the blocks that one host thread runs.
 pub(super) struct Emulation {
     pub shape: Shape,
-    regions: Vec<Region>,
+    /// The memory that a kernel may use. The CPU device checks neither this nor races.
+    regions: Option<Vec<Region>>,
     seats: Vec<RefCell<Seat>>,
-    position: Cell<Position>,
-    /// The running thread's seat and rank.
-    running: Cell<(usize, usize)>,
+    /// The running thread's seat.
+    seat: Cell<usize>,
     /// The running thread's, and null while none runs.
     yielder: Cell<*const Yielder<(), Pause>>,
     started_while_panicking: bool,
@@ -51,36 +62,44 @@ impl Drop for SetYielder<'_> {
 
 impl Emulation {
     /// # Safety
-    /// While this exists, `regions` are host memory that it may read, and write where they say so.
-    pub unsafe fn new(shape: Shape, regions: Vec<Region>, seats: usize) -> Self {
-        let seat =
-            |_| RefCell::new(Seat { shared: SharedMemory::new(shape.block), lanes: vec![[None; 32]; 32] });
-        let (position, running) = Default::default();
+    /// While this exists, the memory of the kernel's parameters is host memory that it may use as their types
+    /// say. `regions`, if given, lists that memory.
+    pub unsafe fn new(shape: Shape, regions: Option<Vec<Region>>, seats: usize) -> Self {
+        let words = vec![0; shape.threads().next_multiple_of(32)];
+        let seat = |_| {
+            let shared = SharedMemory::new(shape, regions.is_some());
+            RefCell::new(Seat { shared, votes: 0, values: words.clone(), lanes: words.clone() })
+        };
         Self {
             shape,
-            regions,
             seats: (0..seats).map(seat).collect(),
-            position,
-            running,
+            regions,
+            seat: Cell::new(0),
             yielder: Cell::new(std::ptr::null()),
             started_while_panicking: std::thread::panicking(),
         }
+    }
+
+    /// Runs `schedule` with this machine behind the functions of `warpline-device`.
+    pub fn install<R>(&self, schedule: impl FnOnce() -> R) -> R {
+        // SAFETY: whoever made this vouched for the kernel's memory.
+        unsafe { internal::with_machine(self, self.regions.is_none(), schedule) }
     }
 
     pub fn seat(&self, seat: usize) -> RefMut<'_, Seat> {
         self.seats[seat].borrow_mut()
     }
 
-    /// Says which thread is about to be resumed.
-    pub fn switch_to(&self, seat: usize, block: [u32; 3], rank: usize) {
-        let Shape { grid: grid_dim, block: block_dim } = self.shape;
-        self.position.set(Position {
-            thread: coordinates(rank as u64, block_dim),
-            block,
-            block_dim,
-            grid_dim,
-        });
-        self.running.set((seat, rank));
+    fn own_seat(&self) -> RefMut<'_, Seat> {
+        self.seat(self.seat.get())
+    }
+
+    /// Says which thread is about to be resumed, and how many may follow it if it returns.
+    pub fn switch_to(&self, seat: usize, block: [u32; 3], rank: usize, followers: usize) {
+        let Shape { grid: grid_dim, block: block_dim, .. } = self.shape;
+        let thread = coordinates(rank as u64, block_dim);
+        internal::switch_to(Position { thread, block, block_dim, grid_dim }, followers as u32);
+        self.seat.set(seat);
     }
 
     /// The body of a thread's coroutine.
@@ -106,7 +125,7 @@ impl Emulation {
                 && bytes <= region.bytes - offset
                 && (region.writable || access == Access::Load)
         };
-        if self.regions.iter().any(holds) {
+        if self.regions.as_ref().is_none_or(|regions| regions.iter().any(holds)) {
             return Ok(std::ptr::with_exposed_provenance_mut(address));
         }
         let verb = if access == Access::Load { "read" } else { "write" };
@@ -114,39 +133,51 @@ impl Emulation {
     }
 }
 
-// SAFETY: `memory` returns only pointers into a region or the block's shared memory, and the whole
-// launch runs on one OS thread.
+// SAFETY: `memory` returns only aligned pointers, into the parameters' memory or the block's shared memory.
 unsafe impl Machine for Emulation {
-    fn position(&self) -> Position {
-        self.position.get()
+    fn barrier(&self, party: Party, vote: bool, site: Site) -> u32 {
+        self.pause(Pause::Barrier { meeting: Meeting { party, site }, vote });
+        self.own_seat().votes
     }
 
-    fn barrier(&self, site: Site) {
-        self.pause(Pause::Barrier(site));
-    }
-
-    fn exchange(&self, value: u32, orders_memory: bool, site: Site) -> [Option<u32>; 32] {
-        self.pause(Pause::Exchange { value, orders_memory, site });
-        let (seat, rank) = self.running.get();
-        self.seat(seat).lanes[rank / 32]
+    fn exchange(&self, party: Party, value: u32, orders_memory: bool, site: Site) -> Exchanged {
+        let rank = block_rank() as usize;
+        if let Party::Running(mask) = party
+            && mask >> (rank % 32) & 1 == 0
+        {
+            self.fail(format_args!(
+                "its own lane, {}, is not in the mask {mask:#010x}, at {site}",
+                rank % 32
+            ));
+        }
+        self.pause(Pause::Exchange { meeting: Meeting { party, site }, value, orders_memory });
+        let seat = self.own_seat();
+        Exchanged { lanes: seat.lanes[rank], values: seat.values.as_chunks().0[rank / 32] }
     }
 
     fn yield_now(&self) {
         self.pause(Pause::Spin);
     }
 
-    fn shared_array(&self, id: TypeId, bytes: usize) -> usize {
-        let address = self.seat(self.running.get().0).shared.array(id, bytes);
+    fn shared_array(&self, id: TypeId, bytes: usize, align: usize) -> usize {
+        let address = self.own_seat().shared.array(id, bytes, align);
         address.unwrap_or_else(|message| self.fail(format_args!("{message}")))
+    }
+
+    fn shared_bytes(&self) -> (usize, usize) {
+        (self.shape.shared_bytes as usize, self.own_seat().shared.used())
+    }
+
+    fn shared_pointer(&self, address: usize) -> *mut u8 {
+        self.own_seat().shared.pointer(address)
     }
 
     fn memory(&self, kind: Kind, access: Access, address: usize, bytes: usize, align: usize) -> *mut u8 {
         if address & (align - 1) != 0 {
             self.fail(format_args!("an access of {align} bytes at {address:#x} is misaligned"));
         }
-        let (seat, rank) = self.running.get();
         let pointer = match kind {
-            Kind::Shared => self.seat(seat).shared.access(rank, access, address, bytes),
+            Kind::Shared => self.own_seat().shared.access(access, address, bytes),
             _ => self.global(access, address, bytes),
         };
         pointer.unwrap_or_else(|message| self.fail(format_args!("{message}")))

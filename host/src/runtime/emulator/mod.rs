@@ -1,19 +1,21 @@
-//! Runs a launch on the host, with a coroutine for each GPU thread.
+//! Runs a launch on the host: on the emulator, or as native code on the CPU device.
 //!
-//! A few blocks are under way at a time and take turns. Blocks start in a seeded order, and between
+//! In both, a GPU thread that must wait for others is a coroutine. The emulator runs on one host thread, and checks
+//! every access. A few blocks are under way at a time and take turns. Blocks start in a seeded order, and between
 //! barriers a block's threads run in a seeded order, so a kernel that leans on either shows it.
 
 mod block;
+mod job;
 mod machine;
+mod meeting;
+pub(super) mod native;
 mod shared;
 mod stacks;
 
 use std::rc::Rc;
 
-use warpline_device::internal::{Region, with_machine};
-
-use super::shape::Shape;
 use block::{Block, TurnEnd};
+pub(super) use job::{HostKernel, Job};
 use machine::Emulation;
 use stacks::Stacks;
 
@@ -23,6 +25,7 @@ pub(super) const POISON: u8 = 0xFB;
 pub(super) const PERSISTENT_GRID: usize = 3;
 /// Turns that end with a thread waiting in a loop. After this many with no block finishing, the launch counts as hung.
 const PATIENCE: u32 = 1_000_000;
+const HUNG: &str = "it waits in a loop for something that no running thread does";
 
 pub(super) struct Emulator {
     random: fastrand::Rng,
@@ -38,37 +41,29 @@ impl Emulator {
         self.random.u64(..)
     }
 
-    /// Runs `thread` once for each thread of `shape`, or says which one broke which rule.
-    ///
-    /// # Safety
-    /// `regions` are host memory that the caller may read, and write where they say so.
-    pub unsafe fn launch(
-        &mut self,
-        shape: Shape,
-        regions: Vec<Region>,
-        thread: Rc<dyn Fn()>,
-    ) -> Result<(), String> {
-        let threads = shape.block.iter().product::<u32>() as usize;
-        let at_once = (2048 / threads).min(4);
-        // SAFETY: passed on to the caller.
-        let emulation = Rc::new(unsafe { Emulation::new(shape, regions, at_once) });
-        let mut stacks = Stacks::borrow();
-        let mut waiting = shuffled(shape.grid.map(u64::from).iter().product(), &mut self.random);
+    /// Runs each thread of a job, or says which one broke which rule.
+    pub fn launch(&mut self, job: &Job) -> Result<(), String> {
+        let (at_once, thread, mut regions) = (job.blocks_at_once(), job.kernel.thread(), Vec::new());
+        job.kernel.regions(&mut |region| regions.push(region));
+        // SAFETY: whoever made the job vouched for its memory.
+        let emulation = Rc::new(unsafe { Emulation::new(job.shape, Some(regions), at_once) });
+        let mut stacks = Stacks::reserve(at_once * job.shape.threads());
+        let mut waiting = shuffled(job.shape.blocks(), &mut self.random);
 
-        with_machine(&*emulation, || {
-            let start = |seat, index| Block::new(Rc::clone(&emulation), Rc::clone(&thread), seat, index);
+        emulation.install(|| {
+            let start = |seat, index| {
+                job.poison_statics();
+                Block::new(Rc::clone(&emulation), Rc::clone(&thread), seat, index)
+            };
             let mut blocks: Vec<Block> =
                 (0..at_once).zip(&mut waiting).map(|(seat, index)| start(seat, index)).collect();
             let mut idle_turns = 0;
             while !blocks.is_empty() {
                 let chosen = self.random.usize(..blocks.len());
-                match blocks[chosen].take_turn(&mut stacks, &mut self.random)? {
+                match blocks[chosen].take_turn(&mut stacks, Some(&mut self.random))? {
                     TurnEnd::Barrier => {}
                     TurnEnd::Spinning(_) if idle_turns < PATIENCE => idle_turns += 1,
-                    TurnEnd::Spinning(rank) => {
-                        return Err(blocks[chosen]
-                            .blame(rank, "it waits in a loop for something that no running thread does"));
-                    }
+                    TurnEnd::Spinning(rank) => return Err(blocks[chosen].blame(rank, HUNG)),
                     TurnEnd::Finished => {
                         idle_turns = 0;
                         let seat = blocks.swap_remove(chosen).seat();
