@@ -1,69 +1,107 @@
 //! Turns the compiler's archive of LLVM bitcode into PTX.
 //!
 //! The archive holds the kernel crate and all that it depends on, including the whole of `core`. The steps are:
-//! link it into one module, drop what no kernel reaches, optimise the rest, and write it as PTX. Dropping
-//! comes first because optimising `core` takes many times longer than everything else.
+//! link what the kernels reach into one module, edit it (see `ir`), optimise it, and write it as PTX. Unused
+//! code goes first, because optimising `core` takes many times longer than everything else.
 
-use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use crate::Error;
+use crate::ir::{self, Archive, Module};
 use crate::options::Options;
 use crate::toolchain::Toolchain;
 
-const PASSES: &str = "internalize,globaldce,default<O3>,globaldce";
+const PASSES: &str = "globaldce,default<O3>,globaldce";
 
-/// Returns the PTX as LLVM writes it. The files of the steps between lie beside `archive`, which was
-/// built from the crate in `folder`.
+/// Returns the PTX as LLVM writes it. The files of the steps between lie in a folder beside `archive`, which
+/// was built from the crate in `folder`.
 pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Options) -> Result<String, Error> {
-    let run = |command: &mut Command| run(command, folder);
-    let [kept, linked, optimised] =
-        ["kept", "linked.bc", "optimised.bc"].map(|end| archive.with_extension(end));
+    let steps = Steps { toolchain, folder, scratch: archive.with_extension("steps") };
+    let listing = steps.unpack(archive)?;
+    let archive = Archive::parse(&listing);
 
-    let symbols =
-        run(toolchain.llvm("llvm-nm").args(["--defined-only", "--extern-only", "-j"]).arg(archive))?;
-    fs::write(&kept, exported(&symbols).join("\n")).map_err(Error::io(&kept))?;
+    let mut module = steps.link(&archive, options)?;
+    let is_unoptimised = ir::is_unoptimised(&module);
+    ir::prepare(&mut module, &archive, options)
+        .map_err(|problem| steps.failed(problem))?
+        .iter()
+        .for_each(warn);
+    steps.write("edited.ll", &module.to_string())?;
 
-    run(toolchain.llvm("llvm-link").arg("--ignore-non-bitcode").arg(archive).arg("-o").arg(&linked))?;
     let mut opt = toolchain.llvm("opt");
-    opt.args(["--strip-debug", "--passes", PASSES]).arg("--internalize-public-api-file").arg(kept);
-    run(opt.arg(linked).arg("-o").arg(&optimised))?;
-    run(toolchain.llvm("llc").args(["--mcpu", &options.arch, "-o", "-"]).arg(optimised))
+    // Small arrays stay in registers only if the loops over them are unrolled.
+    opt.args(is_unoptimised.then_some("--unroll-threshold=2000"));
+    steps.run(opt.args(["--passes", PASSES, "edited.ll", "-o", "optimised.bc"]))?;
+    steps.run(toolchain.llvm("llc").args(["--mcpu", &options.arch, "-o", "-", "optimised.bc"]))
 }
 
-/// The symbols that a program can ask the driver for: kernels, and whatever else is `#[no_mangle]`.
-///
-/// `listing` has a line for each member of the archive, which ends in a colon, and then one for each symbol.
-fn exported(listing: &str) -> Vec<&str> {
-    let mut is_builtins = false;
-    let is_exported = |line: &&str| {
-        if line.ends_with(':') {
-            is_builtins = line.starts_with("compiler_builtins-");
-            return false;
-        }
-        // rustc's two schemes of mangling, and its names for constants.
-        let is_mangled = ["_ZN", "_RN", "_RI", "anon."].iter().any(|prefix| line.starts_with(prefix))
-            && line.contains(|letter: char| letter.is_ascii_digit());
-        !line.is_empty() && !is_mangled && !is_builtins
-    };
-    listing.lines().filter(is_exported).collect()
-}
-
-/// Runs one of LLVM's programs, and returns what it printed.
-fn run(command: &mut Command, folder: &Path) -> Result<String, Error> {
-    let program = Path::new(command.get_program()).to_owned();
-    let output = command.stderr(Stdio::inherit()).output().map_err(Error::io(&program))?;
-    if !output.status.success() {
-        let problem = format!("{} failed ({}); its messages say why", program.display(), output.status);
-        return Err(Error::Compile { folder: folder.into(), problem });
+fn warn(warning: &String) {
+    if env::var_os("OUT_DIR").is_some() && env::var_os("TARGET").is_some() {
+        println!("cargo::warning={warning}");
+    } else {
+        eprintln!("warning: {warning}");
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-#[test]
-fn only_the_crates_own_plain_names_are_kept() {
-    let listing = "\nk-1.o:\nsaxpy\n_ZN1k4help17hE\n_RING\n\ncore-2.o:\n_RNvCs_4core3fmt\n\n\
-                   compiler_builtins-3.o:\nmemcpy\n\nother-4.o:\nscale\n";
-    assert_eq!(exported(listing), ["saxpy", "_RING", "scale"]);
+struct Steps<'a> {
+    toolchain: &'a Toolchain,
+    folder: &'a Path,
+    /// Where LLVM's programs run.
+    scratch: PathBuf,
+}
+
+impl Steps<'_> {
+    /// Extracts the archive's members, and returns the table of their symbols.
+    fn unpack(&self, archive: &Path) -> Result<String, Error> {
+        if self.scratch.exists() {
+            fs::remove_dir_all(&self.scratch).map_err(Error::io(&self.scratch))?;
+        }
+        fs::create_dir(&self.scratch).map_err(Error::io(&self.scratch))?;
+        let archive = std::path::absolute(archive).map_err(Error::io(archive))?;
+        self.run(self.toolchain.llvm("llvm-ar").arg("x").arg(&archive))?;
+        self.run(self.toolchain.llvm("llvm-nm").args(["--no-sort", "--quiet"]).arg(&archive))
+    }
+
+    /// One module, with the exported symbols and what they use.
+    fn link(&self, archive: &Archive, options: &Options) -> Result<Module, Error> {
+        let kept: Vec<String> = archive.exported().into_iter().map(String::from).collect();
+        self.write("kept", &kept.join("\n"))?;
+        self.write("requests.ll", &archive.requests(&kept))?;
+        let is_bitcode =
+            |name: &&str| fs::read(self.scratch.join(name)).is_ok_and(|all| all.starts_with(b"BC"));
+        let mut members = archive.members.iter().map(|member| member.name).filter(is_bitcode);
+        // The linker takes the whole of its first file.
+        let mut link = self.toolchain.llvm("llvm-link");
+        link.args(["--only-needed", "-o", "linked.bc"]).args(members.next()).arg("requests.ll");
+        self.run(link.args(members))?;
+
+        let mut opt = self.toolchain.llvm("opt");
+        opt.args(["--passes=internalize,globaldce", "--internalize-public-api-file=kept", "-S", "linked.bc"]);
+        Ok(Module::parse(&self.run(opt.args((!options.line_info).then_some("--strip-debug")))?))
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<(), Error> {
+        let path = self.scratch.join(name);
+        fs::write(&path, text).map_err(Error::io(&path))
+    }
+
+    /// Runs one of LLVM's programs, and returns what it printed.
+    fn run(&self, command: &mut Command) -> Result<String, Error> {
+        let program = Path::new(command.get_program()).to_owned();
+        let output = command.current_dir(&self.scratch).output().map_err(Error::io(&program))?;
+        if !output.status.success() {
+            let messages = String::from_utf8_lossy(&output.stderr);
+            // What follows the cause of a crash is LLVM's own stack.
+            let cause = messages.split("PLEASE submit").next().unwrap_or("").trim();
+            let (program, scratch) = (program.display(), self.scratch.display());
+            return Err(self.failed(format!("{program} failed ({}) in {scratch}:\n{cause}", output.status)));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn failed(&self, problem: String) -> Error {
+        Error::Compile { folder: self.folder.into(), problem }
+    }
 }

@@ -19,6 +19,7 @@
 mod codegen;
 mod compile;
 mod error;
+mod ir;
 mod link;
 mod loops;
 mod options;

@@ -12,11 +12,15 @@ const BOUNDS: &str = "// warpline_bounds ";
 const SIGNATURE: &str = "// warpline_signature ";
 /// How a signature ends if the marks are the ones that this file understands.
 const VERSION: &str = "; marks 1";
+/// The functions that the driver supplies when it loads a module.
+pub const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// Returns loadable PTX, or says why there is none.
 pub fn finish(raw: &str) -> Result<String, String> {
     if !raw.contains(".entry ") {
-        return Err("it declares no kernel; declare one with `warpline_device::kernel!`".into());
+        return Err(
+            "it declares no kernel; declare one with `#[kernel]` or `warpline_device::kernel!`".into()
+        );
     }
     if raw.lines().map(str::trim).any(|line| line.starts_with(SIGNATURE) && !line.ends_with(VERSION)) {
         let own = env!("CARGO_PKG_VERSION");
@@ -33,7 +37,9 @@ pub fn finish(raw: &str) -> Result<String, String> {
     for (number, &line) in lines.iter().enumerate() {
         if line.starts_with(".extern .func") {
             let name = line.trim_end_matches('(').rsplit(' ').next().unwrap_or(line);
-            return Err(format!("it calls `{name}`, which does not exist on the GPU"));
+            if !DRIVER_FUNCTIONS.contains(&name) {
+                return Err(format!("it calls `{name}`, which does not exist on the GPU"));
+            }
         }
         in_signature |= line.contains(".entry ");
         if in_signature && line == "{" {
@@ -145,5 +151,6 @@ mod tests {
         assert!(finish(".address_size 64\n").unwrap_err().contains("no kernel"));
         let raw = ".extern .func  (.param .b32 func_retval0) sinf\n(\n);\n.visible .entry a()\n{\n}\n";
         assert!(finish(raw).unwrap_err().contains("`sinf`"));
+        assert!(finish(&raw.replace("sinf", "malloc")).is_ok());
     }
 }
