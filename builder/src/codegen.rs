@@ -14,6 +14,8 @@ use crate::options::Options;
 use crate::toolchain::Toolchain;
 
 const PASSES: &str = "globaldce,default<O3>,globaldce";
+/// As for rustc: small arrays stay in registers only if the loops over them are unrolled.
+const UNROLL: &str = "--unroll-threshold=2000";
 
 /// Returns the PTX as LLVM writes it. The files of the steps between lie in a folder beside `archive`, which
 /// was built from the crate in `folder`.
@@ -22,18 +24,29 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Optio
     let listing = steps.unpack(archive)?;
     let archive = Archive::parse(&listing);
 
-    let mut module = steps.link(&archive, options)?;
+    let mut helpers = Vec::new();
+    let mut module = loop {
+        let module = steps.link(&archive, &helpers, options)?;
+        let mut lacking = ir::lacking(&module, &archive, options);
+        lacking.retain(|name| !helpers.contains(name));
+        if lacking.is_empty() {
+            break module;
+        }
+        helpers.extend(lacking);
+    };
     let is_unoptimised = ir::is_unoptimised(&module);
-    ir::prepare(&mut module, &archive, options)
-        .map_err(|problem| steps.failed(problem))?
-        .iter()
-        .for_each(warn);
-    steps.write("edited.ll", &module.to_string())?;
+    let warnings = ir::prepare(&mut module, &archive, &helpers, options);
+    warnings.map_err(|problem| steps.failed(problem))?.iter().for_each(warn);
+    steps.optimise(&module, PASSES, is_unoptimised.then_some(UNROLL))?;
 
-    let mut opt = toolchain.llvm("opt");
-    // Small arrays stay in registers only if the loops over them are unrolled.
-    opt.args(is_unoptimised.then_some("--unroll-threshold=2000"));
-    steps.run(opt.args(["--passes", PASSES, "edited.ll", "-o", "optimised.bc"]))?;
+    let mut module = Module::parse(&steps.print()?);
+    // LLVM's text loses the order of each value's uses, which sways the PTX. So the bitcode stays if it can.
+    if ir::finish(&mut module, options).map_err(|problem| steps.failed(problem))? {
+        steps.optimise(&module, "always-inline", None)?;
+    }
+    if let Some(path) = &options.ir_path {
+        fs::write(path, steps.print()?).map_err(Error::io(path))?;
+    }
     steps.run(toolchain.llvm("llc").args(["--mcpu", &options.arch, "-o", "-", "optimised.bc"]))
 }
 
@@ -64,9 +77,10 @@ impl Steps<'_> {
         self.run(self.toolchain.llvm("llvm-nm").args(["--no-sort", "--quiet"]).arg(&archive))
     }
 
-    /// One module, with the exported symbols and what they use.
-    fn link(&self, archive: &Archive, options: &Options) -> Result<Module, Error> {
-        let kept: Vec<String> = archive.exported().into_iter().map(String::from).collect();
+    /// One module, with the exported symbols, `helpers`, and what they use.
+    fn link(&self, archive: &Archive, helpers: &[String], options: &Options) -> Result<Module, Error> {
+        let mut kept = archive.exported();
+        kept.extend(helpers.iter().map(String::as_str));
         self.write("kept", &kept.join("\n"))?;
         self.write("requests.ll", &archive.requests(&kept))?;
         let is_bitcode =
@@ -82,6 +96,17 @@ impl Steps<'_> {
         Ok(Module::parse(&self.run(opt.args((!options.line_info).then_some("--strip-debug")))?))
     }
 
+    fn optimise(&self, module: &Module, passes: &str, flag: Option<&str>) -> Result<(), Error> {
+        self.write("edited.ll", &module.to_string())?;
+        let arguments = ["--passes", passes, "edited.ll", "-o", "optimised.bc"];
+        self.run(self.toolchain.llvm("opt").args(flag).args(arguments)).map(drop)
+    }
+
+    /// The optimised module, as text.
+    fn print(&self) -> Result<String, Error> {
+        self.run(self.toolchain.llvm("llvm-dis").args(["optimised.bc", "-o", "-"]))
+    }
+
     fn write(&self, name: &str, text: &str) -> Result<(), Error> {
         let path = self.scratch.join(name);
         fs::write(&path, text).map_err(Error::io(&path))
@@ -95,6 +120,9 @@ impl Steps<'_> {
             let messages = String::from_utf8_lossy(&output.stderr);
             // What follows the cause of a crash is LLVM's own stack.
             let cause = messages.split("PLEASE submit").next().unwrap_or("").trim();
+            if cause.contains("Cannot store to pointer that points to constant memory") {
+                return Err(self.failed(format!("a kernel {}", ir::WRITES_CONSTANT)));
+            }
             let (program, scratch) = (program.display(), self.scratch.display());
             return Err(self.failed(format!("{program} failed ({}) in {scratch}:\n{cause}", output.status)));
         }

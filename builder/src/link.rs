@@ -2,6 +2,8 @@
 //!
 //! `warpline-device` leaves a mark for each, in `arch/nvptx.rs`.
 
+mod limits;
+
 use std::fmt::Write;
 
 use crate::loops;
@@ -12,8 +14,6 @@ const BOUNDS: &str = "// warpline_bounds ";
 const SIGNATURE: &str = "// warpline_signature ";
 /// How a signature ends if the marks are the ones that this file understands.
 const VERSION: &str = "; marks 1";
-/// The functions that the driver supplies when it loads a module.
-pub const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// Returns loadable PTX, or says why there is none.
 pub fn finish(raw: &str) -> Result<String, String> {
@@ -35,12 +35,6 @@ pub fn finish(raw: &str) -> Result<String, String> {
     let mut ptx = String::with_capacity(raw.len());
     let mut in_signature = false;
     for (number, &line) in lines.iter().enumerate() {
-        if line.starts_with(".extern .func") {
-            let name = line.trim_end_matches('(').rsplit(' ').next().unwrap_or(line);
-            if !DRIVER_FUNCTIONS.contains(&name) {
-                return Err(format!("it calls `{name}`, which does not exist on the GPU"));
-            }
-        }
         in_signature |= line.contains(".entry ");
         if in_signature && line == "{" {
             in_signature = false;
@@ -54,6 +48,7 @@ pub fn finish(raw: &str) -> Result<String, String> {
             }
         }
     }
+    limits::check(&ptx)?;
     Ok(ptx)
 }
 
@@ -147,10 +142,7 @@ mod tests {
     }
 
     #[test]
-    fn ptx_that_cannot_load_is_refused() {
+    fn ptx_without_a_kernel_is_refused() {
         assert!(finish(".address_size 64\n").unwrap_err().contains("no kernel"));
-        let raw = ".extern .func  (.param .b32 func_retval0) sinf\n(\n);\n.visible .entry a()\n{\n}\n";
-        assert!(finish(raw).unwrap_err().contains("`sinf`"));
-        assert!(finish(&raw.replace("sinf", "malloc")).is_ok());
     }
 }

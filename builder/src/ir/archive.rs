@@ -7,10 +7,10 @@
 
 use std::collections::HashSet;
 
-use super::text;
+use super::{libm, text};
 
 /// Functions that are exported only so that the builder or the compiler can find them.
-const HELPERS: [&str; 2] = ["warpline_libm_", "__rust_"];
+const HELPERS: [&str; 2] = [libm::PREFIX, "__rust_"];
 
 pub struct Archive<'a> {
     /// The kernel crate comes first.
@@ -66,8 +66,8 @@ impl<'a> Archive<'a> {
     }
 
     /// A module that makes the linker take `wanted`, and all that a member needs from an earlier one.
-    pub fn requests(&self, wanted: &[String]) -> String {
-        let mut names: Vec<&str> = wanted.iter().map(String::as_str).collect();
+    pub fn requests(&self, wanted: &[&str]) -> String {
+        let mut names = wanted.to_vec();
         let mut earlier: HashSet<&str> = HashSet::new();
         for member in &self.members {
             names.extend(member.needed.iter().filter(|name| earlier.contains(*name)));
@@ -102,7 +102,7 @@ mod tests {
 
     #[test]
     fn what_a_later_member_needs_is_requested() {
-        let requests = Archive::parse(LISTING).requests(&["scale".into()]);
+        let requests = Archive::parse(LISTING).requests(&["scale"]);
         assert!(requests.ends_with("[2 x ptr] [ptr @scale, ptr @__rust_alloc]\n"), "{requests}");
     }
 }

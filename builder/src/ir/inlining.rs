@@ -7,6 +7,7 @@
 
 use std::collections::HashSet;
 
+use super::floats::WARPLINE_MATHS;
 use super::module::Module;
 use super::text;
 
@@ -15,12 +16,49 @@ const THRESHOLD: &str = "\"function-inline-threshold\"=\"1100000\"";
 
 /// Whether rustc left the optimising to the builder. Otherwise it has inlined all that must be inlined.
 pub fn is_unoptimised(module: &Module) -> bool {
-    let mut lines = module.functions.iter().flat_map(|function| &function.body);
-    lines.any(|line| text::callee(line).is_some() && text::has_attribute(line, "alwaysinline"))
+    module.lines().any(|line| text::callee(line).is_some() && text::has_attribute(line, "alwaysinline"))
 }
 
+/// Gives the threshold to the functions among `symbols`.
 pub fn encourage(module: &mut Module, symbols: &HashSet<String>) {
     for function in module.functions.iter_mut().filter(|function| symbols.contains(function.symbol())) {
         text::add_attribute(&mut function.header, THRESHOLD);
     }
+}
+
+/// Lets LLVM inline the maths libraries, once their instructions can no longer be mistaken for the user's.
+pub fn release_maths(module: &mut Module) {
+    let mut released = HashSet::new();
+    for function in &mut module.functions {
+        // LLVM inlines a function with this attribute only into others that have it.
+        text::remove_attribute(&mut function.header, "\"no-builtins\"");
+        // Rare paths stay out of line, unless a pointer to the caller's variables would force those into memory.
+        let stays = || text::has_attribute(&function.header, "cold") && !function.types().contains(&"ptr");
+        if function.symbol().contains(WARPLINE_MATHS) && !stays() {
+            text::remove_attribute(&mut function.header, "noinline");
+            released.insert(function.symbol().to_owned());
+        }
+    }
+    for line in module.lines_mut() {
+        if text::callee(line).is_some_and(|callee| released.contains(callee)) {
+            text::remove_attribute(line, "noinline");
+        }
+    }
+    encourage(module, &released);
+}
+
+#[test]
+fn the_maths_loses_noinline_unless_it_is_cold() {
+    let function = |name: &str, rest: &str| {
+        format!("define void @{name}{rest} noinline {{\n  call void @{name}() noinline\n}}\n")
+    };
+    let maths = |name, rest| function(&format!("_R{WARPLINE_MATHS}{name}"), rest);
+    let functions =
+        [function("user", "()"), maths("1a", "()"), maths("1b", "() cold"), maths("1c", "(ptr %0) cold")];
+    let mut module = Module::parse(&functions.concat());
+    release_maths(&mut module);
+    let count = |function: &super::module::Function| {
+        (function.header.clone() + &function.body[0]).matches("noinline").count()
+    };
+    assert_eq!(module.functions.iter().map(count).collect::<Vec<_>>(), [2, 0, 2, 0]);
 }

@@ -27,6 +27,28 @@ pub struct Function {
 }
 
 impl Function {
+    pub fn new(header: String, body: &str) -> Self {
+        Self { header, body: body.lines().map(|line| format!("  {}", line.trim())).collect() }
+    }
+
+    /// Hides a definition from other modules, so that LLVM may drop it.
+    pub fn make_private(&mut self) {
+        let Some(mut rest) = self.header.strip_prefix("define ") else { return };
+        for word in ["private ", "internal ", "weak ", "dso_local ", "hidden ", "protected "] {
+            rest = rest.trim_start_matches(word);
+        }
+        self.header = format!("define internal {rest}");
+    }
+
+    /// Drops the source locations and the loops' metadata, which cannot be shared with another function.
+    pub fn strip_locations(&mut self) {
+        self.header.truncate(text::find(&self.header, " !dbg ").unwrap_or(self.header.len()));
+        self.body.retain(|line| !line.trim_start().starts_with("#dbg_"));
+        for line in self.body.iter_mut().filter(|line| !text::location(line).is_empty()) {
+            line.truncate(text::find(line, ", !dbg ").unwrap_or(line.len()));
+        }
+    }
+
     pub fn symbol(&self) -> &str {
         symbol_of(&self.header)
     }
@@ -94,7 +116,12 @@ impl Module {
         }
     }
 
-    pub fn instructions(&mut self) -> impl Iterator<Item = &mut String> {
+    /// The lines of all function bodies.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.functions.iter().flat_map(|function| &function.body).map(String::as_str)
+    }
+
+    pub fn lines_mut(&mut self) -> impl Iterator<Item = &mut String> {
         self.functions.iter_mut().flat_map(|function| &mut function.body)
     }
 

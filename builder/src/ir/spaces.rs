@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use super::module::{Module, symbol_of};
 use super::{names, text};
 
-pub const GLOBAL: u8 = 1;
+const GLOBAL: u8 = 1;
 pub const SHARED: u8 = 3;
 pub const CONSTANT: u8 = 4;
 
@@ -18,18 +18,18 @@ const SECTIONS: [(&str, u8); 3] = [
     ("section \".warpline.shared\"", SHARED),
     ("section \".warpline.constant\"", CONSTANT),
 ];
-const DYNAMIC: &str = "@warpline_dynamic_shared";
+pub const DYNAMIC: &str = "@warpline_dynamic_shared";
 
 /// The definition of a variable, in its parts.
 pub struct Variable<'a> {
     pub symbol: &'a str,
     /// The linkage, the address space and such.
-    pub qualifiers: Vec<&'a str>,
-    pub is_mutable: bool,
-    pub ty: &'a str,
-    pub initialiser: String,
+    qualifiers: Vec<&'a str>,
+    is_mutable: bool,
+    ty: &'a str,
+    initialiser: String,
     /// The section, the alignment and metadata.
-    pub properties: Vec<&'a str>,
+    properties: Vec<&'a str>,
 }
 
 impl<'a> Variable<'a> {
@@ -48,10 +48,6 @@ impl<'a> Variable<'a> {
             initialiser: initialiser.join(" "),
             properties: parts[1..].into(),
         })
-    }
-
-    pub fn is_in(&self, space: u8) -> bool {
-        self.qualifiers.contains(&format!("addrspace({space})").as_str())
     }
 
     fn requested_space(&self) -> Option<u8> {

@@ -140,6 +140,12 @@ pub fn callee(line: &str) -> Option<&str> {
     callee_span(line).map(|span| &line[span])
 }
 
+/// The part of an instruction that says where in the source it is, with its comma, or nothing.
+pub fn location(line: &str) -> &str {
+    let Some(at) = find(line, ", !dbg !") else { return "" };
+    &line[at..line[at + 1..].find(',').map_or(line.len(), |len| at + 1 + len)]
+}
+
 /// Adds an attribute to a call or to a function's first line, before any metadata.
 pub fn add_attribute(line: &mut String, attribute: &str) {
     let ends = [", !", " section \"", " comdat", " personality ", " !dbg", " !prof"];

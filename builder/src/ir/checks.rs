@@ -1,0 +1,96 @@
+//! Finds what PTX cannot express in the optimised module, and names the kernel that needs it.
+//!
+//! LLVM would otherwise abort with a message about its own internals, or write PTX that the driver refuses.
+
+use super::module::{Module, symbol_of};
+use super::names::readable;
+use super::spaces::{self, Variable};
+use super::text::{self, Instruction};
+
+/// The functions that the driver supplies when it loads a module.
+const DRIVER_FUNCTIONS: [&str; 4] = ["@vprintf", "@malloc", "@free", "@__assertfail"];
+
+pub fn check(module: &Module) -> Result<(), String> {
+    let Some((symbol, problem)) =
+        missing(module).or_else(|| shared_address(module)).or_else(|| unsupported(module))
+    else {
+        return Ok(());
+    };
+    let users = module.uses().reversed().reach([symbol]);
+    match module.functions.iter().find(|function| function.is_kernel() && users.contains(function.symbol())) {
+        Some(kernel) => Err(format!("the kernel `{}` {problem}", text::name(kernel.symbol()))),
+        None => Err(format!("it {problem}")),
+    }
+}
+
+fn missing(module: &Module) -> Option<(&str, String)> {
+    let functions = module.functions.iter().filter(|function| function.body.is_empty());
+    let functions = functions.map(|function| (function.symbol(), "calls"));
+    let variables = module.variables.iter().filter(|line| text::find(line, " = external ").is_some());
+    let (symbol, verb) =
+        functions.chain(variables.map(|line| (symbol_of(line), "uses"))).find(|(symbol, _)| {
+            !symbol.starts_with("@llvm.") && !DRIVER_FUNCTIONS.contains(symbol) && *symbol != spaces::DYNAMIC
+        })?;
+    let remedy = "define it in Rust, as the driver supplies only vprintf, malloc, free and __assertfail";
+    Some((symbol, format!("{verb} `{}`, which does not exist on the GPU; {remedy}", readable(symbol))))
+}
+
+fn shared_address(module: &Module) -> Option<(&str, String)> {
+    module.variables.iter().filter_map(|line| Some((line, Variable::parse(line)?))).find_map(|(line, variable)| {
+        let cast = text::find(line, &format!("ptr addrspace({}) @", spaces::SHARED))?;
+        let problem = format!(
+            "uses a static or constant that holds the address of `{}`, which is in shared memory and so has \
+             no address before a block starts; take the address in the kernel",
+            readable(symbol_of(&line[cast..]))
+        );
+        Some((variable.symbol, problem))
+    })
+}
+
+fn unsupported(module: &Module) -> Option<(&str, String)> {
+    let problem = |line: &String| {
+        let Instruction { opcode, operands, .. } = Instruction::parse(line)?;
+        let is_constant = |at: usize| {
+            let cast = format!("addrspace({}) @", spaces::CONSTANT);
+            text::split(operands, b',').get(at).is_some_and(|address| text::find(address, &cast).is_some())
+        };
+        match opcode {
+            "store" if operands.contains('@') && is_constant(1) => Some(WRITES_CONSTANT),
+            "atomicrmw" | "cmpxchg" if is_constant(0) => Some(WRITES_CONSTANT),
+            "load" | "store" | "bitcast" | "phi" | "select" => None,
+            "frem" => Some("takes a remainder of floats that are neither f32 nor f64; convert them first"),
+            _ => text::find(line, " fp128 ").map(|_| "computes with f128, which the GPU lacks; use f64"),
+        }
+    };
+    let mut functions = module.functions.iter();
+    functions
+        .find_map(|function| Some((function.symbol(), function.body.iter().find_map(problem)?.to_owned())))
+}
+
+pub const WRITES_CONSTANT: &str =
+    "writes to a static in constant memory, which only the host can do; use `#[address_space(global)]`";
+
+#[test]
+fn each_problem_is_traced_to_its_kernel() {
+    let checked = |line: &str, rest: &str| {
+        check(&Module::parse(&format!(
+            "define ptx_kernel void @idle() {{\n  ret void\n}}\ndefine ptx_kernel void @k() {{\n  call void @f()\n}}\n\
+             define void @f() {{\n  {line}\n}}\n{rest}"
+        )))
+    };
+    assert_eq!(checked("call void @free()", "declare void @free()"), Ok(()));
+    for (line, rest, expected) in [
+        ("call void @sinf()", "declare void @sinf()", "calls `sinf`"),
+        ("store i8 0, ptr @errno", "@errno = external global i8", "uses `errno`"),
+        (
+            "store ptr @p, ptr %0",
+            "@p = global ptr addrspacecast (ptr addrspace(3) @s to ptr)",
+            "address of `s`",
+        ),
+        ("store i8 0, ptr addrspacecast (ptr addrspace(4) @c to ptr)", "", "constant memory"),
+        ("%1 = fadd fp128 %0, %0", "", "f128"),
+    ] {
+        let problem = checked(line, rest).unwrap_err();
+        assert!(problem.starts_with("the kernel `k` ") && problem.contains(expected), "{problem}");
+    }
+}
