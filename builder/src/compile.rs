@@ -1,106 +1,83 @@
 //! Runs cargo for the GPU target.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
+use crate::graph::Graph;
 use crate::toolchain::{self, Toolchain};
-use crate::{Builder, Error, codegen, link};
+use crate::{Builder, Error, NvvmArch, codegen, files, flags, link, script};
 
 pub const TARGET: &str = "nvptx64-nvidia-cuda";
 
-const RUSTFLAGS: &[&str] = &[
-    "-Zunstable-options",
-    // Small arrays stay in registers only if the loops over them are unrolled.
-    "-Cllvm-args=-unroll-threshold=2000",
-    // A call goes through the stack, which is local memory too, and closures cannot ask to be inlined.
-    "-Cllvm-args=-inline-threshold=100000",
-    // rustc does not know that a barrier is convergent, and this pass would copy one into branches.
-    "-Zmir-enable-passes=-JumpThreading",
-    // Keeps the building machine's paths out of the PTX.
-    "-Zlocation-detail=none",
-];
-
-/// The feature that `kernel!` uses, so that kernel crates need not name it.
-const CRATE_ATTRIBUTE: &str = "-Zcrate-attr=feature(abi_ptx)";
-
-const PROFILE: &[&str] = &[
-    "profile.release.opt-level=3",
-    "profile.release.codegen-units=1",
-    "profile.release.debug=false",
-    "profile.release.lto=false",
-    "profile.release.strip=false",
-    // A panic is a trap where it happens, with no message and no call.
-    "profile.release.panic='immediate-abort'",
-];
-
 pub fn build(builder: &Builder) -> Result<PathBuf, Error> {
-    let in_build_script = env::var_os("OUT_DIR").is_some() && env::var_os("TARGET").is_some();
-    if in_build_script {
-        println!("cargo::rerun-if-env-changed={}", toolchain::VARIABLE);
-    }
+    script::watch_variable(toolchain::VARIABLE);
     let toolchain = Toolchain::find()?;
-    let mut command = cargo(builder, &toolchain, "rustc")?;
-    command.args(["--crate-type=staticlib", "--message-format=json-render-diagnostics", "--"]);
-    let messages = run(builder, command)?;
+    let _lock = files::lock(&builder.build_folder())?;
+    let arguments = ["--crate-type=staticlib", "--message-format=json-render-diagnostics", "--"];
+    let messages = compile(builder, &toolchain, "rustc", &arguments)?;
 
     let failed = |problem| Error::Compile { folder: builder.folder.clone(), problem };
     let archive = artifact(&messages).ok_or_else(|| failed("cargo named no archive".into()))?;
-    let ptx = link::finish(&codegen::ptx(&toolchain, &builder.folder, &archive, &builder.options)?).map_err(failed)?;
-    if in_build_script {
-        let listing = archive.with_extension("d");
-        let sources = dependencies(&fs::read_to_string(&listing).map_err(Error::io(&listing))?);
-        for source in sources.iter().map(PathBuf::from).chain([builder.folder.join("Cargo.toml")]) {
-            println!("cargo::rerun-if-changed={}", source.display());
-        }
+    files::make_folder(&builder.own_folder())?;
+    let ptx = codegen::ptx(&toolchain, &builder.folder, &archive, &builder.options)?;
+    let ptx = link::finish(&ptx).map_err(failed)?;
+    let listing = archive.with_extension("d");
+    let sources = dependencies(&fs::read_to_string(&listing).map_err(Error::io(&listing))?);
+    for source in sources.iter().map(PathBuf::from).chain([builder.folder.join("Cargo.toml")]) {
+        script::watch_file(&source);
     }
-    let path = builder.copy_to.clone().unwrap_or_else(|| archive.with_extension("ptx"));
-    // An unchanged file keeps its time, so that nothing which includes it is rebuilt.
-    if !fs::read(&path).is_ok_and(|old| old == ptx.as_bytes()) {
-        fs::write(&path, ptx).map_err(Error::io(&path))?;
-    }
+    let name = archive.with_extension("ptx");
+    let path = builder.copy_to.clone().unwrap_or_else(|| match builder.shared_dir {
+        Some(_) => builder.own_folder().join(name.file_name().unwrap_or_default()),
+        None => name,
+    });
+    files::update(&path, ptx)?;
     Ok(path)
 }
 
 pub fn lint(builder: &Builder) -> Result<(), Error> {
-    let mut command = cargo(builder, &Toolchain::find()?, "clippy")?;
-    command.args(["--", "-Dwarnings"]);
-    run(builder, command).map(drop)
+    compile(builder, &Toolchain::find()?, "clippy", &["--", "-Dwarnings"]).map(drop)
 }
 
-/// The features that cargo turned on for the package whose build script is running.
-pub fn own_features() -> Vec<String> {
-    let list = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
-    list.split(',').filter(|feature| !feature.is_empty()).map(String::from).collect()
+fn compile(
+    builder: &Builder,
+    toolchain: &Toolchain,
+    subcommand: &str,
+    arguments: &[&str],
+) -> Result<String, Error> {
+    let failed = |problem| Error::Compile { folder: builder.folder.clone(), problem };
+    let arch = NvvmArch::from_gpu_name(&builder.options.arch).map_err(failed)?;
+    let mut command = cargo(builder, toolchain, "build")?;
+    command.args(["-Zunstable-options", "--unit-graph"]);
+    let graph = Graph::parse(&run(builder, command)?).unwrap_or_default();
+    let mut command = cargo(builder, toolchain, subcommand)?;
+    command.env("CARGO_ENCODED_RUSTFLAGS", flags::every_crate(builder, &graph, arch).join("\x1f"));
+    command.args(flags::cargo(builder, &graph)).args(arguments).args(flags::kernel_crate(builder, &graph));
+    run(builder, command)
 }
 
 fn cargo(builder: &Builder, toolchain: &Toolchain, subcommand: &str) -> Result<Command, Error> {
     let manifest = builder.folder.join("Cargo.toml");
     fs::metadata(&manifest).map_err(Error::io(&manifest))?;
-    let target_dir = builder.target_dir.clone().unwrap_or_else(|| match env::var_os("OUT_DIR") {
-        Some(folder) => Path::new(&folder).join("warpline"),
-        None => builder.folder.join("target/warpline"),
-    });
-    let gpu = format!("-Ctarget-cpu={}", builder.options.arch);
     let mut command = toolchain.cargo();
     command
-        .env("CARGO_ENCODED_RUSTFLAGS", [RUSTFLAGS, &[&gpu, CRATE_ATTRIBUTE]].concat().join("\x1f"))
+        .env("CARGO_ENCODED_RUSTFLAGS", "")
         .args([subcommand, "--quiet", "--lib", "--release", "--target", TARGET])
-        .args(["-Zbuild-std=core", "-Zpanic-immediate-abort"])
-        .args(PROFILE.iter().flat_map(|setting| ["--config", setting]))
         .args(builder.features.iter().flat_map(|feature| ["--features", feature]))
         .args((!builder.default_features).then_some("--no-default-features"))
+        .args(&builder.cargo_arguments)
         .arg("--manifest-path")
         .arg(manifest)
         .arg("--target-dir")
-        .arg(target_dir);
+        .arg(builder.build_folder());
     Ok(command)
 }
 
-/// Runs a command that ends in the compiler's own arguments, and returns what it printed.
+/// Runs a command, and returns what it printed.
 fn run(builder: &Builder, mut command: Command) -> Result<String, Error> {
-    command.args(builder.cfgs.iter().flat_map(|cfg| ["--cfg", cfg])).stderr(Stdio::inherit());
-    let output = command.output().map_err(Error::io(Path::new(command.get_program())))?;
+    let output =
+        command.stderr(Stdio::inherit()).output().map_err(Error::io(Path::new(command.get_program())))?;
     if !output.status.success() {
         let problem = format!("cargo failed ({}); its messages say why", output.status);
         return Err(Error::Compile { folder: builder.folder.clone(), problem });

@@ -9,25 +9,36 @@
 //! }
 //! ```
 //!
-//! [`Builder`] gives the PTX as a file instead, for use with any CUDA binding.
+//! [`Builder`] gives the PTX as a file instead, for use with any CUDA binding, and has the options.
+//! [`CudaBuilder`] is the same with the names and defaults of rust-cuda's `cuda_builder`.
 //!
 //! The build uses the Rust toolchain in the folder that `WARPLINE_TOOLCHAIN` names, or else the one
 //! that runs cargo. It needs the standard library's source and LLVM's tools; when one is
 //! missing, the error says how to install it.
 #![allow(clippy::needless_doctest_main)]
 
+mod arch;
+mod builder;
 mod codegen;
 mod compile;
+mod embed;
 mod error;
+mod files;
+mod flags;
+mod graph;
 mod link;
 mod loops;
 mod options;
+mod rust_cuda;
+mod script;
 mod toolchain;
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+pub use arch::NvvmArch;
+pub use embed::{embed, try_embed};
 pub use error::Error;
+pub use rust_cuda::{CudaBuilder, CudaBuilderError, DebugInfo, EmitOption};
 
 /// Compiles one kernel crate.
 ///
@@ -44,93 +55,10 @@ pub struct Builder {
     default_features: bool,
     cfgs: Vec<String>,
     options: options::Options,
-}
-
-impl Builder {
-    /// Prepares to compile the library of the package in `folder`.
-    pub fn new(folder: impl AsRef<Path>) -> Self {
-        let folder = folder.as_ref().into();
-        Self {
-            folder,
-            target_dir: None,
-            copy_to: None,
-            features: Vec::new(),
-            default_features: true,
-            cfgs: Vec::new(),
-            options: options::Options::default(),
-        }
-    }
-
-    /// Writes the PTX to this file, instead of one in the build folder.
-    #[must_use]
-    pub fn copy_to(mut self, path: impl AsRef<Path>) -> Self {
-        self.copy_to = Some(path.as_ref().into());
-        self
-    }
-
-    /// Builds in this folder. The default is inside `OUT_DIR` in a build script, and
-    /// `target/warpline` in the package elsewhere.
-    #[must_use]
-    pub fn target_dir(mut self, folder: impl AsRef<Path>) -> Self {
-        self.target_dir = Some(folder.as_ref().into());
-        self
-    }
-
-    /// Turns on a cargo feature of the kernel crate.
-    #[must_use]
-    pub fn feature(mut self, feature: impl Into<String>) -> Self {
-        self.features.push(feature.into());
-        self
-    }
-
-    /// Passes `--cfg` to the kernel crate, but not to its dependencies.
-    #[must_use]
-    pub fn cfg(mut self, cfg: impl Into<String>) -> Self {
-        self.cfgs.push(cfg.into());
-        self
-    }
-
-    /// Compiles the crate, and returns the path of its PTX.
-    ///
-    /// In a build script, this also tells cargo which files the PTX depends on.
-    ///
-    /// Fails if the toolchain lacks a component, or a file cannot be read or written. Fails too if the
-    /// crate does not compile, declares no kernel, calls a function that the GPU lacks, or uses a version
-    /// of `warpline-device` that does not go with this crate's.
-    pub fn build(&self) -> Result<PathBuf, Error> {
-        compile::build(self)
-    }
-
-    /// Runs clippy on the crate as the GPU sees it, and fails on any warning or if the toolchain lacks clippy.
-    pub fn lint(&self) -> Result<(), Error> {
-        compile::lint(self)
-    }
-}
-
-/// For a kernel crate's `build.rs`: compiles the crate, and hands the PTX to its kernels.
-///
-/// A failure fails the build, with a message that says what to do.
-pub fn embed() {
-    if let Err(error) = try_embed() {
-        for line in error.to_string().lines() {
-            println!("cargo::error={line}");
-        }
-    }
-}
-
-/// [`embed`], but the caller decides what a failure means. Without PTX, the crate's kernels still
-/// run on the emulator, so a build script can carry on after [`Error::Toolchain`]. It runs again when
-/// `WARPLINE_TOOLCHAIN` changes, or after `cargo clean`.
-pub fn try_embed() -> Result<(), Error> {
-    println!("cargo::rustc-check-cfg=cfg(warpline_ptx)");
-    println!("cargo::rerun-if-changed=build.rs");
-    // The build that this function starts runs the same build script.
-    if env::var("TARGET").is_ok_and(|target| target == compile::TARGET) {
-        return Ok(());
-    }
-    let ptx = Builder { features: compile::own_features(), default_features: false, ..Builder::new(".") }
-        .build()?;
-    println!("cargo::rustc-env=WARPLINE_PTX={}", ptx.display());
-    println!("cargo::rustc-cfg=warpline_ptx");
-    Ok(())
+    /// Whether the crate has `alloc` and an implied `no_std` even without `warpline-cuda-std`.
+    rust_cuda: bool,
+    debug_assertions: bool,
+    cargo_arguments: Vec<String>,
+    /// Where cargo builds, if that folder is shared with other build scripts.
+    shared_dir: Option<PathBuf>,
 }
