@@ -4,14 +4,14 @@
 //! link what the kernels reach into one module, edit it (see `ir`), optimise it, and write it as PTX. Unused
 //! code goes first, because optimising `core` takes many times longer than everything else.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use crate::Error;
 use crate::ir::{self, Archive, Module};
 use crate::options::Options;
 use crate::toolchain::Toolchain;
+use crate::{Error, script};
 
 const PASSES: &str = "globaldce,default<O3>,globaldce";
 /// As for rustc: small arrays stay in registers only if the loops over them are unrolled.
@@ -36,7 +36,7 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Optio
     };
     let is_unoptimised = ir::is_unoptimised(&module);
     let warnings = ir::prepare(&mut module, &archive, &helpers, options);
-    warnings.map_err(|problem| steps.failed(problem))?.iter().for_each(warn);
+    warnings.map_err(|problem| steps.failed(problem))?.iter().for_each(|warning| script::warn(warning));
     steps.optimise(&module, PASSES, is_unoptimised.then_some(UNROLL))?;
 
     let mut module = Module::parse(&steps.print()?);
@@ -48,14 +48,6 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Optio
         fs::write(path, steps.print()?).map_err(Error::io(path))?;
     }
     steps.run(toolchain.llvm("llc").args(["--mcpu", &options.arch, "-o", "-", "optimised.bc"]))
-}
-
-fn warn(warning: &String) {
-    if env::var_os("OUT_DIR").is_some() && env::var_os("TARGET").is_some() {
-        println!("cargo::warning={warning}");
-    } else {
-        eprintln!("warning: {warning}");
-    }
 }
 
 struct Steps<'a> {
