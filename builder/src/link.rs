@@ -2,6 +2,8 @@
 //!
 //! `warpline-device` leaves a mark for each, in `arch/nvptx.rs`.
 
+mod limits;
+
 use std::fmt::Write;
 
 use crate::loops;
@@ -16,7 +18,9 @@ const VERSION: &str = "; marks 1";
 /// Returns loadable PTX, or says why there is none.
 pub fn finish(raw: &str) -> Result<String, String> {
     if !raw.contains(".entry ") {
-        return Err("it declares no kernel; declare one with `warpline_device::kernel!`".into());
+        return Err(
+            "it declares no kernel; declare one with `#[kernel]` or `warpline_device::kernel!`".into()
+        );
     }
     if raw.lines().map(str::trim).any(|line| line.starts_with(SIGNATURE) && !line.ends_with(VERSION)) {
         let own = env!("CARGO_PKG_VERSION");
@@ -31,10 +35,6 @@ pub fn finish(raw: &str) -> Result<String, String> {
     let mut ptx = String::with_capacity(raw.len());
     let mut in_signature = false;
     for (number, &line) in lines.iter().enumerate() {
-        if line.starts_with(".extern .func") {
-            let name = line.trim_end_matches('(').rsplit(' ').next().unwrap_or(line);
-            return Err(format!("it calls `{name}`, which does not exist on the GPU"));
-        }
         in_signature |= line.contains(".entry ");
         if in_signature && line == "{" {
             in_signature = false;
@@ -48,6 +48,7 @@ pub fn finish(raw: &str) -> Result<String, String> {
             }
         }
     }
+    limits::check(&ptx)?;
     Ok(ptx)
 }
 
@@ -141,9 +142,7 @@ mod tests {
     }
 
     #[test]
-    fn ptx_that_cannot_load_is_refused() {
+    fn ptx_without_a_kernel_is_refused() {
         assert!(finish(".address_size 64\n").unwrap_err().contains("no kernel"));
-        let raw = ".extern .func  (.param .b32 func_retval0) sinf\n(\n);\n.visible .entry a()\n{\n}\n";
-        assert!(finish(raw).unwrap_err().contains("`sinf`"));
     }
 }
