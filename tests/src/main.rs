@@ -16,6 +16,7 @@ mod genetic;
 mod interop;
 mod launch;
 mod manual;
+mod math;
 mod mock;
 mod ptx;
 mod random;
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
         interop::tests(),
         launch::tests(),
         manual::tests(),
+        math::tests(),
         ptx::tests(),
         reduce::tests(),
         signatures::tests(),

@@ -5,7 +5,7 @@
 //! the functions whose symbols lie in `warpline_device::math`, and inlines them afterwards. To keep its symbol
 //! until then, each method of several operations is a free function here that rustc may not inline.
 
-use super::Float;
+use super::{Float, erf, exponential, hyperbolic, logarithm, power, rounding, trigonometric};
 #[cfg(not(target_os = "cuda"))]
 use crate::arch::float_host as hardware;
 #[cfg(target_os = "cuda")]
@@ -86,62 +86,38 @@ macro_rules! implement {
     };
 }
 
-fn fract<T: Float>(x: T) -> T {
-    x - x.trunc()
-}
-fn rsqrt<T: Float>(x: T) -> T {
-    x.sqrt().recip()
-}
-fn rem_euclid<T: Float>(x: T, y: T) -> T {
-    let r = x % y;
-    if r < T::from(0.0) { r + y.abs() } else { r }
-}
-fn div_euclid<T: Float>(x: T, y: T) -> T {
-    let q = (x / y).trunc();
-    if x % y < T::from(0.0) { q - y.signum() } else { q }
-}
-fn log<T: Float>(x: T, y: T) -> T {
-    x.ln() / y.ln()
-}
-fn powi(x: f64, n: i32) -> f64 {
-    libm::pow(x, n.into())
-}
-fn powif(x: f32, n: i32) -> f32 {
-    powi(x.into(), n) as f32
-}
-
 implement! {
-    fract() -> T = super::fract, super::fract;
-    rsqrt() -> T = super::rsqrt, super::rsqrt;
-    rem_euclid(rhs: T) -> T = super::rem_euclid, super::rem_euclid;
-    div_euclid(rhs: T) -> T = super::div_euclid, super::div_euclid;
-    log(base: T) -> T = super::log, super::log;
-    powi(n: i32) -> T = super::powif, super::powi;
-    sin_cos() -> (T, T) = libm::sincosf, libm::sincos;
-    round() -> T = libm::roundf, libm::round;
+    round() -> T = rounding::round, rounding::round;
+    fract() -> T = rounding::fract, rounding::fract;
+    div_euclid(rhs: T) -> T = rounding::div_euclid, rounding::div_euclid;
+    rem_euclid(rhs: T) -> T = rounding::rem_euclid, rounding::rem_euclid;
+    rsqrt() -> T = power::rsqrt, power::rsqrt;
     cbrt() -> T = libm::cbrtf, libm::cbrt;
-    hypot(other: T) -> T = libm::hypotf, libm::hypot;
-    powf(other: T) -> T = libm::powf, libm::pow;
-    exp() -> T = libm::expf, libm::exp;
-    exp2() -> T = libm::exp2f, libm::exp2;
-    exp_m1() -> T = libm::expm1f, libm::expm1;
-    ln() -> T = libm::logf, libm::log;
-    log2() -> T = libm::log2f, libm::log2;
-    log10() -> T = libm::log10f, libm::log10;
-    ln_1p() -> T = libm::log1pf, libm::log1p;
-    sin() -> T = libm::sinf, libm::sin;
-    cos() -> T = libm::cosf, libm::cos;
-    tan() -> T = libm::tanf, libm::tan;
+    hypot(other: T) -> T = power::hypot, power::hypot;
+    powi(n: i32) -> T = power::powi, power::powi;
+    powf(n: T) -> T = power::powf, power::powf;
+    exp() -> T = exponential::exp_f32, libm::exp;
+    exp2() -> T = exponential::exp2_f32, libm::exp2;
+    exp_m1() -> T = exponential::exp_m1, exponential::exp_m1;
+    ln() -> T = logarithm::ln_f32, libm::log;
+    log2() -> T = logarithm::log2_f32, libm::log2;
+    log10() -> T = logarithm::log10, logarithm::log10;
+    log(base: T) -> T = logarithm::log, logarithm::log;
+    ln_1p() -> T = logarithm::ln_1p, logarithm::ln_1p;
+    sin() -> T = trigonometric::sin, libm::sin;
+    cos() -> T = trigonometric::cos, libm::cos;
+    tan() -> T = trigonometric::tan, libm::tan;
+    sin_cos() -> (T, T) = trigonometric::sin_cos, libm::sincos;
     asin() -> T = libm::asinf, libm::asin;
     acos() -> T = libm::acosf, libm::acos;
     atan() -> T = libm::atanf, libm::atan;
     atan2(other: T) -> T = libm::atan2f, libm::atan2;
-    sinh() -> T = libm::sinhf, libm::sinh;
-    cosh() -> T = libm::coshf, libm::cosh;
-    tanh() -> T = libm::tanhf, libm::tanh;
-    asinh() -> T = libm::asinhf, libm::asinh;
-    acosh() -> T = libm::acoshf, libm::acosh;
-    atanh() -> T = libm::atanhf, libm::atanh;
-    erf() -> T = libm::erff, libm::erf;
-    erfc() -> T = libm::erfcf, libm::erfc;
+    sinh() -> T = hyperbolic::sinh, hyperbolic::sinh;
+    cosh() -> T = hyperbolic::cosh, hyperbolic::cosh;
+    tanh() -> T = hyperbolic::tanh_f32, hyperbolic::tanh_f64;
+    asinh() -> T = hyperbolic::asinh, hyperbolic::asinh;
+    acosh() -> T = hyperbolic::acosh, hyperbolic::acosh;
+    atanh() -> T = hyperbolic::atanh, hyperbolic::atanh;
+    erf() -> T = erf::erf_f32, libm::erf;
+    erfc() -> T = erf::erfc, erf::erfc;
 }

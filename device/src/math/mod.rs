@@ -27,7 +27,19 @@
 //! accurate, and treats subnormal arguments and results as zero. For `f64`, only `rsqrt_approx` has such an
 //! instruction. In all other cases, and on the host, these methods give the accurate result.
 
+mod coefficients;
+mod erf;
+mod exponential;
 mod float;
+mod hyperbolic;
+mod logarithm;
 mod methods;
+mod power;
+mod real;
+mod rounding;
+#[doc(hidden)]
+pub mod special;
+mod trigonometric;
+mod wide;
 
 pub use float::Float;

@@ -6,6 +6,7 @@ pub mod basics;
 pub mod copy;
 pub mod genetic;
 pub mod hygiene;
+pub mod math;
 pub mod reduce;
 pub mod tree;
 
