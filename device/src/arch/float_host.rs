@@ -50,9 +50,13 @@ macro_rules! exact_operations {
 }
 
 pub mod single {
+    pub use crate::arch::float_directed::*;
+
     exact_operations!(f32, "vfmadd213ss {}, {}, {}");
 }
 
 pub mod double {
+    pub use crate::arch::float_directed::*;
+
     exact_operations!(f64, "vfmadd213sd {}, {}, {}");
 }

@@ -2,7 +2,7 @@
 
 /// Declares functions that are one PTX instruction each.
 macro_rules! instructions {
-    ($float:ident in $class:ident: $($name:ident($($operand:ident),+) = $text:literal;)*) => {$(
+    ($float:ident in $class:ident: $($name:ident($($operand:ident),+) = $text:expr;)*) => {$(
         #[inline(always)]
         pub fn $name($($operand: $float),+) -> $float {
             let result;
@@ -15,8 +15,40 @@ macro_rules! instructions {
     )*};
 }
 
+/// Declares the operations whose rounding the caller chooses. For a constant choice, one instruction remains.
+macro_rules! directed {
+    ($float:ident in $class:ident) => {
+        directed!($float in $class: add_rounded(x, y) = "add", " {}, {}, {};");
+        directed!($float in $class: mul_rounded(x, y) = "mul", " {}, {}, {};");
+        directed!($float in $class: div_rounded(x, y) = "div", " {}, {}, {};");
+        directed!($float in $class: sqrt_rounded(x) = "sqrt", " {}, {};");
+        directed!($float in $class: fma_rounded(x, y, z) = "fma", " {}, {}, {}, {};");
+    };
+    ($float:ident in $class:ident: $name:ident($($operand:ident),+) = $operation:literal, $places:literal) => {
+        #[inline(always)]
+        pub fn $name($($operand: $float,)+ rounding: Rounding) -> $float {
+            instructions! { $float in $class:
+                nearest($($operand),+) = concat!($operation, ".rn.", stringify!($float), $places);
+                down($($operand),+) = concat!($operation, ".rm.", stringify!($float), $places);
+                up($($operand),+) = concat!($operation, ".rp.", stringify!($float), $places);
+                to_zero($($operand),+) = concat!($operation, ".rz.", stringify!($float), $places);
+            }
+            match rounding {
+                Rounding::Nearest => nearest($($operand),+),
+                Rounding::Down => down($($operand),+),
+                Rounding::Up => up($($operand),+),
+                Rounding::ToZero => to_zero($($operand),+),
+            }
+        }
+    };
+}
+
 pub mod single {
     pub use core::f32::math::{ceil, floor, mul_add, round_ties_even, sqrt, trunc};
+
+    use crate::math::directed::Rounding;
+
+    directed!(f32 in reg32);
 
     // Without `ftz`, an approximation takes three more instructions to scale subnormal numbers.
     instructions! { f32 in reg32:
@@ -50,6 +82,10 @@ pub mod single {
 
 pub mod double {
     pub use core::f64::math::{ceil, floor, mul_add, round_ties_even, sqrt, trunc};
+
+    use crate::math::directed::Rounding;
+
+    directed!(f64 in reg64);
 
     instructions! { f64 in reg64:
         min(x, y) = "min.f64 {}, {}, {};";

@@ -3,6 +3,8 @@
 #[cfg(not(target_os = "cuda"))]
 pub mod emulator;
 #[cfg(not(target_os = "cuda"))]
+mod float_directed;
+#[cfg(not(target_os = "cuda"))]
 pub mod float_host;
 #[cfg(target_os = "cuda")]
 pub mod float_nvptx;

@@ -4,7 +4,7 @@
 //! `exp(r)`, and the factor 2^n goes into the result's exponent.
 
 use core::f64::consts::{LN_2, LOG2_E};
-use core::hint::cold_path;
+use core::hint::select_unpredictable;
 
 use super::Float;
 use super::coefficients::{EXP, EXP2};
@@ -14,13 +14,13 @@ use super::wide::Wide;
 #[inline]
 pub fn exp_f32(x: f32) -> f32 {
     let (near_one, n) = exp_parts_f32(x);
-    if x.abs() < 87.0 { add_to_exponent(near_one, n) } else { extreme(x, 104.0, near_one, n) }
+    join(x, 104.0, near_one, n)
 }
 
 #[inline]
 pub fn exp2_f32(x: f32) -> f32 {
     let (near_one, n) = exp2_parts_f32(x);
-    if x.abs() < 125.0 { add_to_exponent(near_one, n) } else { extreme(x, 151.0, near_one, n) }
+    join(x, 151.0, near_one, n)
 }
 
 /// `exp(r)` and `n`.
@@ -46,11 +46,15 @@ pub fn add_to_exponent(value: f32, n: i32) -> f32 {
     f32::from_bits(value.to_bits().wrapping_add((n as u32) << 23))
 }
 
-/// The result where it may be subnormal, infinite or NaN. Past `limit`, the two parts mean nothing.
+/// `near_one * 2^n` for any argument `x`, with no branch. Past `limit`, the two parts mean nothing.
+///
+/// 2^n need not be a normal number, so it is applied as two factors. The second is so far from 1 that its square
+/// is the infinity or zero that an argument past the limit needs.
 #[inline(always)]
-fn extreme(x: f32, limit: f32, near_one: f32, n: i32) -> f32 {
-    cold_path();
-    if x.abs() > limit { if x > 0.0 { f32::INFINITY } else { 0.0 } } else { near_one.scale(n) }
+fn join(x: f32, limit: f32, near_one: f32, n: i32) -> f32 {
+    let second = if x > 0.0 { f32::power_of_two(100) } else { f32::power_of_two(-100) };
+    let first = add_to_exponent(f32::from_bits(2 * 1.0_f32.to_bits() - second.to_bits()), n);
+    select_unpredictable(x.abs() > limit, second, near_one * first) * second
 }
 
 /// An argument past which the exponential is surely infinite, and that of its negative zero.

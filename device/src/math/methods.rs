@@ -5,11 +5,7 @@
 //! the functions whose symbols lie in `warpline_device::math`, and inlines them afterwards. To keep its symbol
 //! until then, each method of several operations is a free function here that rustc may not inline.
 
-use super::{Float, erf, exponential, hyperbolic, logarithm, power, rounding, trigonometric};
-#[cfg(not(target_os = "cuda"))]
-use crate::arch::float_host as hardware;
-#[cfg(target_os = "cuda")]
-use crate::arch::float_nvptx as hardware;
+use super::{Float, erf, exponential, hardware, hyperbolic, logarithm, power, rounding, trigonometric};
 
 /// Declares methods that call the function of the same name in `$owner`.
 macro_rules! forward {

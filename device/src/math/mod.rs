@@ -28,6 +28,8 @@
 //! instruction. In all other cases, and on the host, these methods give the accurate result.
 
 mod coefficients;
+#[doc(hidden)]
+pub mod directed;
 mod erf;
 mod exponential;
 mod float;
@@ -43,3 +45,8 @@ mod trigonometric;
 mod wide;
 
 pub use float::Float;
+
+#[cfg(not(target_os = "cuda"))]
+use crate::arch::float_host as hardware;
+#[cfg(target_os = "cuda")]
+use crate::arch::float_nvptx as hardware;

@@ -8,7 +8,7 @@
 //! integers instead (Payne and Hanek's method).
 
 use core::f32::consts::{FRAC_2_PI, FRAC_PI_2};
-use core::hint::cold_path;
+use core::hint::{cold_path, select_unpredictable};
 
 use super::Float;
 use super::coefficients::{COS, SIN, TAN};
@@ -98,7 +98,7 @@ fn reduce_huge(x: f32) -> (Wide<f32>, i32) {
     let significand = u64::from(x.to_bits() & 0x7f_ffff | 0x80_0000);
     let shift = 254 - (x.to_bits() >> 23 & 0xff);
     // An index into the table would put it into memory.
-    let word = |i: usize| if shift < 64 { TWO_OVER_PI[i] } else { TWO_OVER_PI[i + 1] };
+    let word = |i: usize| select_unpredictable(shift < 64, TWO_OVER_PI[i], TWO_OVER_PI[i + 1]);
     let window = |i: usize| word(i) >> (shift % 64) | word(i + 1) << 1 << (63 - shift % 64);
     let (low, high) = (window(0), window(1));
     // The number of quarter turns modulo 4, with 62 bits after the point.

@@ -1,5 +1,6 @@
 //! Kernels that call each method of `Float`, chosen by a number at run time to keep the code small.
 
+use warpline_device::math::directed::{Directed, Rounding};
 use warpline_device::{Float, Slice, SliceMut, kernel, thread};
 
 /// Hands the list of functions to another macro. Each has a name, its number of arguments, its bounds in ulp
@@ -117,7 +118,26 @@ fn approximations<T: Float>(x: T, y: T) -> [[T; 2]; 11] {
     ]
 }
 
+/// The sum, product, quotient, root and fused multiply-add, each rounded to nearest, down, up and towards zero.
+pub fn in_each_direction<T: Directed>(x: T, y: T) -> [[T; 5]; 4] {
+    [Rounding::Nearest, Rounding::Down, Rounding::Up, Rounding::ToZero].map(|rounding| {
+        let (sum, product) = (x.add_rounded(y, rounding), x.mul_rounded(y, rounding));
+        [sum, product, x.div_rounded(y, rounding), x.sqrt_rounded(rounding), x.fma_rounded(y, -x, rounding)]
+    })
+}
+
 kernel! {
+    /// Applies [`in_each_direction`] to each pair, as `f32` and as `f64`, and writes 20 results of each.
+    pub fn directed(arguments: Slice<[f64; 2]>, singles: SliceMut<f32>, doubles: SliceMut<f64>) {
+        if let Some([x, y]) = arguments.get(thread::index_1d()) {
+            let (narrow, wide) = (in_each_direction(x as f32, y as f32), in_each_direction(x, y));
+            for index in 0..20 {
+                singles.write(thread::index_1d() * 20 + index, narrow.as_flattened()[index]);
+                doubles.write(thread::index_1d() * 20 + index, wide.as_flattened()[index]);
+            }
+        }
+    }
+
     /// Applies a function to each pair of arguments.
     pub fn evaluate_f32(number: u32, arguments: Slice<[f32; 2]>, out: SliceMut<f32>) {
         if let Some([x, y]) = arguments.get(thread::index_1d()) {

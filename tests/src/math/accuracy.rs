@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use warpline_device::Float;
 use warpline_device::math::special;
-use warpline_test_kernels::math::{FUNCTIONS, evaluate, ulps};
+use warpline_test_kernels::math::{FUNCTIONS, evaluate, in_each_direction, ulps};
 use warpline_test_kernels::with_math_functions;
 
 use super::arguments;
@@ -156,6 +156,23 @@ pub fn special_functions_at_their_edges() -> Outcome {
     for ((name, call, _), edges) in SPECIAL.iter().zip(edges) {
         for &(x, expected) in edges.iter().chain(&[(nan, nan)]) {
             assert!(same(call(x, 0.0), expected), "{name}({x:?}) is {:?}", call(x, 0.0));
+        }
+    }
+    Ok(())
+}
+
+/// An `f64` holds the product of two `f32` exactly. A quotient or a root in `f64` is an `f32` only if it is exact.
+pub fn directed_rounding_brackets_the_result() -> Outcome {
+    for [x, y] in arguments::of_f32("", 3000) {
+        let [nearest, down, up, to_zero] = in_each_direction(x, y);
+        let (x, y) = (f64::from(x), f64::from(y));
+        let sum = if x + y - x == y && x + y - y == x { x + y } else { f64::NAN };
+        for (i, exact) in [sum, x * y, x / y, x.sqrt()].into_iter().enumerate().filter(|(_, r)| !r.is_nan()) {
+            let is_right = nearest[i] == exact as f32
+                && (f64::from(down[i])..=f64::from(up[i])).contains(&exact)
+                && up[i] == if f64::from(nearest[i]) == exact { down[i] } else { down[i].next_up() }
+                && to_zero[i] == if exact < 0.0 { up[i] } else { down[i] };
+            assert!(is_right, "operation {i} of {x:?} and {y:?}");
         }
     }
     Ok(())

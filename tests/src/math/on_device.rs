@@ -2,7 +2,7 @@
 
 use warpline::{Device, DeviceKind};
 use warpline_device::Float;
-use warpline_test_kernels::math::{self, FUNCTIONS, evaluate};
+use warpline_test_kernels::math::{self, FUNCTIONS, evaluate, in_each_direction};
 
 use super::accuracy::same;
 use super::arguments;
@@ -27,6 +27,26 @@ pub fn the_bits_are_the_hosts(device: &Device) -> Outcome {
         let mut out = device.zeros(doubles.len())?;
         device.launch(math::evaluate_f64(), doubles.len(), (number, &device.upload(&doubles)?, &mut out))?;
         check(number, &doubles, out.download()?);
+    }
+    Ok(())
+}
+
+pub fn directed_rounding_is_the_hosts(device: &Device) -> Outcome {
+    let mut pairs = [arguments::of_f64("", scaled(device, 50, 5000)), arguments::special()].concat();
+    pairs.extend(arguments::of_f32("", scaled(device, 50, 5000)).iter().map(|pair| pair.map(f64::from)));
+    let (mut singles, mut doubles) = (device.zeros(pairs.len() * 20)?, device.zeros(pairs.len() * 20)?);
+    device.launch(math::directed(), pairs.len(), (&device.upload(&pairs)?, &mut singles, &mut doubles))?;
+    let (singles, doubles) = (singles.download()?, doubles.download()?);
+    for (&[x, y], (singles, doubles)) in pairs.iter().zip(singles.chunks(20).zip(doubles.chunks(20))) {
+        let (narrow, wide) = (in_each_direction(x as f32, y as f32), in_each_direction(x, y));
+        assert!(
+            singles.iter().zip(narrow.as_flattened()).all(|(&a, &b)| same(a, b)),
+            "{x:?}, {y:?}: {singles:?}"
+        );
+        assert!(
+            doubles.iter().zip(wide.as_flattened()).all(|(&a, &b)| same(a, b)),
+            "{x:?}, {y:?}: {doubles:?}"
+        );
     }
     Ok(())
 }
