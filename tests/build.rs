@@ -1,10 +1,12 @@
-//! Makes two things that cargo cannot hand to a test by itself: the mock driver as a shared library, and the
-//! manual's examples as code.
+//! Makes what cargo cannot hand to a test by itself: the mock driver as a shared library, the manual's examples
+//! as code, and the PTX of the kernels in rust-cuda's dialect.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
+
+use cuda_builder::{CudaBuilder, DebugInfo, NvvmArch};
 
 fn variable(name: &str) -> String {
     env::var(name).expect("cargo sets it")
@@ -13,11 +15,26 @@ fn variable(name: &str) -> String {
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
     compile_mock_driver(&out.join("libcuda.so"));
+    compile_dialect(&out);
 
     let mut code = String::from("[");
     add_examples(Path::new("../README.md"), &mut code);
     add_examples(Path::new("../docs"), &mut code);
     fs::write(out.join("manual.rs"), code + "]").expect("the folder is writable");
+}
+
+/// Writes the PTX with the default options, and with all others. Without the PTX tools both files are empty.
+fn compile_dialect(out: &Path) {
+    println!("cargo::rerun-if-env-changed=WARPLINE_TOOLCHAIN");
+    let plain = || CudaBuilder::new("cuda-std-kernels");
+    let other =
+        plain().arch(NvvmArch::Compute80).fast_math().panic_messages(true).debug(DebugInfo::LineTables);
+    for (builder, file) in [(plain(), "plain.ptx"), (other.use_constant_memory_space(true), "options.ptx")] {
+        match env::var_os("WARPLINE_TOOLCHAIN") {
+            Some(_) => drop(builder.copy_to(out.join(file)).build().unwrap()),
+            None => fs::write(out.join(file), "").expect("the folder is writable"),
+        }
+    }
 }
 
 fn compile_mock_driver(library: &Path) {

@@ -1,6 +1,6 @@
 //! Adds to the compiler's PTX what rustc cannot express: shared arrays and launch bounds.
 //!
-//! `warpline-device` leaves a mark for each, in `arch/nvptx.rs`.
+//! `warpline-device` leaves a mark for each, in `arch/nvptx/mod.rs`.
 
 mod limits;
 
@@ -13,7 +13,7 @@ const SITE: &str = "warpline_site";
 const BOUNDS: &str = "// warpline_bounds ";
 const SIGNATURE: &str = "// warpline_signature ";
 /// How a signature ends if the marks are the ones that this file understands.
-const VERSION: &str = "; marks 1";
+const VERSION: &str = "; marks 2";
 
 /// Returns loadable PTX, or says why there is none.
 pub fn finish(raw: &str) -> Result<String, String> {
@@ -137,8 +137,8 @@ mod tests {
     fn marks_of_another_version_are_refused() {
         let raw =
             |version| format!(".visible .entry a()\n{{\n\t// warpline_signature 7; marks {version}\n}}\n");
-        assert!(finish(&raw(1)).unwrap().contains("// warpline_signature 7;"));
-        assert!(finish(&raw(11)).unwrap_err().contains("one version of both"));
+        assert!(finish(&raw(2)).unwrap().contains("// warpline_signature 7;"));
+        assert!(finish(&raw(12)).unwrap_err().contains("one version of both"));
     }
 
     #[test]

@@ -44,6 +44,14 @@ pub mod shared;
 pub mod thread;
 pub mod warp;
 
+pub mod float;
+mod float_ext;
+pub mod intrinsics;
+#[cfg(target_os = "cuda")]
+mod libm_overrides;
+
+pub use float::GpuFloat;
+pub use float_ext::FloatExt;
 pub use half::{bf16, f16};
 #[cfg(feature = "vek")]
 pub use vek;

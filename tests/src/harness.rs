@@ -7,6 +7,7 @@ use libtest_mimic::Arguments;
 pub use libtest_mimic::Trial;
 use warpline::{Device, DeviceKind};
 
+pub use crate::dialect::runner::every_runner;
 pub use crate::mock::mocked;
 
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -59,7 +60,7 @@ pub fn large(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
     vec![if is_set("WARPLINE_LARGE_TESTS") { trial } else { trial.with_ignored_flag(true) }]
 }
 
-fn on_gpu(name: String, test: fn(&Device) -> Outcome, has_ptx: bool) -> Trial {
+pub fn on_gpu(name: String, test: impl FnOnce(&Device) -> Outcome + Send + 'static, has_ptx: bool) -> Trial {
     let can_run = has_ptx && !crate::mock::is_mocked() && Device::gpu_count().is_ok();
     Trial::test(name, move || Ok(test(&Device::gpu(0)?)?))
         .with_ignored_flag(!can_run && !is_set("WARPLINE_REQUIRE_GPU"))

@@ -9,6 +9,7 @@ mod cli;
 mod columns;
 mod copy;
 mod device;
+mod dialect;
 mod driver;
 mod emulator;
 mod endurance;
@@ -17,6 +18,7 @@ mod genetic;
 mod interop;
 mod launch;
 mod manual;
+mod math;
 mod mock;
 mod native;
 mod ptx;
@@ -34,6 +36,7 @@ fn main() -> std::process::ExitCode {
         cli::tests(),
         copy::tests(),
         device::tests(),
+        dialect::tests(),
         driver::tests(),
         emulator::tests(),
         endurance::tests(),
@@ -43,6 +46,7 @@ fn main() -> std::process::ExitCode {
         launch::tests(),
         manual::tests(),
         native::tests(),
+        math::tests(),
         ptx::tests(),
         reduce::tests(),
         signatures::tests(),

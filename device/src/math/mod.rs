@@ -27,7 +27,26 @@
 //! accurate, and treats subnormal arguments and results as zero. For `f64`, only `rsqrt_approx` has such an
 //! instruction. In all other cases, and on the host, these methods give the accurate result.
 
+mod coefficients;
+#[doc(hidden)]
+pub mod directed;
+mod erf;
+mod exponential;
 mod float;
+mod hyperbolic;
+mod logarithm;
 mod methods;
+mod power;
+mod real;
+mod rounding;
+#[doc(hidden)]
+pub mod special;
+mod trigonometric;
+mod wide;
 
 pub use float::Float;
+
+#[cfg(not(target_os = "cuda"))]
+use crate::arch::float_host as hardware;
+#[cfg(target_os = "cuda")]
+use crate::arch::float_nvptx as hardware;

@@ -47,7 +47,7 @@ pub fn launch_bounds<const THREADS: u32, const BLOCKS: u32>() {
 #[inline(always)]
 pub fn signature<const HASH: u64>() {
     // SAFETY: the text is a comment.
-    unsafe { asm!("// warpline_signature {}; marks 1", const HASH, options(nomem)) }
+    unsafe { asm!("// warpline_signature {}; marks 2", const HASH, options(nomem)) }
 }
 
 /// The address of a shared array, which `warpline-builder` declares on seeing its name.
