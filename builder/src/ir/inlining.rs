@@ -13,6 +13,8 @@ use super::text;
 
 /// rustc's threshold of 100,000, times the factor of 11 that LLVM applies to it for this target.
 const THRESHOLD: &str = "\"function-inline-threshold\"=\"1100000\"";
+/// Part of the symbols of `core::fmt`, and of the implementations of its traits.
+const FORMATTING: &str = "4core3fmt";
 
 /// Whether rustc left the optimising to the builder. Otherwise it has inlined all that must be inlined.
 pub fn is_unoptimised(module: &Module) -> bool {
@@ -21,8 +23,21 @@ pub fn is_unoptimised(module: &Module) -> bool {
 
 /// Gives the threshold to the functions among `symbols`.
 pub fn encourage(module: &mut Module, symbols: &HashSet<String>) {
-    for function in module.functions.iter_mut().filter(|function| symbols.contains(function.symbol())) {
-        text::add_attribute(&mut function.header, THRESHOLD);
+    for function in &mut module.functions {
+        if symbols.contains(function.symbol()) && !function.symbol().contains(FORMATTING) {
+            text::add_attribute(&mut function.header, THRESHOLD);
+        }
+    }
+}
+
+/// Has formatting code optimised for size. It is large, and a kernel that formats text is not after speed.
+pub fn shrink_formatting(module: &mut Module) {
+    // The routines that print floats have thousands of lines. They would only take longer to compile.
+    const MOST_LINES: usize = 3000;
+    for function in &mut module.functions {
+        if function.symbol().contains(FORMATTING) && function.body.len() <= MOST_LINES {
+            text::add_attribute(&mut function.header, "minsize optsize");
+        }
     }
 }
 

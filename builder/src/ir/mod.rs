@@ -52,6 +52,7 @@ pub fn prepare(
         }
     }
     inlining::encourage(module, &archive.own_symbols());
+    inlining::shrink_formatting(module);
     half::use_hardware(module, generation(&options.arch));
     if options.override_libm {
         libm::redirect(module);
