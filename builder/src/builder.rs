@@ -126,13 +126,13 @@ impl Builder {
 
     /// Compiles the crate, and returns the path of its PTX.
     ///
-    /// In a build script, this also tells cargo which files the PTX depends on.
+    /// In a build script, this also tells cargo which files and variables the PTX depends on.
     ///
     /// Fails if the toolchain lacks a component, or a file cannot be read or written. Fails too if the
     /// crate does not compile, declares no kernel, calls a function that the GPU lacks, or uses a version
     /// of `warpline-device` that does not go with this crate's.
     pub fn build(&self) -> Result<PathBuf, Error> {
-        compile::build(&self.with_environment()?)
+        compile::build(&self.with_environment()?, &mut Vec::new())
     }
 
     /// Runs clippy on the crate as the GPU sees it, and fails on any warning or if the toolchain lacks clippy.
@@ -141,7 +141,7 @@ impl Builder {
     }
 
     /// These settings, and those that environment variables add.
-    fn with_environment(&self) -> Result<Self, Error> {
+    pub(crate) fn with_environment(&self) -> Result<Self, Error> {
         script::watch_variable(PANIC_MESSAGES);
         match env::var_os(PANIC_MESSAGES).unwrap_or_default().to_string_lossy().as_ref() {
             "" | "0" => Ok(self.clone()),

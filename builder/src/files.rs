@@ -1,7 +1,7 @@
 //! Helpers for the files that a build writes.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Error;
 
@@ -12,6 +12,10 @@ pub fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
 
 pub fn holds(path: &Path, contents: &[u8]) -> bool {
     fs::read(path).is_ok_and(|old| old == contents)
+}
+
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
 pub fn make_folder(folder: &Path) -> Result<(), Error> {

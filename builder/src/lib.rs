@@ -19,13 +19,12 @@
 
 mod arch;
 mod builder;
+mod cargo;
 mod codegen;
 mod compile;
 mod embed;
 mod error;
 mod files;
-mod flags;
-mod graph;
 mod link;
 mod loops;
 mod options;

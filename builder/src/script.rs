@@ -1,10 +1,14 @@
 //! Talks to the cargo that runs us, if we are a build script.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub fn is_running() -> bool {
     env::var_os("OUT_DIR").is_some() && env::var_os("TARGET").is_some()
+}
+
+pub fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").unwrap_or_default().into()
 }
 
 pub fn warn(message: &str) {

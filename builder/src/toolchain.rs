@@ -6,8 +6,11 @@ use std::process::Command;
 
 use crate::Error;
 
-/// The compiler that the flags and intrinsics were tested with. They are unstable, so others may differ.
+/// The compiler that messages recommend.
 pub const TESTED_VERSION: &str = "1.95.0";
+
+/// The compilers that the flags and intrinsics were tested with. They are unstable, so others may differ.
+const TESTED_SERIES: [&str; 2] = ["1.95", "1.96"];
 
 /// The variable that names a toolchain's folder.
 pub const VARIABLE: &str = "WARPLINE_TOOLCHAIN";
@@ -16,6 +19,7 @@ pub struct Toolchain {
     sysroot: PathBuf,
     /// The folder whose `bin` holds LLVM's programs.
     llvm: PathBuf,
+    rustc: PathBuf,
 }
 
 impl Toolchain {
@@ -34,7 +38,7 @@ impl Toolchain {
             return Err(lacks(format!("{} is too old or broken", rustc.display())));
         };
         let root = Path::new(sysroot.trim());
-        let toolchain = Self { sysroot: root.into(), llvm: root.join("lib/rustlib").join(host) };
+        let toolchain = Self { sysroot: root.into(), llvm: root.join("lib/rustlib").join(host), rustc };
         match toolchain.missing().as_slice() {
             [] => Ok(toolchain),
             missing => Err(lacks(format!("the toolchain in {sysroot} lacks {}", missing.join(", ")))),
@@ -43,10 +47,34 @@ impl Toolchain {
 
     fn missing(&self) -> Vec<&'static str> {
         let components = [
-            ("rust-src", self.sysroot.join("lib/rustlib/src/rust/library/core/Cargo.toml")),
+            ("rust-src", self.library().join("core/Cargo.toml")),
             ("llvm-tools", program(&self.llvm, "llc")),
         ];
         components.into_iter().filter(|(_, path)| !path.exists()).map(|(name, _)| name).collect()
+    }
+
+    /// The folder of the standard library's source.
+    pub fn library(&self) -> PathBuf {
+        self.sysroot.join("lib/rustlib/src/rust/library")
+    }
+
+    /// If this compiler is not a tested one, the lines to add to a failure.
+    pub fn suspicion(&self) -> Option<String> {
+        let output = command(&self.rustc).arg("--version").output().ok()?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let version = printed.split_whitespace().nth(1)?;
+        let (series, patch) = version.rsplit_once('.')?;
+        // A nightly or beta compiler has a suffix here.
+        let is_tested = TESTED_SERIES.contains(&series) && patch.parse::<u32>().is_ok();
+        (!is_tested).then(|| {
+            format!(
+                "\nUnless the crate fails for the host too, the likely cause is the compiler: warpline is tested \
+                 with Rust {}, and this is {version}. To build the kernels with a tested one:\n\
+                 \x20   micromamba create -p DIR -c conda-forge rust={TESTED_VERSION} rust-src={TESTED_VERSION}\n\
+                 and set {VARIABLE}=DIR",
+                TESTED_SERIES.join(" and ")
+            )
+        })
     }
 
     /// One of LLVM's programs, such as `opt`.

@@ -2,8 +2,8 @@
 
 mod error;
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 pub use error::CudaBuilderError;
 
@@ -163,8 +163,7 @@ impl CudaBuilder {
     /// Compiles the crate, and returns the path of its PTX. See [`Builder::build`].
     pub fn build(self) -> Result<PathBuf, CudaBuilderError> {
         if !self.folder.exists() {
-            let folder = std::path::absolute(&self.folder).unwrap_or(self.folder);
-            return Err(CudaBuilderError::CratePathDoesntExist(folder));
+            return Err(CudaBuilderError::CratePathDoesntExist(files::absolute(&self.folder)));
         }
         if !self.arch.is_supported() {
             let (old, new) = (self.arch, NvvmArch::default());
@@ -202,7 +201,7 @@ impl CudaBuilder {
             debug_assertions: !self.release,
             cargo_arguments: self.build_args.clone(),
             copy_to: self.ptx_file_copy_path.clone(),
-            shared_dir: env::var_os("OUT_DIR").and_then(|folder| shared_dir(Path::new(&folder))),
+            shared_dir: shared_dir(&script::out_dir()),
             ..plain
         }
     }

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use crate::compile::TARGET;
+use super::TARGET;
 
-#[derive(Default)]
 pub struct Graph {
     pub packages: Vec<Package>,
 }

@@ -1,6 +1,6 @@
 //! The compiler's settings for a GPU build.
 
-use crate::graph::Graph;
+use super::graph::Graph;
 use crate::{Builder, NvvmArch};
 
 const ALWAYS: &[&str] = &[
@@ -76,4 +76,15 @@ pub fn kernel_crate(builder: &Builder, graph: &Graph) -> Vec<String> {
 pub fn known_cfgs() -> [String; 2] {
     let features: Vec<_> = NvvmArch::ALL.iter().map(|arch| format!("\"{arch}\"")).collect();
     [format!("cfg(target_feature, values({}))", features.join(", ")), "cfg(warpline_panic_messages)".into()]
+}
+
+#[test]
+fn only_half_on_the_gpu_leaves_the_kernel_crate_unoptimised() {
+    let flags = |platform| {
+        let json =
+            format!(r#"{{"units": [{{"pkg_id": "path+file:///half#2.4.0", "platform": {platform}}}]}}"#);
+        kernel_crate(&Builder::new("kernels"), &Graph::parse(&json).unwrap())
+    };
+    assert_eq!(flags("\"nvptx64-nvidia-cuda\""), UNOPTIMISED);
+    assert!(flags("null").is_empty());
 }
