@@ -5,7 +5,7 @@ use warpline_builder::{Builder, CudaBuilder, CudaBuilderError};
 
 use crate::sandbox::{Package, Sandbox, assert_holds, kernel};
 
-const GPU_ONLY: &str = "{ #[cfg(target_os = \"cuda\")] let _: u32 = 'x'; 7 }";
+const GPU_ONLY: &str = "7; #[cfg(target_os = \"cuda\")] pub const LETTER: u32 = 'x'";
 
 /// The errors that an editor would show, each with its line.
 fn editor_errors(package: &Package) -> Vec<(u64, String)> {

@@ -77,5 +77,5 @@ fn an_old_architecture_gives_a_warning_and_a_missing_toolchain_its_remedy() {
     let sandbox = Sandbox::enter();
     let host = sandbox.host("pascal", "", "CudaBuilder::new(\".\").arch(NvvmArch::Compute61)");
     let said = host.failure("WARPLINE_TOOLCHAIN=/nowhere build");
-    assert_holds(&said, &["warning: pascal@0.1.0: building for compute_75", "\nWith rustup:"]);
+    assert_holds(&said, &["warning: pascal@0.1.0: building for compute_75", "\n  With rustup:"]);
 }
