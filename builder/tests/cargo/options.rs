@@ -57,8 +57,13 @@ fn a_rust_cuda_workspace_builds_with_its_options() {
     assert_holds(&ptx, &[".target sm_90a"]);
     assert_eq!(stored(&ptx), 108);
 
-    host.edit("build.rs", ".build()", ".copy_to(\"no-folder/k.ptx\").build()");
-    assert_holds(&host.failure("build"), &["cannot write the PTX to no-folder/k.ptx: No such file"]);
+    host.edit("build.rs", ".build()", ".emit_llvm_bitcode(true).final_module_path(\"module.ll\").copy_to(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/k.ptx\")).build()");
+    assert_holds(&host.ptx("run"), &[".loc"]);
+    assert_holds(&host.read("module.ll"), &["@store("]);
+    assert!(std::fs::read(host.0.join("k.bc")).unwrap().starts_with(b"BC"));
+
+    host.edit("build.rs", "k.ptx", "no-folder/k.ptx");
+    assert_holds(&host.failure("build"), &["cannot write the PTX to /", "no-folder/k.ptx: No such file"]);
     host.edit("member/src/lib.rs", "caller()", "calle()");
     assert_holds(&host.failure("build"), &["error[E0599]", "member/src/lib.rs:8:", "printed above"]);
     host.write("member/src/lib.rs", KERNELS);
@@ -66,7 +71,8 @@ fn a_rust_cuda_workspace_builds_with_its_options() {
     // The dependency alone brings the same rules, and the variable does what the option does.
     let plain =
         format!("Builder::new(\"member\").target_dir({:?}).arch(\"sm_90a\").line_info(true)", gpu_target());
-    host.edit("build.rs", &format!("{builder}.copy_to(\"no-folder/k.ptx\")"), &plain);
+    let host = sandbox.host("rust_cuda", "", &plain);
+    host.edit("Cargo.toml", "[workspace]", "[workspace]\nmembers = ['member']");
     assert_eq!(host.value("WARPLINE_PANIC_MESSAGES=1 run"), 8);
     assert_holds(&host.failure("WARPLINE_PANIC_MESSAGES=yes build"), &["is `yes`; set it to 1 or 0"]);
 }
