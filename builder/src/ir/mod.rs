@@ -68,7 +68,9 @@ pub fn prepare(
             *line = text::replace(line, kind, "emissionKind: DebugDirectivesOnly");
         }
     }
-    names::shorten(module)
+    let warnings = names::shorten(module)?;
+    checks::check_writes(module)?;
+    Ok(warnings)
 }
 
 /// Makes the edits that follow optimisation. Returns whether there were any, or why there can be no PTX.

@@ -107,11 +107,14 @@ fn formatting_uses_the_drivers_functions_and_keeps_its_strings() {
 #[ignore = "needs the PTX toolchain"]
 fn line_information_does_not_ask_for_a_debugger() {
     let module = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("final.ll");
-    let source = [MEMORY, FLOATS, include_str!("kernels/atomics.rs")].concat();
+    let source =
+        [MEMORY, FLOATS, include_str!("kernels/atomics.rs"), include_str!("kernels/marks.rs")].concat();
     let ptx = build(&source, |builder| {
         builder.debug(DebugInfo::LineTables).fast_div(true).fma_contraction(true).final_module_path(&module)
     });
     ptx.has(&[".target sm_75\n", "lib.rs\""]).kernel("user").has(&[".loc", "fma.rn.f32"]);
+    ptx.lacks(&["warpline_site"]).has(&[".b8 warpline_shared_0[64];"]);
+    ptx.kernel("marked").has(&[".maxntid 256", "Loop Header: Depth=1\n\t.pragma \"nounroll\";"]);
     assert!(std::fs::read_to_string(&module).unwrap().contains("@llvm.nvvm.div.full("));
     std::fs::remove_file(module).unwrap();
 }

@@ -25,7 +25,7 @@ kernels! {
         *(&raw mut warpline_dynamic_shared).cast::<f32>().add(thread()) = x;
     }
     fn constants() {
-        TOTAL += SCALE * WEIGHTS[thread() % 4];
+        TOTAL += SCALE * WEIGHTS[1];
     }
     fn table(out: *mut u32) {
         *out = PRIMES[thread() % 4];
