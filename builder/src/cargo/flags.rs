@@ -1,6 +1,6 @@
 //! The compiler's settings for a GPU build.
 
-use crate::graph::Graph;
+use super::graph::Graph;
 use crate::{Builder, NvvmArch};
 
 const ALWAYS: &[&str] = &[
@@ -22,7 +22,9 @@ const ALWAYS: &[&str] = &[
 const NO_STD: &[&str] = &["-Zcrate-attr=no_std", "-Zcrate-attr=allow(unused_attributes)"];
 
 /// Leaves the conversions of `half` and `libm` as functions, which `codegen` replaces before it optimises.
-const UNOPTIMISED: &[&str] = &["-Cno-prepopulate-passes", "-Zinline-mir=no"];
+/// Without GVN, rustc does not fold reads of the immutable statics that the host may set in constant memory.
+const UNOPTIMISED: &[&str] =
+    &["-Cno-prepopulate-passes", "-Zinline-mir=no", "-Zmir-enable-passes=-JumpThreading,-GVN"];
 
 /// Whether the crate follows rust-cuda's rules: it has `alloc`, and is `no_std` without saying so.
 fn is_rust_cuda(builder: &Builder, graph: &Graph) -> bool {
@@ -76,4 +78,15 @@ pub fn kernel_crate(builder: &Builder, graph: &Graph) -> Vec<String> {
 pub fn known_cfgs() -> [String; 2] {
     let features: Vec<_> = NvvmArch::ALL.iter().map(|arch| format!("\"{arch}\"")).collect();
     [format!("cfg(target_feature, values({}))", features.join(", ")), "cfg(warpline_panic_messages)".into()]
+}
+
+#[test]
+fn only_half_on_the_gpu_leaves_the_kernel_crate_unoptimised() {
+    let flags = |platform| {
+        let json =
+            format!(r#"{{"units": [{{"pkg_id": "path+file:///half#2.4.0", "platform": {platform}}}]}}"#);
+        kernel_crate(&Builder::new("kernels"), &Graph::parse(&json).unwrap())
+    };
+    assert_eq!(flags("\"nvptx64-nvidia-cuda\""), UNOPTIMISED);
+    assert!(flags("null").is_empty());
 }
