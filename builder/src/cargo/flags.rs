@@ -22,7 +22,9 @@ const ALWAYS: &[&str] = &[
 const NO_STD: &[&str] = &["-Zcrate-attr=no_std", "-Zcrate-attr=allow(unused_attributes)"];
 
 /// Leaves the conversions of `half` and `libm` as functions, which `codegen` replaces before it optimises.
-const UNOPTIMISED: &[&str] = &["-Cno-prepopulate-passes", "-Zinline-mir=no"];
+/// Without GVN, rustc does not fold reads of the immutable statics that the host may set in constant memory.
+const UNOPTIMISED: &[&str] =
+    &["-Cno-prepopulate-passes", "-Zinline-mir=no", "-Zmir-enable-passes=-JumpThreading,-GVN"];
 
 /// Whether the crate follows rust-cuda's rules: it has `alloc`, and is `no_std` without saying so.
 fn is_rust_cuda(builder: &Builder, graph: &Graph) -> bool {
