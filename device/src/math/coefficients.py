@@ -47,7 +47,7 @@ def erfcx(x):
     return exp(x * x) * erfc(x)
 
 
-print("//! Polynomials, from the lowest power up. `coefficients.py` fits them and writes this file.")
+print("//! Polynomials, from the lowest power up, and the bits of 2/π. `coefficients.py` writes this file.")
 print("//!\n//! Each error is the greatest that the polynomial causes in exact arithmetic, relative to the result.")
 print('\n#![allow(clippy::approx_constant, reason = "a fitted number may lie near a known one")]')
 
@@ -86,3 +86,12 @@ for kind, exp_terms, atanh_terms, erfcx_terms in ("f32", 5, 3, 13), ("f64", 10, 
     fit(f"ERFCX_{suffix}", kind, erfcx_terms, -1, 1,
         lambda q: (1 + 8 * (1 + q) / (1 - q)) * erfcx(4 * (1 + q) / (1 - q)) - 1, lambda q: 1,
         "(1 + 2x) exp(x²) erfc(x) = 1 + P((x - 4) / (x + 4)), for x ≥ 0.")
+
+fit("SIN_F64", "f64", 6, 0, 0.7855**2, lambda s: (sin(sqrt(s)) / sqrt(s) - 1) / s, lambda s: s**1.5 / sin(sqrt(s)),
+    "sin(r) = r + r³ P(r²), for |r| ≤ π/4.")
+fit("COS_F64", "f64", 6, 0, 0.7855**2, lambda s: (cos(sqrt(s)) - 1 + s / 2) / s**2, lambda s: s**2 / cos(sqrt(s)),
+    "cos(r) = 1 - r² / 2 + r⁴ P(r²), for |r| ≤ π/4.")
+
+with mp.workprec(1300):
+    words = (f"0x{int(2 / pi * 2**1161) >> 64 * i & 2**64 - 1:019_x}" for i in range(19))
+    print(f"\n/// 2/π times 2^1161, from the lowest word up.\npub static TWO_OVER_PI: [u64; 19] = [{', '.join(words)}];")

@@ -1,4 +1,4 @@
-//! Polynomials, from the lowest power up. `coefficients.py` fits them and writes this file.
+//! Polynomials, from the lowest power up, and the bits of 2/π. `coefficients.py` writes this file.
 //!
 //! Each error is the greatest that the polynomial causes in exact arithmetic, relative to the result.
 
@@ -133,4 +133,47 @@ pub const ERFCX_F64: [f64; 25] = [
     3.16268879214831e-09,
     9.33314296680272e-10,
     -2.644594233622565e-10,
+];
+
+/// sin(r) = r + r³ P(r²), for |r| ≤ π/4. The error is 2^-57.9.
+pub const SIN_F64: [f64; 6] = [
+    -0.1666666666666663,
+    0.008333333333321917,
+    -0.00019841269829456664,
+    2.755731358157251e-06,
+    -2.505074221080775e-08,
+    1.5895937346287123e-10,
+];
+
+/// cos(r) = 1 - r² / 2 + r⁴ P(r²), for |r| ≤ π/4. The error is 2^-63.9.
+pub const COS_F64: [f64; 6] = [
+    0.041666666666666595,
+    -0.001388888888887335,
+    2.4801587289009577e-05,
+    -2.7557314219374183e-07,
+    2.0875705708190944e-09,
+    -1.1358764399083221e-11,
+];
+
+/// 2/π times 2^1161, from the lowest word up.
+pub static TWO_OVER_PI: [u64; 19] = [
+    0xf6bf_623f_1aba_10ac,
+    0x0e73_ef14_a525_d4d7,
+    0x4f75_8fd7_cbe2_f67a,
+    0x8c7e_cd3c_bfd4_5aea,
+    0x6cfd_9e4f_9613_6e9e,
+    0x5e23_16b4_14da_3eda,
+    0xf12f_ffbc_0b30_1fde,
+    0x08bf_177b_f250_763f,
+    0x23ac_7306_a673_e939,
+    0x38e0_4d68_befc_8273,
+    0x046b_ea5d_7689_09d3,
+    0x3bd6_3962_534e_7dd1,
+    0x925d_d413_a324_39fc,
+    0x48dc_7484_9ba5_c00c,
+    0xa2c7_57bd_778a_c36e,
+    0xc52b_3278_8720_83fc,
+    0x4eaf_a3ea_69bb_81b6,
+    0xf306_dc9c_882a_53f8,
+    0x0000_0000_0000_0145,
 ];

@@ -5,7 +5,7 @@
 //! the functions whose symbols lie in `warpline_device::math`, and inlines them afterwards. To keep its symbol
 //! until then, each method of several operations is a free function here that rustc may not inline.
 
-use super::{Float, erf, exponential, hardware, hyperbolic, logarithm, power, rounding, trigonometric};
+use super::{Float, erf, exponential, hardware, hyperbolic, logarithm, power, rounding, trig_f32, trig_f64};
 
 /// Declares methods that call the function of the same name in `$owner`.
 macro_rules! forward {
@@ -100,10 +100,10 @@ implement! {
     log10() -> T = logarithm::log10, logarithm::log10;
     log(base: T) -> T = logarithm::log, logarithm::log;
     ln_1p() -> T = logarithm::ln_1p, logarithm::ln_1p;
-    sin() -> T = trigonometric::sin, libm::sin;
-    cos() -> T = trigonometric::cos, libm::cos;
-    tan() -> T = trigonometric::tan, libm::tan;
-    sin_cos() -> (T, T) = trigonometric::sin_cos, libm::sincos;
+    sin() -> T = trig_f32::sin, trig_f64::sin;
+    cos() -> T = trig_f32::cos, trig_f64::cos;
+    tan() -> T = trig_f32::tan, trig_f64::tan;
+    sin_cos() -> (T, T) = trig_f32::sin_cos, trig_f64::sin_cos;
     asin() -> T = libm::asinf, libm::asin;
     acos() -> T = libm::acosf, libm::acos;
     atan() -> T = libm::atanf, libm::atan;

@@ -41,7 +41,8 @@ mod real;
 mod rounding;
 #[doc(hidden)]
 pub mod special;
-mod trigonometric;
+mod trig_f32;
+mod trig_f64;
 mod wide;
 
 pub use float::Float;

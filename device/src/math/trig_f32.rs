@@ -10,10 +10,10 @@
 use core::f32::consts::{FRAC_2_PI, FRAC_PI_2};
 use core::hint::{cold_path, select_unpredictable};
 
-use super::Float;
 use super::coefficients::{COS, SIN, TAN};
 use super::real::Real;
 use super::wide::Wide;
+use super::{Float, trig_f64};
 
 /// The pieces of π/2. All are positive, so that subtracting zero times each keeps the sign of -0.0.
 const HALF_PI: [f32; 3] = [FRAC_PI_2.next_down(), 7.5497894e-8, 5.390303e-15];
@@ -41,13 +41,7 @@ pub fn sin_cos(x: f32) -> (f32, f32) {
 /// The tangent's slope magnifies the rounding error of `r`, so this keeps `r` as a wide number.
 #[inline]
 pub fn tan(x: f32) -> f32 {
-    let (multiple, mut n) = x.nearest_integer(FRAC_2_PI);
-    let second = Wide::product(multiple, -HALF_PI[1]);
-    let head = Wide::ordered_sum(Float::mul_add(multiple, -HALF_PI[0], x), second.high);
-    let mut r = Wide::ordered_sum(head.high, Float::mul_add(multiple, -HALF_PI[2], head.low + second.low));
-    if x.abs() >= HUGE {
-        (r, n) = reduce_huge(x);
-    }
+    let (r, n) = if x.abs() >= HUGE { reduce_huge(x) } else { trig_f64::reduce(x, FRAC_2_PI, HALF_PI) };
     let square = r.high * r.high;
     let tail = Float::mul_add(r.high * square, square.polynomial(&TAN), Float::mul_add(r.low, square, r.low));
     let tangent = Wide::ordered_sum(r.high, tail);
