@@ -5,10 +5,6 @@ use crate::{Builder, NvvmArch};
 
 const ALWAYS: &[&str] = &[
     "-Zunstable-options",
-    // Small arrays stay in registers only if the loops over them are unrolled.
-    "-Cllvm-args=-unroll-threshold=2000",
-    // A call goes through the stack, which is local memory too, and closures cannot ask to be inlined.
-    "-Cllvm-args=-inline-threshold=100000",
     // rustc does not know that a barrier is convergent, and this pass would copy one into branches.
     "-Zmir-enable-passes=-JumpThreading",
     // The feature that `kernel!` uses, so that kernel crates need not name it. Most crates do not use it.
@@ -18,13 +14,23 @@ const ALWAYS: &[&str] = &[
     "-Aexplicit_builtin_cfgs_in_flags",
 ];
 
+/// For the kernel crate alone, where generic and inlined code ends up. They would slow the build of `core`.
+const THRESHOLDS: &[&str] = &[
+    // Small arrays stay in registers only if the loops over them are unrolled.
+    "-Cllvm-args=-unroll-threshold=2000",
+    // A call goes through the stack, which is local memory too, and closures cannot ask to be inlined.
+    "-Cllvm-args=-inline-threshold=100000",
+];
+
 /// rust-cuda's kernel crates may leave out `#![no_std]`. In one that has it, the attribute is now there twice.
 const NO_STD: &[&str] = &["-Zcrate-attr=no_std", "-Zcrate-attr=allow(unused_attributes)"];
 
 /// Leaves the conversions of `half` and `libm` as functions, which `codegen` replaces before it optimises.
-/// Without GVN, rustc does not fold reads of the immutable statics that the host may set in constant memory.
-const UNOPTIMISED: &[&str] =
-    &["-Cno-prepopulate-passes", "-Zinline-mir=no", "-Zmir-enable-passes=-JumpThreading,-GVN"];
+/// It then optimises only what the kernels reach.
+const UNOPTIMISED: &str = "-Cno-prepopulate-passes";
+/// The same for rustc's own passes over the kernel crate. Without GVN, it also does not fold reads of the immutable
+/// statics that the host may set in constant memory.
+const AS_WRITTEN: &[&str] = &["-Zinline-mir=no", "-Zmir-enable-passes=-JumpThreading,-GVN"];
 
 /// Whether the crate follows rust-cuda's rules: it has `alloc`, and is `no_std` without saying so.
 fn is_rust_cuda(builder: &Builder, graph: &Graph) -> bool {
@@ -53,6 +59,9 @@ pub fn every_crate(builder: &Builder, graph: &Graph, arch: NvvmArch) -> Vec<Stri
     if is_rust_cuda(builder, graph) {
         flags.extend(NO_STD);
     }
+    if graph.holds("half") {
+        flags.push(UNOPTIMISED);
+    }
     flags.push(match builder.options.panic_messages {
         true => "--cfg=warpline_panic_messages",
         // Keeps the building machine's paths out of the PTX.
@@ -68,9 +77,8 @@ pub fn every_crate(builder: &Builder, graph: &Graph, arch: NvvmArch) -> Vec<Stri
 /// rustc's flags for the kernel crate alone.
 pub fn kernel_crate(builder: &Builder, graph: &Graph) -> Vec<String> {
     let mut flags: Vec<_> = builder.cfgs.iter().map(|cfg| format!("--cfg={cfg}")).collect();
-    if graph.holds("half") {
-        flags.extend(UNOPTIMISED.iter().map(|&flag| flag.into()));
-    }
+    let optimising = if graph.holds("half") { AS_WRITTEN } else { THRESHOLDS };
+    flags.extend(optimising.iter().map(|&flag| flag.into()));
     flags
 }
 
@@ -81,12 +89,12 @@ pub fn known_cfgs() -> [String; 2] {
 }
 
 #[test]
-fn only_half_on_the_gpu_leaves_the_kernel_crate_unoptimised() {
+fn only_half_on_the_gpu_leaves_the_crates_unoptimised() {
     let flags = |platform| {
         let json =
             format!(r#"{{"units": [{{"pkg_id": "path+file:///half#2.4.0", "platform": {platform}}}]}}"#);
-        kernel_crate(&Builder::new("kernels"), &Graph::parse(&json).unwrap())
+        every_crate(&Builder::new("kernels"), &Graph::parse(&json).unwrap(), NvvmArch::default())
     };
-    assert_eq!(flags("\"nvptx64-nvidia-cuda\""), UNOPTIMISED);
-    assert!(flags("null").is_empty());
+    assert!(flags("\"nvptx64-nvidia-cuda\"").contains(&UNOPTIMISED.into()));
+    assert!(!flags("null").contains(&UNOPTIMISED.into()));
 }

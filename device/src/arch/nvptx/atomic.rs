@@ -146,7 +146,7 @@ unsafe fn plain_store(pointer: *mut u8, bytes: usize, value: u64) {
 pub unsafe fn pointer_load(pointer: *mut u8, bytes: usize, scope: Scope) -> u64 {
     // SAFETY: the caller vouches for the pointer.
     unsafe {
-        let atomic = |kind, at| match scope {
+        let atomic = |kind: Kind, at: usize| match scope {
             Scope::System => {
                 atomic!(kind, at, bytes, "ld.relaxed.sys", ".b32 {}, [{at}];", ".b64 {}, [{at}];")
             }
@@ -162,7 +162,7 @@ pub unsafe fn pointer_load(pointer: *mut u8, bytes: usize, scope: Scope) -> u64 
 pub unsafe fn pointer_store(pointer: *mut u8, bytes: usize, scope: Scope, value: u64) {
     // SAFETY: the caller vouches for the pointer.
     unsafe {
-        let atomic = |kind, at| match (scope, kind) {
+        let atomic = |kind: Kind, at: usize| match (scope, kind) {
             (Scope::System, Kind::Global) => system_store(at, bytes, value),
             _ => atomic_store(kind, at, bytes, value),
         };
@@ -182,7 +182,7 @@ pub unsafe fn pointer_update(
 ) -> u64 {
     // SAFETY: the caller vouches for the pointer.
     unsafe {
-        let atomic = |kind, at| match scope {
+        let atomic = |kind: Kind, at: usize| match scope {
             Scope::System => system_update(kind, at, bytes, update, operand),
             _ => atomic_update(kind, at, bytes, update, operand),
         };
