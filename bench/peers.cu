@@ -45,6 +45,18 @@ int nothing() { return 0; }
 
 int synchronize() { return cudaStreamSynchronize(0); }
 
+// Finds a kernel in PTX or machine code.
+int load_kernel(cudaKernel_t* kernel, const void* code, const char* name) {
+    cudaLibrary_t library;
+    if (int status = cudaLibraryLoadData(&library, code, nullptr, nullptr, 0, nullptr, nullptr, 0)) return status;
+    return cudaLibraryGetKernel(kernel, library, name);
+}
+
+// `shape` is the grid and then the block.
+int launch(cudaKernel_t kernel, const dim3* shape, void** arguments) {
+    return cudaLaunchKernel(kernel, shape[0], shape[1], arguments, 0, 0);
+}
+
 int copy(void* to, const void* from, size_t bytes) { return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault); }
 
 int copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t rows) {

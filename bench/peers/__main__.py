@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow
 import torch
 
-from . import copies, dense, host, native, rows, trees
+from . import copies, dense, host, kernels, native, rows, trees
 from .case import Case, DisagreementError, Saved
 
 CASES: dict[str, Case] = dict(
@@ -37,6 +37,9 @@ def time_ours(name: str, folder: Path) -> dict[str, str]:
 
 
 def measure(name: str, scratch: Path | None) -> list[str]:
+    if name in kernels.CASES:
+        ours_us, peer, peer_us = kernels.CASES[name]()
+        return [name, f"{ours_us:.2f}", peer, f"{peer_us:.2f}", ""]
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         ours = time_ours(name, Path(folder))
         peers = dict(CASES[name](Saved(Path(folder))))
@@ -56,9 +59,10 @@ def main() -> int:
     parser.add_argument("prefixes", nargs="*", default=[""], help="run only the cases that start so")
     parser.add_argument("--scratch", type=Path, help="a folder with 3 GiB of room, best in memory (/dev/shm)")
     args = parser.parse_args()
-    names = [name for name in CASES if name.startswith(tuple(args.prefixes))]
+    known = sorted([*CASES, *kernels.CASES])
+    names = [name for name in known if name.startswith(tuple(args.prefixes))]
     if not names:
-        parser.error(f"no case matches; the cases are {', '.join(CASES)}")
+        parser.error(f"no case matches; the cases are {', '.join(known)}")
 
     versions = f"CUB {native.cub_version()}, PyTorch {torch.__version__}, numpy {np.__version__}"
     print(f"{torch.cuda.get_device_name()}, {versions}, pyarrow {pyarrow.__version__}", file=sys.stderr)
@@ -69,7 +73,7 @@ def main() -> int:
         try:
             out.writerow(measure(name, args.scratch))
             sys.stdout.flush()
-        except (DisagreementError, RuntimeError) as error:
+        except (DisagreementError, RuntimeError, subprocess.CalledProcessError) as error:
             print(f"{name}: FAILED: {error}", file=sys.stderr)
             failures += 1
     return 1 if failures else 0

@@ -12,6 +12,7 @@ from .case import Array, Work
 
 BUILT = Path(__file__).resolve().parent.parent / "out"
 Argument: TypeAlias = torch.Tensor | Array | int
+Shape: TypeAlias = tuple[int, int, int]
 
 
 @functools.cache
@@ -46,3 +47,17 @@ def bind_cub(name: str, *arguments: Argument) -> Work:
     size = np.zeros(1, np.uint64)
     bind(name, 0, size, *arguments)()
     return bind(name, torch.empty(max(int(size[0]), 1), dtype=torch.uint8, device="cuda"), size, *arguments)
+
+
+def bind_kernel(code: bytes, name: str, grid: Shape, block: Shape, *arguments: Argument) -> Work:
+    """A launch of a kernel in `code`, which is PTX or machine code. No parameter may exceed 8 bytes."""
+    kernel = np.zeros(1, np.uint64)
+    bind("load_kernel", kernel, *(np.frombuffer(text + b"\0", np.uint8) for text in (code, name.encode())))()
+    words = np.array([_word(argument).value for argument in arguments], np.uint64)
+    addresses = words.ctypes.data + 8 * np.arange(len(words))
+    launch = bind("launch", int(kernel[0]), np.array([*grid, *block], np.uint32), addresses)
+
+    def call(_alive: object = (arguments, words)) -> None:
+        launch()
+
+    return call

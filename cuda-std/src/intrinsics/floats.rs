@@ -64,7 +64,6 @@ for_both_types! {
     logb(x: T) -> T = if x.is_finite() && x != 0.0 { FloatExt::unbiased_exp(x) as T } else { Float::ln(x.abs()) };
 
     sqrt(x: T) -> T = Float::sqrt(x);
-    rsqrt(x: T) -> T = Float::rsqrt(x);
     cbrt(x: T) -> T = Float::cbrt(x);
     rcbrt(x: T) -> T = FloatExt::rcbrt(x);
     hypot(x: T, y: T) -> T = Float::hypot(x, y);
@@ -124,6 +123,13 @@ for_both_types! {
 }
 
 intrinsics! {
+    rsqrt(x: f64) -> f64 = Float::rsqrt(x);
+    rsqrtf(x: f32) -> f32 = {
+        // The instruction takes a subnormal number for zero.
+        let scale = if x.abs() < f32::MIN_POSITIVE { 4096.0 } else { 1.0 };
+        (x * (scale * scale)).rsqrt_approx() * scale
+    };
+
     fast_sinf(x: f32) -> f32 = x.sin_approx();
     fast_cosf(x: f32) -> f32 = x.cos_approx();
     fast_tanf(x: f32) -> f32 = x.sin_approx().div_approx(x.cos_approx());

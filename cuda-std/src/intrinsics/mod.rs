@@ -2,7 +2,8 @@
 //!
 //! None of libdevice is linked. The functions are written in Rust, and run on the host too. The accurate ones
 //! have the bounds of [`Float`](warpline_device::Float) and [`FloatExt`](crate::FloatExt), so their last bit
-//! may differ from CUDA's. The `fast_` ones are the GPU's approximations, and accurate on the host.
+//! may differ from CUDA's. The `fast_` ones and `rsqrtf` are the GPU's approximations, as in CUDA, and accurate on
+//! the host.
 //!
 //! As in rust-cuda, every function is `unsafe`, and an unsigned integer is passed as the signed one of the same
 //! bits. A conversion to an integer saturates, and gives 0 for NaN.

@@ -9,7 +9,7 @@ use std::{env, fs};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const PACKAGES: [&str; 3] = ["warpline", "warpline-builder", "warpline-device"];
+const PACKAGES: [&str; 4] = ["warpline", "warpline-builder", "warpline-cuda-std", "warpline-device"];
 
 /// Marks lines that promise nothing: unstable auto traits, the built-in operators' states, and a hidden type.
 const UNPROMISED: [&str; 4] = ["::marker::Freeze ", "::marker::UnsafeUnpin ", "::State = ", "::Faults"];
@@ -51,7 +51,8 @@ fn document() -> Result {
 
 /// A line for each public item and impl, auto traits included.
 fn listing(package: &str) -> Result<String> {
-    let json = root().join(format!("target/doc/{}.json", package.replace('-', "_")));
+    let library = package.replace("warpline-cuda-std", "cuda_std").replace('-', "_");
+    let json = root().join(format!("target/doc/{library}.json"));
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
     let lines = api.items().map(|item| format!("{item}\n"));
     Ok(lines.filter(|line| !UNPROMISED.iter().any(|mark| line.contains(mark))).collect())
@@ -64,10 +65,10 @@ fn read(path: &Path) -> Result<String> {
 fn check_releases() -> Result {
     let mut broken = Vec::new();
     for release in fs::read_dir(root().join("tests/releases"))? {
-        let release = release?.path();
-        for package in PACKAGES {
-            let released = read(&release.join(format!("api/{package}.txt")))?;
-            broken.extend(promises::broken(&released, &listing(package)?));
+        for file in fs::read_dir(release?.path().join("api"))? {
+            let file = file?.path();
+            let package = file.file_stem().unwrap_or_default().to_string_lossy();
+            broken.extend(promises::broken(&read(&file)?, &listing(&package)?));
         }
     }
     if broken.is_empty() { Ok(()) } else { Err(format!("{}\n{BROKEN}", broken.join("\n")).into()) }
