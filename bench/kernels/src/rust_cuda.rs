@@ -15,7 +15,8 @@ pub unsafe fn gemm_tiled(a: &[f32], b: &[f32], product: *mut f32, side: usize) {
     static mut B: [MaybeUninit<f32>; TILE * TILE] = [MaybeUninit::uninit(); TILE * TILE];
 
     let (x, y) = (thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
-    let (column, row) = (thread::block_idx_x() as usize * TILE + x, thread::block_idx_y() as usize * TILE + y);
+    let (column, row) =
+        (thread::block_idx_x() as usize * TILE + x, thread::block_idx_y() as usize * TILE + y);
     let mut sum = 0.0;
     for start in (0..side).step_by(TILE) {
         let of_a = if row < side && start + x < side { a[row * side + start + x] } else { 0.0 };

@@ -6,51 +6,60 @@ the rest are fitted again each time, so that they make up for the rounding.
 """
 
 import struct
+from collections.abc import Callable
 
 from mpmath import atanh, cos, erf, erfc, exp, fdot, log, lu_solve, matrix, mp, mpf, pi, sin, sqrt, tan, tanh
 
 mp.dps = 80
 POINTS = 200
+Curve = Callable[[mpf], mpf]
 
 
-def rounded(value, kind):
-    return struct.unpack("f", struct.pack("f", value))[0] if kind == "f32" else float(value)
+def rounded(value: mpf, kind: str) -> float:
+    return float(struct.unpack("f", struct.pack("f", value))[0] if kind == "f32" else value)
 
 
-def literal(value, kind):
+def literal(value: float, kind: str) -> str:
     texts = (repr(float(f"{value:.{digits}g}")) for digits in range(1, 18))
     return next(text for text in texts if rounded(float(text), kind) == value)
 
 
-def fit(name, kind, terms, low, high, target, weight, meaning):
+def fit(
+    name: str, kind: str, terms: int, low: mpf, high: mpf, target: Curve, weight: Curve, meaning: str
+) -> None:
     """Prints P, for which |P - target| * weight is least between low and high."""
     low, high = mpf(low), mpf(high)
     xs = [(low + high) / 2 + (high - low) / 2 * cos(pi * (i + 0.5) / POINTS) for i in range(POINTS)]
     columns = [[weight(x) * x**power for x in xs] for power in range(terms)]
     rest = [weight(x) * target(x) for x in xs]
-    emphasis, found = [mpf(1)] * POINTS, []
+    emphasis = [mpf(1)] * POINTS
+    found: list[float] = []
     while columns:
         for _ in range(1 if found else 8):
-            stressed = [[e * value for e, value in zip(emphasis, column)] for column in columns]
+            stressed = [[e * value for e, value in zip(emphasis, column, strict=True)] for column in columns]
             normal = matrix([[fdot(a, b) for b in columns] for a in stressed])
             best = list(lu_solve(normal, [fdot(a, rest) for a in stressed]))
             if not found:
-                errors = [abs(fdot(best, row) - value) for row, value in zip(zip(*columns), rest)]
-                emphasis = [e * error / max(errors) for e, error in zip(emphasis, errors)]
+                errors = [abs(fdot(best, row) - value) for value, *row in zip(rest, *columns, strict=True)]
+                emphasis = [e * error / max(errors) for e, error in zip(emphasis, errors, strict=True)]
         found.append(rounded(best[0], kind))
-        rest = [value - found[-1] * term for value, term in zip(rest, columns.pop(0))]
+        rest = [value - found[-1] * term for value, term in zip(rest, columns.pop(0), strict=True)]
     print(f"\n/// {meaning} The error is 2^{float(log(max(map(abs, rest)), 2)):.1f}.")
     print(f"pub const {name}: [{kind}; {terms}] = [{', '.join(literal(c, kind) for c in found)}];")
 
 
-def erfcx(x):
+def erfcx(x: mpf) -> mpf:
     return exp(x * x) * erfc(x)
 
 
 print("//! Polynomials, from the lowest power up, and the bits of 2/π. `coefficients.py` writes this file.")
-print("//!\n//! Each error is the greatest that the polynomial causes in exact arithmetic, relative to the result.")
+print("//!")
+print(
+    "//! Each error is the greatest that the polynomial causes in exact arithmetic, relative to the result."
+)
 print('\n#![allow(clippy::approx_constant, reason = "a fitted number may lie near a known one")]')
 
+# fmt: off
 half = log(2) / 2 * 1.001
 fit("EXP", "f32", 5, -half, half, lambda r: (exp(r) - 1 - r) / r**2, lambda r: r**2 / exp(r),
     "exp(r) = 1 + r + r² P(r), for |r| ≤ ln(2) / 2.")
@@ -87,11 +96,13 @@ for kind, exp_terms, atanh_terms, erfcx_terms in ("f32", 5, 3, 13), ("f64", 10, 
         lambda q: (1 + 8 * (1 + q) / (1 - q)) * erfcx(4 * (1 + q) / (1 - q)) - 1, lambda q: 1,
         "(1 + 2x) exp(x²) erfc(x) = 1 + P((x - 4) / (x + 4)), for x ≥ 0.")
 
-fit("SIN_F64", "f64", 6, 0, 0.7855**2, lambda s: (sin(sqrt(s)) / sqrt(s) - 1) / s, lambda s: s**1.5 / sin(sqrt(s)),
-    "sin(r) = r + r³ P(r²), for |r| ≤ π/4.")
-fit("COS_F64", "f64", 6, 0, 0.7855**2, lambda s: (cos(sqrt(s)) - 1 + s / 2) / s**2, lambda s: s**2 / cos(sqrt(s)),
-    "cos(r) = 1 - r² / 2 + r⁴ P(r²), for |r| ≤ π/4.")
+fit("SIN_F64", "f64", 6, 0, 0.7855**2, lambda s: (sin(sqrt(s)) / sqrt(s) - 1) / s,
+    lambda s: s**1.5 / sin(sqrt(s)), "sin(r) = r + r³ P(r²), for |r| ≤ π/4.")
+fit("COS_F64", "f64", 6, 0, 0.7855**2, lambda s: (cos(sqrt(s)) - 1 + s / 2) / s**2,
+    lambda s: s**2 / cos(sqrt(s)), "cos(r) = 1 - r² / 2 + r⁴ P(r²), for |r| ≤ π/4.")
+# fmt: on
 
 with mp.workprec(1300):
     words = (f"0x{int(2 / pi * 2**1161) >> 64 * i & 2**64 - 1:019_x}" for i in range(19))
-    print(f"\n/// 2/π times 2^1161, from the lowest word up.\npub static TWO_OVER_PI: [u64; 19] = [{', '.join(words)}];")
+    print("\n/// 2/π times 2^1161, from the lowest word up.")
+    print(f"pub static TWO_OVER_PI: [u64; 19] = [{', '.join(words)}];")

@@ -57,7 +57,7 @@ ONE_ARGUMENT = {
     "ln": (mp.log, LOGARITHM),
     "log2": (lambda x: mp.log(x, 2), LOGARITHM),
     "log10": (mp.log10, LOGARITHM),
-    "ln_1p": (mp.log1p, UNIT + [ANY, sizes(0, 60)]),
+    "ln_1p": (mp.log1p, [*UNIT, ANY, sizes(0, 60)]),
     "sin": (mp.sin, ANGLE),
     "cos": (mp.cos, ANGLE),
     "tan": (mp.tan, ANGLE),
@@ -70,7 +70,7 @@ ONE_ARGUMENT = {
     "cosh": (mp.cosh, GROWTH),
     "tanh": (mp.tanh, GROWTH),
     "asinh": (mp.asinh, [ANY, signed(sizes(-35, 35)), uniform(-2, 2)]),
-    "acosh": (mp.acosh, LOGARITHM + [sizes(0, 35)]),
+    "acosh": (mp.acosh, [*LOGARITHM, sizes(0, 35)]),
     "atanh": (mp.atanh, UNIT),
     "erf": (mp.erf, [SMALL, uniform(-1.5, 1.5), uniform(-6, 6)]),
     "erfc": (mp.erfc, [SMALL, uniform(-2, 2), uniform(0, 6), uniform(-6, 27.3)]),
@@ -94,9 +94,12 @@ TWO_ARGUMENTS = {
     "hypot": (mp.hypot, [ANY, uniform(-4, 4)], lambda x: x * signed(sizes(-4, 0))()),
     "atan2": (mp.atan2, [signed(ANY), uniform(-4, 4)], lambda x: x * signed(sizes(-4, 4))()),
     "log": (mp.log, LOGARITHM, lambda x: random.choice(LOGARITHM)()),
-    "powf": (mp.power, LOGARITHM + [uniform(0.7, 1.42)], power),
-    "powi": (mp.power, [signed(sizes(-40, 40)), uniform(-2, 2), near_one],
-             lambda x: random.choice([random.randint(-33, 33), int(max(-2**31, min(power(x), 2**31 - 1)))])),
+    "powf": (mp.power, [*LOGARITHM, uniform(0.7, 1.42)], power),
+    "powi": (
+        mp.power,
+        [signed(sizes(-40, 40)), uniform(-2, 2), near_one],
+        lambda x: random.choice([random.randint(-33, 33), int(max(-(2**31), min(power(x), 2**31 - 1)))]),
+    ),
 }
 
 random.seed(1)

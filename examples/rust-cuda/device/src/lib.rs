@@ -42,7 +42,9 @@ pub unsafe fn stencil(src: &[f32], side: usize, dst: *mut f32) {
 
     let (x, y) = (top + row, left + column);
     if x < side && y < side {
-        unsafe { *dst.add(x * side + y) = MIRROR[column][row].assume_init() + at(x, y) + at(x, x) + at(y, y) };
+        unsafe {
+            *dst.add(x * side + y) = MIRROR[column][row].assume_init() + at(x, y) + at(x, x) + at(y, y)
+        };
     }
 }
 
