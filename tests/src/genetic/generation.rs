@@ -1,6 +1,6 @@
 //! Whole generations, and the parts for users' kernels.
 
-use warpline::{Counters, Cuts, Device, Launch, Matrix, Mutation, Parents, Seed, Tournament};
+use warpline::{Counters, Cuts, Device, DeviceKind, Launch, Matrix, Mutation, Parents, Seed, Tournament};
 use warpline_test_kernels::genetic as kernels;
 
 use super::reference::{self, SEED, VECTORS};
@@ -40,7 +40,9 @@ fn generations_stay_on_the_device_and_match_the_cpu(device: &Device) -> Outcome 
             pair.map(|counters| (counters.allocations, counters.uploads, counters.downloads));
         assert_eq!(before, after);
     }
-    assert_eq!(counters[1].launches - counters[0].launches, 25 * 4);
+    // On the CPU the built-in operations are no launches.
+    let each = if device.kind() == DeviceKind::Cpu { 1 } else { 4 };
+    assert_eq!(counters[1].launches - counters[0].launches, 25 * each);
     assert_same(population.values(), on_cpu.values(), "the last generation");
     let ones = population.values().iter().filter(|&&gene| gene == 1).count();
     assert!(ones * 10 > population.values().len() * 9, "only {ones} ones");

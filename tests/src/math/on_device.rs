@@ -66,7 +66,7 @@ pub fn approximations_are_near(device: &Device) -> Outcome {
 }
 
 pub fn a_sample_of_all_f32(device: &Device) -> Outcome {
-    sweep(device, scaled(device, 4_000_037, 1021) as u64).map(drop)
+    sweep(device, if device.kind() == DeviceKind::Gpu { 1021 } else { 4_000_037 }).map(drop)
 }
 
 pub fn every_f32(device: &Device) -> Outcome {
@@ -79,7 +79,11 @@ fn sweep(device: &Device, stride: u64) -> Result<String, Box<dyn std::error::Err
     let (mut table, mut is_within) = (format!("\n{:16} {:>6} {:>6}  at\n", "function", "ulp", "bound"), true);
     for (number, function) in (0_u32..).zip(FUNCTIONS).filter(|(_, function)| function.arguments == 1) {
         let mut worst = device.zeros::<u64>(1)?;
-        device.launch(math::sweep(), scaled(device, 32, 1 << 20), (number, stride, &mut worst))?;
+        device.launch(
+            math::sweep(),
+            (1 << 20).min((1 << 27) / stride as usize),
+            (number, stride, &mut worst),
+        )?;
         let worst = worst.download()?[0];
         let (error, x) = (f32::from_bits((worst >> 32) as u32), f32::from_bits(worst as u32));
         // A correctly rounded result is up to half an ulp from the exact one. A sweep that did no work finds 0.
