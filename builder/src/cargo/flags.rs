@@ -14,6 +14,10 @@ const ALWAYS: &[&str] = &[
     "-Aexplicit_builtin_cfgs_in_flags",
 ];
 
+/// Cargo links each dependency that is also a `cdylib`, as rust-cuda's kernel crates are. Nothing reads the result,
+/// and rustc's linker cannot make it. So a program of the toolchain stands in, which only prints its version.
+const NO_LINKER: &[&str] = &["-Clinker=llvm-ar", "-Clinker-flavor=llbc", "-Zpre-link-arg=--version"];
+
 /// For the kernel crate alone, where generic and inlined code ends up. They would slow the build of `core`.
 const THRESHOLDS: &[&str] = &[
     // Small arrays stay in registers only if the loops over them are unrolled.
@@ -55,7 +59,7 @@ pub fn cargo(builder: &Builder, graph: &Graph) -> Vec<String> {
 
 /// rustc's flags for every crate that is compiled for the GPU.
 pub fn every_crate(builder: &Builder, graph: &Graph, arch: NvvmArch) -> Vec<String> {
-    let mut flags = ALWAYS.to_vec();
+    let mut flags = [ALWAYS, NO_LINKER].concat();
     if is_rust_cuda(builder, graph) {
         flags.extend(NO_STD);
     }

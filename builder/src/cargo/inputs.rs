@@ -54,11 +54,12 @@ pub fn watch_settings(outer: &Outer, project: &Project) {
 }
 
 /// The files `NAME-HASH.d`, in which rustc lists what it has read. They lie beside the artifact, or in `deps`.
+/// That of a `cdylib` has no hash.
 fn compiler_listings(artifact: &Value) -> Option<Vec<PathBuf>> {
-    let prefix = artifact["target"]["name"].as_str()?.replace('-', "_") + "-";
+    let target = artifact["target"]["name"].as_str()?.replace('-', "_");
     let folder = Path::new(artifact["filenames"][0].as_str()?).parent()?;
     let entries = [folder, &folder.join("deps")].map(fs::read_dir).into_iter().flatten().flatten().flatten();
-    let is_listing = |name: &str| name.starts_with(&prefix) && name.ends_with(".d");
+    let is_listing = |name: &str| name.ends_with(".d") && name.split(['-', '.']).next() == Some(&target);
     Some(
         entries
             .filter(|entry| is_listing(&entry.file_name().to_string_lossy()))

@@ -46,6 +46,26 @@ fn the_ptx_follows_variables() {
 
 #[test]
 #[ignore = "needs the PTX tools"]
+fn the_ptx_follows_a_dependency_that_is_also_a_cdylib() {
+    let sandbox = Sandbox::enter();
+    let code = kernel("20 + option_env!(\"IN_CDYLIB\").is_some() as u32")
+        .replace("#![no_std]", "#![cfg_attr(target_os = \"cuda\", no_std)]")
+        .replace("#[unsafe(no_mangle)]", "#[unsafe(export_name = \"warpline_entry both::store\")]");
+    let both = sandbox.library("both", "[lib]\ncrate-type = ['cdylib', 'rlib']", &code);
+    let kernels =
+        sandbox.library("outer", "[dependencies]\nboth.path = '../both'", "#![no_std]\npub use both::*;");
+    let host = sandbox.host("two_crates", "", &builder_of(&kernels));
+    assert_eq!(host.value("run"), 20);
+    assert_eq!(host.value("IN_CDYLIB=1 run"), 21);
+    both.edit("src/lib.rs", "20 +", "30 +");
+    assert_eq!(host.value("IN_CDYLIB=1 run"), 31);
+
+    let again = stderr(&succeeded(host.cargo("IN_CDYLIB=1 build --release")));
+    assert!(!again.contains("Compiling"), "{again}");
+}
+
+#[test]
+#[ignore = "needs the PTX tools"]
 fn the_ptx_follows_manifests_and_configuration() {
     let sandbox = Sandbox::enter();
     let code = constant("if cfg!(feature = \"more\") { 20 } else { 10 }");
