@@ -52,6 +52,7 @@ fn a_rust_cuda_workspace_builds_with_its_options() {
                    .panic_messages(true).build_args(&[\"--features\", \"more\"])";
     let host = sandbox.host("rust_cuda", "", builder);
     host.edit("Cargo.toml", "[workspace]", "[workspace]\nmembers = ['member']");
+    host.edit("Cargo.toml", "[package]", "[features]\nllvm19 = ['warpline-builder/llvm19']\n[package]");
     host.write("member/Cargo.toml", MANIFEST).write("member/src/lib.rs", KERNELS);
     let ptx = host.ptx("run");
     assert_holds(&ptx, &[".target sm_90a"]);
