@@ -47,7 +47,22 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Optio
     if let Some(path) = &options.ir_path {
         fs::write(path, steps.print()?).map_err(Error::io(path))?;
     }
-    steps.run(toolchain.llvm("llc").args(["--mcpu", &options.arch, "-o", "-", "optimised.bc"]))
+    let write = |version: Option<&str>| {
+        steps.run(toolchain.llvm("llc").args(version).args([
+            "--mcpu",
+            &options.arch,
+            "-o",
+            "-",
+            "optimised.bc",
+        ]))
+    };
+    // LLVM takes the oldest PTX that the architecture has, in which a static cannot hold an unaligned pointer.
+    match write(None) {
+        Err(error) if error.to_string().contains("at least PTX ISA version 7.1") => {
+            write(Some("--mattr=+ptx71"))
+        }
+        result => result,
+    }
 }
 
 struct Steps<'a> {

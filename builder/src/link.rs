@@ -17,7 +17,7 @@ const VERSION: &str = "; marks 2";
 
 /// Returns loadable PTX, or says why there is none.
 pub fn finish(raw: &str) -> Result<String, String> {
-    if !raw.contains(".entry ") {
+    if !raw.contains(".entry ") && !raw.contains(".visible .func ") {
         return Err(
             "it declares no kernel; declare one with `#[kernel]` or `warpline_device::kernel!`".into()
         );
@@ -142,7 +142,8 @@ mod tests {
     }
 
     #[test]
-    fn ptx_without_a_kernel_is_refused() {
+    fn ptx_needs_a_kernel_or_an_exported_function() {
+        assert!(finish(".address_size 64\n.visible .func f()\n{\n}\n").is_ok());
         assert!(finish(".address_size 64\n").unwrap_err().contains("no kernel"));
     }
 }

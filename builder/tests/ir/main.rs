@@ -35,6 +35,15 @@ fn statics_are_in_their_address_spaces() {
 
 #[test]
 #[ignore = "needs the PTX toolchain"]
+fn a_static_can_hold_an_unaligned_pointer() {
+    let source = "#[repr(C, packed)] struct Tagged(u8, &'static u32);
+                  static TABLE: [Tagged; 2] = [Tagged(1, &10), Tagged(2, &20)];
+                  kernels! { fn look_up(out: *mut u32) { *out = *TABLE[thread()].1; } }";
+    plain(source).has(&[".version 7.1"]);
+}
+
+#[test]
+#[ignore = "needs the PTX toolchain"]
 fn floats_are_exact_by_default() {
     let ptx = plain(FLOATS);
     ptx.lacks(&["warpline_libm", ".local", ".func"]);
