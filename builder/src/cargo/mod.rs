@@ -78,7 +78,9 @@ impl<'a> Cargo<'a> {
             return Ok(messages);
         }
         let summaries: Vec<_> = errors.iter().map(|error| error.summary.as_str()).collect();
-        Err(self.builder.failure(if errors.is_empty() { complaint(&output) } else { summaries.join("\n") }))
+        let problem = if errors.is_empty() { complaint(&output) } else { summaries.join("\n") };
+        let remedy = remedy(&problem, &graph);
+        Err(self.builder.failure(problem + remedy))
     }
 
     /// Tells the outer cargo all that the finished build has read.
@@ -150,4 +152,19 @@ fn run(mut command: Command) -> Result<Output, Error> {
 
 fn complaint(output: &Output) -> String {
     format!("cargo failed ({}):\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim_end())
+}
+
+/// What to change in a rust-cuda project, where the compiler's own advice leads nowhere.
+fn remedy(problem: &str, graph: &Graph) -> &'static str {
+    let mut files = problem.lines().filter_map(|line| Some(line.split_once(".rs:")?.0));
+    if graph.holds("cuda_std") && files.any(|file| file.contains("cuda_std")) {
+        "\nThis is rust-cuda's own `cuda_std`, which needs rust-cuda's compiler. Depend on `warpline-cuda-std` \
+         instead. If another crate brings it in, replace it with a `[patch]`: see docs/rust-cuda.md."
+    } else if problem.contains("attribute `register_attr`") {
+        "\nRemove `feature(register_attr)` and `register_attr(nvvm_internal)`; nothing takes their place."
+    } else if problem.contains("`abi_ptx` has already been enabled") {
+        "\nRemove `feature(abi_ptx)`, which the builder turns on itself."
+    } else {
+        ""
+    }
 }

@@ -62,7 +62,12 @@ fn missing(module: &Module) -> Option<(&str, String)> {
         functions.chain(variables.map(|line| (symbol_of(line), "uses"))).find(|(symbol, _)| {
             !symbol.starts_with("@llvm.") && !DRIVER_FUNCTIONS.contains(symbol) && *symbol != spaces::DYNAMIC
         })?;
-    let remedy = "define it in Rust, as the driver supplies only vprintf, malloc, free and __assertfail";
+    let remedy = match symbol.strip_prefix("@__nv_") {
+        Some(name) => format!("libdevice is not linked, so look for `{name}` in `cuda_std::intrinsics`"),
+        None => {
+            "define it in Rust, as the driver supplies only vprintf, malloc, free and __assertfail".into()
+        }
+    };
     Some((symbol, format!("{verb} `{}`, which does not exist on the GPU; {remedy}", readable(symbol))))
 }
 
@@ -106,6 +111,7 @@ fn each_problem_is_traced_to_its_kernel() {
     assert_eq!(checked(&format!("{element}\n  store ptr %1, ptr %2"), ""), Ok(()));
     for (line, rest, expected) in [
         ("call void @sinf()", "declare void @sinf()", "calls `sinf`"),
+        ("call void @__nv_sinf()", "declare void @__nv_sinf()", "`sinf` in `cuda_std::intrinsics`"),
         ("store i8 0, ptr @errno", "@errno = external global i8", "uses `errno`"),
         (
             "store ptr @p, ptr %0",

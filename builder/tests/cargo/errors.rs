@@ -3,7 +3,7 @@
 use serde_json::Value;
 use warpline_builder::{Builder, CudaBuilder, CudaBuilderError};
 
-use crate::sandbox::{Package, Sandbox, assert_holds, kernel};
+use crate::sandbox::{Package, Sandbox, assert_holds, builder_of, kernel};
 
 const GPU_ONLY: &str = "7; #[cfg(target_os = \"cuda\")] pub const LETTER: u32 = 'x'";
 
@@ -65,4 +65,18 @@ fn a_missing_folder_is_named_in_words() {
     let error = CudaBuilder::new("no-such-kernels").build().unwrap_err();
     assert!(matches!(error, CudaBuilderError::CratePathDoesntExist(_)));
     assert_holds(&format!("{error:?}"), &["/no-such-kernels does not exist"]);
+}
+
+#[test]
+#[ignore = "needs the PTX tools"]
+fn what_is_left_of_rust_cudas_compiler_comes_with_its_remedy() {
+    let sandbox = Sandbox::enter();
+    let old = "#![no_std]\n#![feature(register_attr)]\n#![register_attr(nvvm_internal)]";
+    let kernels = sandbox.library("dated", "", old);
+    let host = sandbox.host("porting", "", &builder_of(&kernels));
+    assert_holds(&host.failure("build"), &["Remove `feature(register_attr)`"]);
+
+    sandbox.library("cuda_std", "", old);
+    sandbox.library("dated", "[dependencies]\ncuda_std.path = '../cuda_std'", "#![no_std]");
+    assert_holds(&host.failure("build"), &["rust-cuda's own `cuda_std`", "warpline-cuda-std"]);
 }
