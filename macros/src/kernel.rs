@@ -5,11 +5,13 @@
 
 use proc_macro2::{Span, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Error, GenericParam, Ident, ItemFn, Result, ReturnType, Safety};
+use syn::{
+    Attribute, Error, GenericParam, Ident, ItemFn, LitStr, Result, ReturnType, Safety, WherePredicate,
+};
 
-use crate::Dialect;
 use crate::instances::{self, Instance};
 use crate::parameter::Parameter;
+use crate::{Dialect, conditions};
 
 struct Kernel<'a> {
     dialect: Dialect,
@@ -26,13 +28,24 @@ struct Kernel<'a> {
 
 pub fn expand(dialect: Dialect, arguments: Tokens, item: Tokens) -> Result<Tokens> {
     let function: ItemFn = syn::parse2(item)?;
+    if let Some(cases) = conditions::split(&function) {
+        let device = dialect.device_crate();
+        let case = |(condition, function): (Tokens, ItemFn)| {
+            let code = expand(dialect, arguments.clone(), function.into_token_stream())?;
+            Ok(quote!(#[cfg(#condition)] #device::__for_target! { gpu { #code } host { #code } }))
+        };
+        return cases.into_iter().map(case).collect();
+    }
     let kernel = Kernel::new(dialect, &function)?;
-    let instances = instances::parse(arguments, &function.sig.ident, &kernel.generics)?;
+    let name =
+        function.attrs.iter().find_map(export_name).unwrap_or_else(|| Ok(function.sig.ident.clone()))?;
+    let instances = instances::parse(arguments, &name, &kernel.generics)?;
     let entries = instances.iter().map(|instance| kernel.entry(instance));
     let (device, vis, (handle, marker)) = (&kernel.device, &function.vis, kernel.handle(&instances[0]));
 
     let attributes = function.attrs.iter().filter(|attribute| {
         !is_no_mangle(attribute)
+            && export_name(attribute).is_none()
             && !attribute.path().is_ident("inline")
             && matches!(attribute.style, syn::AttrStyle::Outer)
     });
@@ -56,6 +69,15 @@ pub fn is_no_mangle(attribute: &Attribute) -> bool {
         &*attribute.meta.to_token_stream().to_string().replace(' ', ""),
         "no_mangle" | "unsafe(no_mangle)"
     )
+}
+
+/// The name that `#[export_name = ".."]` asks for. It goes to the entry, not to the function.
+fn export_name(attribute: &Attribute) -> Option<Result<Ident>> {
+    let is_wrapped = attribute.path().is_ident("unsafe");
+    let meta = if is_wrapped { attribute.parse_args().ok()? } else { attribute.meta.clone() };
+    let value = &meta.require_name_value().ok().filter(|pair| pair.path.is_ident("export_name"))?.value;
+    let name = syn::parse2::<LitStr>(value.to_token_stream()).and_then(|text| text.parse());
+    Some(name.map_err(|_| Error::new_spanned(value, "a kernel's name must be an identifier in quotes")))
 }
 
 impl<'a> Kernel<'a> {
@@ -120,6 +142,8 @@ impl<'a> Kernel<'a> {
         let ItemFn { vis, sig: syn::Signature { safety, ident, .. }, .. } = self.function;
         let (types, arguments) = (self.each(|p| &p.in_handle), self.each(|p| &p.host_argument));
         let predicates = self.function.sig.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        // The handle has no lifetimes.
+        let predicates = predicates.filter(|predicate| !matches!(predicate, WherePredicate::Lifetime(_)));
         let (mut bounds, mut marker) = (quote!(#(#predicates,)*), quote!());
 
         let entry = if generics.is_empty() {

@@ -7,6 +7,7 @@
 
 mod address_space;
 mod block_statics;
+mod conditions;
 mod host_code;
 mod instances;
 mod kernel;

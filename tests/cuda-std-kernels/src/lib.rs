@@ -6,6 +6,7 @@ pub mod atomics;
 pub mod libraries;
 pub mod memory;
 mod parameters;
+pub mod spellings;
 pub mod threads;
 
 // The module and one of its kernels have the same name.
