@@ -1,33 +1,39 @@
 //! Printing from a kernel, and assertions that say what failed.
 //!
+//! `print!` and `println!` take what the standard library's do, and on the host they are those.
+//!
 //! A GPU collects what its threads print in a buffer of 1 MiB, and loses the oldest text when that is full. The
 //! driver writes it to standard output at the next wait. The text of one call stays in one piece.
-
-use core::fmt::Arguments;
 
 #[cfg(target_os = "cuda")]
 unsafe extern "C" {
     /// The driver's `printf`, whose arguments lie one after the other at `valist`.
     pub fn vprintf(format: *const u8, valist: *const core::ffi::c_void) -> i32;
+
+    /// The driver's report of a failed assertion, which fails the launch. The strings end in a zero.
+    pub fn __assertfail(
+        message: *const u8,
+        file: *const u8,
+        line: u32,
+        function: *const u8,
+        char_size: usize,
+    );
 }
 
+#[cfg(target_os = "cuda")]
 #[doc(hidden)]
 #[inline(never)]
-pub fn print(text: Arguments) {
-    #[cfg(not(target_os = "cuda"))]
-    std::print!("{text}");
-    #[cfg(target_os = "cuda")]
-    {
-        let mut text = alloc::fmt::format(text);
-        text.push('\0');
-        // The text is an argument, so that a `%` in it stays one.
-        let arguments = [text.as_ptr()];
-        // SAFETY: both strings end in a zero.
-        unsafe { vprintf(c"%s".as_ptr().cast(), arguments.as_ptr().cast()) };
-    }
+pub fn print(text: core::fmt::Arguments) {
+    let mut text = alloc::fmt::format(text);
+    text.push('\0');
+    // The text is an argument, so that a `%` in it stays one.
+    let arguments = [text.as_ptr()];
+    // SAFETY: both strings end in a zero.
+    unsafe { vprintf(c"%s".as_ptr().cast(), arguments.as_ptr().cast()) };
 }
 
 /// Prints to the host's standard output, as the standard library's `print!` does. See [`io`](crate::io).
+#[cfg(target_os = "cuda")]
 #[macro_export]
 macro_rules! print {
     ($($text:tt)*) => {
@@ -36,6 +42,7 @@ macro_rules! print {
 }
 
 /// [`print!`], with a line break at the end.
+#[cfg(target_os = "cuda")]
 #[macro_export]
 macro_rules! println {
     () => { $crate::print!("\n") };

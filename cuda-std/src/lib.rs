@@ -55,6 +55,10 @@ pub use float_ext::FloatExt;
 pub use half::{bf16, f16};
 #[cfg(feature = "vek")]
 pub use vek;
+// On the host these are the standard library's own, or `use cuda_std::*` would make them ambiguous.
+#[cfg(not(target_os = "cuda"))]
+#[doc(no_inline)]
+pub use std::{print, println};
 /// Puts a static into the memory space `shared`, `constant` or `global`.
 ///
 /// A shared static has a copy for each block, whose content starts out unspecified. Declare it as an array of
@@ -87,7 +91,13 @@ pub mod prelude {
     pub use alloc::string::{String, ToString};
     pub use alloc::vec::Vec;
 
-    pub use crate::{assert_eq, assert_ne, f16, kernel, print, println, thread};
+    // Other macros of these names would be ambiguous in all host code that imports the prelude, such as tests.
+    #[cfg(not(target_os = "cuda"))]
+    pub use std::{assert_eq, assert_ne, print, println};
+
+    #[cfg(target_os = "cuda")]
+    pub use crate::{assert_eq, assert_ne, print, println};
+    pub use crate::{f16, kernel, thread};
 }
 
 /// What the macros need. It may change in any release.
@@ -97,7 +107,9 @@ pub mod __private {
     pub use inventory;
     pub use warpline_device as device;
 
-    pub use crate::io::{c_string, print};
+    pub use crate::io::c_string;
+    #[cfg(target_os = "cuda")]
+    pub use crate::io::print;
     #[cfg(not(target_os = "cuda"))]
     pub use crate::shared::registry::{SharedStatic, shared_statics};
 }
