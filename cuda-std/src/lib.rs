@@ -103,13 +103,9 @@ pub mod prelude {
 /// What the macros need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    #[cfg(not(target_os = "cuda"))]
-    pub use inventory;
     pub use warpline_device as device;
 
     pub use crate::io::c_string;
     #[cfg(target_os = "cuda")]
     pub use crate::io::print;
-    #[cfg(not(target_os = "cuda"))]
-    pub use crate::shared::registry::{SharedStatic, shared_statics};
 }

@@ -44,35 +44,14 @@ macro_rules! __shared_static {
 #[macro_export]
 macro_rules! __shared_static {
     (mut $name:ident) => {
-        $crate::__private::inventory::submit!($crate::__private::SharedStatic::new(&raw mut $name));
+        $crate::__shared_static!(@at &raw mut $name);
     };
     ($name:ident) => {
-        $crate::__private::inventory::submit!($crate::__private::SharedStatic::new(
-            ::core::ptr::dangling_mut::<()>()
-        ));
+        $crate::__shared_static!(@at ::core::ptr::dangling_mut::<()>());
     };
-}
-
-/// The shared statics of which the process has one copy. The linker collects them.
-#[cfg(not(target_os = "cuda"))]
-pub(crate) mod registry {
-    /// A static's address and size.
-    pub struct SharedStatic(*mut u8, usize);
-
-    // SAFETY: this only holds the address.
-    unsafe impl Sync for SharedStatic {}
-
-    inventory::collect!(SharedStatic);
-
-    impl SharedStatic {
-        /// Describes the static at this address.
-        pub const fn new<T>(address: *mut T) -> Self {
-            Self(address.cast(), size_of::<T>())
-        }
-    }
-
-    /// Visits each static's address and size.
-    pub fn shared_statics(visit: &mut dyn FnMut(*mut u8, usize)) {
-        inventory::iter::<SharedStatic>().for_each(|&SharedStatic(address, bytes)| visit(address, bytes));
-    }
+    (@at $address:expr) => {
+        $crate::__private::device::internal::submit!(
+            $crate::__private::device::internal::SharedStatic::new(::core::module_path!(), $address)
+        );
+    };
 }

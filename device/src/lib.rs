@@ -71,6 +71,8 @@ pub mod prelude;
 #[cfg(not(target_os = "cuda"))]
 mod same_bits;
 mod shared;
+#[cfg(not(target_os = "cuda"))]
+mod shared_statics;
 mod signature;
 mod slice;
 pub mod thread;
@@ -92,6 +94,8 @@ pub use tree::{NO_NODE, TreeRef};
 /// What the macros and the `warpline` crate need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(not(target_os = "cuda"))]
+    pub use inventory::submit;
     pub use warpline_macros::host_code;
 
     pub use crate::arch::*;
@@ -101,6 +105,8 @@ pub mod internal {
     #[cfg(not(target_os = "cuda"))]
     pub use crate::same_bits::{NoFloat, Receiver};
     pub use crate::shared::array as shared_array;
+    #[cfg(not(target_os = "cuda"))]
+    pub use crate::shared_statics::SharedStatic;
     pub use crate::signature::{Footprint, mark_signature, signature};
     pub use crate::slice::Kind;
     pub use crate::tree::layout as tree_layout;

@@ -3,7 +3,7 @@
 //! A macro sees no types, so it writes code that is right for any receiver:
 //!
 //! ```text
-//! match Receiver(&x).float() { Some(float) => float.cos(), None => x.cos() }
+//! match Receiver::<TypeOfX>::ANY.float() { Some(float) => float.read(&x).cos(), None => x.cos() }
 //! ```
 //!
 //! For a float, the inherent method `float` gives `Some`. For anything else it does not apply, and the trait
@@ -11,9 +11,20 @@
 
 #![allow(missing_docs, reason = "only macros use this")]
 
+use core::marker::PhantomData;
+
 use crate::Float;
 
-pub struct Receiver<'a, R: ?Sized>(pub &'a R);
+pub struct Receiver<R: ?Sized>(PhantomData<R>);
+
+impl<R: ?Sized> Receiver<R> {
+    pub const ANY: Self = Self(PhantomData);
+
+    /// Gives the type of an expression, in a branch that never runs.
+    pub fn of(_: &R) -> Self {
+        Self::ANY
+    }
+}
 
 /// A float, or a reference to one.
 pub trait ToFloat {
@@ -41,10 +52,15 @@ to_float! {
     [R] &mut R, R::Float: |reference| R::to_float(reference);
 }
 
-impl<R: ToFloat> Receiver<'_, R> {
+impl<R: ToFloat> Receiver<R> {
     #[inline(always)]
-    pub fn float(self) -> Option<Ours<R::Float>> {
-        Some(Ours(self.0.to_float()))
+    pub fn float(self) -> Option<Self> {
+        Some(self)
+    }
+
+    #[inline(always)]
+    pub fn read(self, receiver: &R) -> Ours<R::Float> {
+        Ours(receiver.to_float())
     }
 }
 
@@ -55,12 +71,18 @@ pub trait NoFloat: Sized {
     }
 }
 
-impl<R: ?Sized> NoFloat for Receiver<'_, R> {}
+impl<R: ?Sized> NoFloat for Receiver<R> {}
 
 pub struct Ours<F>(F);
 
-/// Has the same methods as [`Ours`], for any argument and result.
-pub enum Never {}
+/// Has the same methods as [`Ours`], for any argument and result. It is never made.
+pub struct Never(core::convert::Infallible);
+
+impl Never {
+    pub fn read<R: ?Sized>(self, _: &R) -> Self {
+        self
+    }
+}
 
 macro_rules! methods {
     ($($($name:ident)*: $arguments:tt -> $result:ty;)*) => {
@@ -69,15 +91,15 @@ macro_rules! methods {
     (@ $name:ident($($argument:ident: $type:ty)?) -> $result:ty) => {
         impl<F: Float> Ours<F> {
             #[inline(always)]
-            pub fn $name(self $(, $argument: $type)?) -> $result {
-                Float::$name(self.0 $(, $argument)?)
+            pub fn $name(self $(, $argument: &$type)?) -> $result {
+                Float::$name(self.0 $(, *$argument)?)
             }
         }
 
         impl Never {
             #[allow(unused_variables)]
             pub fn $name<R>(self $(, $argument: impl Sized)?) -> R {
-                match self {}
+                match self.0 {}
             }
         }
     };

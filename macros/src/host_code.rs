@@ -8,11 +8,12 @@ use syn::{Expr, Item, Macro, Result, Token};
 
 use crate::{block_statics, maths};
 
+/// Most code needs no change, and is then not even parsed.
+pub fn may_change(item: Tokens) -> bool {
+    any_word(item, &mut |word| word == "address_space" || maths::arguments_of(word).is_some())
+}
+
 pub fn expand(device_crate: &Tokens, item: Tokens) -> Result<Tokens> {
-    // Most code needs no change, and is then not even parsed.
-    if !any_word(item.clone(), &mut |word| word == "address_space" || maths::arguments_of(word).is_some()) {
-        return Ok(item);
-    }
     let mut item: Item = syn::parse2(item)?;
     if let Item::Fn(function) = &mut item {
         block_statics::rewrite(device_crate, function);

@@ -87,7 +87,9 @@ impl<'a> Kernel<'a> {
         if is_safe && dialect == Dialect::CudaStd {
             return Err(Error::new_spanned(sig.fn_token, "a cuda_std kernel must be an `unsafe fn`"));
         }
-        if let ReturnType::Type(_, result) = &sig.output {
+        if let ReturnType::Type(_, result) = &sig.output
+            && !matches!(&**result, syn::Type::Tuple(unit) if unit.elems.is_empty())
+        {
             return Err(Error::new_spanned(
                 result,
                 "a kernel returns nothing; write the result to a parameter",
@@ -165,8 +167,13 @@ impl<'a> Kernel<'a> {
             };
             quote!(<#name<#generic_names> as #device::internal::Instance>::ENTRY)
         };
-        let statics = (self.dialect == Dialect::CudaStd)
-            .then(|| quote!(.with_shared_statics(::cuda_std::__private::shared_statics)));
+        // rust-cuda's libraries may hold shared statics too.
+        let statics = match self.dialect {
+            Dialect::Warpline => quote!(#device::__own_statics!()),
+            Dialect::CudaStd => {
+                quote!(|visit| #device::internal::SharedStatic::visit(::core::option::Option::None, visit))
+            }
+        };
         let handle = quote! {
             {
                 #[allow(unexpected_cfgs, unstable_name_collisions, unreachable_pub)]
@@ -178,7 +185,7 @@ impl<'a> Kernel<'a> {
                 unsafe {
                     #device::Kernel::new(#entry, |#params: (#(#types,)*)| {
                         #device::__each_thread!(#ident::<#generic_names>(#(#arguments),*))
-                    })#statics
+                    }, #statics)
                 }
             }
         };

@@ -8,6 +8,7 @@
 mod address_space;
 mod block_statics;
 mod conditions;
+mod grouping;
 mod host_code;
 mod instances;
 mod kernel;
@@ -37,7 +38,7 @@ impl Dialect {
 
 /// After an error the item stays as it was, so that an editor can still look into it.
 fn expand(item: TokenStream, expansion: impl FnOnce(Tokens) -> syn::Result<Tokens>) -> TokenStream {
-    let item = Tokens::from(item);
+    let item = grouping::make_visible(item.into());
     expansion(item.clone())
         .unwrap_or_else(|error| error.into_compile_error().into_iter().chain(item).collect())
         .into()
@@ -66,6 +67,9 @@ pub fn device(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn host_code(device_crate: TokenStream, item: TokenStream) -> TokenStream {
+    if !host_code::may_change(item.clone().into()) {
+        return item;
+    }
     expand(item, |item| host_code::expand(&device_crate.into(), item))
 }
 

@@ -1,9 +1,9 @@
 //! Sends `x.cos()` and `f32::cos` to warpline's maths. `same_bits.rs` in `warpline-device` explains the code.
 
 use proc_macro2::{Ident, Span, TokenStream as Tokens};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, UnOp};
+use syn::{Expr, ExprMethodCall, ExprPath, Lit, UnOp};
 
 use crate::host_code::visit_arguments;
 
@@ -32,18 +32,15 @@ impl VisitMut for Redirect<'_> {
         let device = self.device_crate;
         *expr = Expr::Verbatim(match expr {
             Expr::MethodCall(call)
-                if call.turbofish.is_none() && arguments_of(&call.method) == Some(call.args.len()) =>
+                if call.turbofish.is_none()
+                    && arguments_of(&call.method) == Some(call.args.len())
+                    && call.args.iter().all(may_be_a_number) =>
             {
                 self.redirected(call)
             }
-            Expr::Path(path) if path.qself.is_none() => match &*Vec::from_iter(&path.path.segments) {
-                [float, method]
-                    if (float.ident == "f32" || float.ident == "f64")
-                        && arguments_of(&method.ident).is_some() =>
-                {
-                    quote!(<#float as #device::Float>::#method)
-                }
-                _ => return,
+            Expr::Path(path) => match method_of_a_float(path) {
+                Some((float, method)) => quote!(<#float as #device::Float>::#method),
+                None => return,
             },
             _ => return,
         });
@@ -78,56 +75,75 @@ impl VisitMut for Redirect<'_> {
 }
 
 impl Redirect<'_> {
-    /// The receiver and the argument are evaluated once each, and a receiver that is a place is not moved.
+    /// The receiver and the argument are evaluated once each. Neither is moved if it is the user's variable.
     fn redirected(&self, call: &ExprMethodCall) -> Tokens {
         let (device, ExprMethodCall { receiver, method, args, .. }) = (self.device_crate, call);
-        let [bound, argument, float] =
-            ["receiver", "argument", "float"].map(|name| Ident::new(name, Span::mixed_site()));
-        let (value, pattern, receiver) = match kind(receiver) {
-            Kind::SimplePlace => (quote!(()), quote!(()), quote!(#receiver)),
-            Kind::ComputedPlace => (quote!(&#receiver), quote!(#bound), quote!((*#bound))),
-            Kind::Value => (quote!(#receiver), quote!(mut #bound), quote!(#bound)),
+        let [own, other, float] = ["own", "other", "float"].map(|name| Ident::new(name, Span::mixed_site()));
+        let (value, pattern, receiver) = match is_place(receiver) {
+            true => (quote!(()), quote!(()), quote!(#receiver)),
+            false => (quote!(#receiver), quote!(mut #own), quote!(#own)),
         };
-        let (args, argument) = (args.iter(), (!args.is_empty()).then_some(argument));
+        let (computed, other, argument) = match args.first() {
+            Some(argument) if !is_variable(argument) => (Some(argument), Some(&other), Some(quote!(#other))),
+            argument => (None, None, argument.map(ToTokens::to_token_stream)),
+        };
+        let borrowed = argument.as_ref().map(|argument| quote!(&#argument));
+        let found = quote! {{
+            #[allow(unused_imports)]
+            use #device::internal::{NoFloat as _, Receiver as __Receiver};
+            match (if false { __Receiver::of(&#receiver) } else { __Receiver::ANY }).float() {
+                ::core::option::Option::Some(#float) => ::core::option::Option::Some(#float.read(&#receiver)),
+                ::core::option::Option::None => ::core::option::Option::None,
+            }
+        }};
         quote! {
-            (match (#value, #(#args)*) {
-                (#pattern, #argument) => match {
-                    #[allow(unused_imports)]
-                    use #device::internal::NoFloat as _;
-                    #device::internal::Receiver(&#receiver).float()
-                } {
-                    ::core::option::Option::Some(#float) => #float.#method(#argument),
-                    ::core::option::Option::None => #receiver.#method(#argument),
+            (match (#value,) {
+                (#pattern,) => match (#found, #computed) {
+                    (::core::option::Option::None, #other) => #receiver.#method(#argument),
+                    (::core::option::Option::Some(#float), #other) => #float.#method(#borrowed),
                 },
             })
         }
     }
 }
 
-#[derive(PartialEq)]
-enum Kind {
-    /// A place that may be named twice, as naming it does nothing: `a.b[i]`.
-    SimplePlace,
-    /// A place that takes a call or a block to find: `a[next()]`.
-    ComputedPlace,
-    Value,
+/// The parts of `f32::cos` or `<f32>::cos`.
+fn method_of_a_float(ExprPath { qself, path, .. }: &ExprPath) -> Option<(Tokens, &Ident)> {
+    let (float, method) = match (qself, &*Vec::from_iter(&path.segments)) {
+        (None, &[float, method]) => (float.to_token_stream(), method),
+        (Some(float), &[method]) => (float.ty.to_token_stream(), method),
+        _ => return None,
+    };
+    let is_float = matches!(&*float.to_string(), "f32" | "f64");
+    (is_float && arguments_of(&method.ident).is_some()).then_some((float, &method.ident))
 }
 
-fn kind(expr: &Expr) -> Kind {
-    let within = |parts: &[&Expr]| {
-        if parts.iter().all(|part| is_simple(part)) { Kind::SimplePlace } else { Kind::ComputedPlace }
-    };
+fn ungrouped(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Path(_) => Kind::SimplePlace,
-        Expr::Paren(inner) => kind(&inner.expr),
-        Expr::Group(inner) => kind(&inner.expr),
-        Expr::Field(field) => within(&[&field.base]),
-        Expr::Index(index) => within(&[&index.expr, &index.index]),
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => within(&[&unary.expr]),
-        _ => Kind::Value,
+        Expr::Paren(inner) => ungrouped(&inner.expr),
+        Expr::Group(inner) => ungrouped(&inner.expr),
+        other => other,
     }
 }
 
-fn is_simple(expr: &Expr) -> bool {
-    matches!(expr, Expr::Lit(_)) || kind(expr) == Kind::SimplePlace
+fn is_place(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+/// A name such as `None` is no variable, and may not have a type by itself.
+fn is_variable(expr: &Expr) -> bool {
+    let Expr::Path(path) = ungrouped(expr) else { return false };
+    path.path.get_ident().is_some_and(|name| !name.to_string().starts_with(char::is_uppercase))
+}
+
+/// Closures and references take their type from the method, so they must stay in its call.
+fn may_be_a_number(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Lit(literal) => matches!(literal.lit, Lit::Int(_) | Lit::Float(_)),
+        other => !matches!(other, Expr::Closure(_) | Expr::Reference(_) | Expr::Array(_) | Expr::Tuple(_)),
+    }
 }

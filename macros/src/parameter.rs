@@ -70,6 +70,11 @@ impl Parameter {
                         !<#device::param::Alias<#spelled>>::HIDES_SLICE,
                         "spell this parameter as `&[T]`, because a slice is passed as two"
                     );
+                    // rustc would crash.
+                    ::core::assert!(
+                        ::core::mem::align_of::<#spelled>() <= 16,
+                        "a parameter cannot be aligned to more than 16 bytes; pass a reference to it"
+                    );
                 };
             };
         }

@@ -11,7 +11,8 @@ use crate::random;
 pub fn tests() -> Vec<Trial> {
     tests![
         own_kernels: generic_kernels, patterns_and_core_atomics, atomics_of_every_type, tiny_sums_are_flushed,
-            dynamic_shared_memory, remainders_are_exact, half_floats, methods_give_warplines_bits, namesakes;
+            dynamic_shared_memory, remainders_are_exact, half_floats, methods_give_warplines_bits, namesakes,
+            the_macros_keep_the_meaning_of_code;
     ]
 }
 
@@ -154,6 +155,18 @@ fn methods_give_warplines_bits(device: &Device) -> Outcome {
     assert_same(&out.download()?, &Vec::from_iter(values.iter().map(expected)), "methods");
     // Otherwise this test would pass without the redirection.
     assert!(values.iter().any(|&x| Float::cos(x) != x.cos()));
+    Ok(())
+}
+
+fn the_macros_keep_the_meaning_of_code(device: &Device) -> Outcome {
+    let (one, mut floats) = (Launch::blocks(1, 1), device.zeros(1)?);
+    device.launch(kernels::plain_calls(), one, (&mut floats,))?;
+    assert_eq!(floats.download()?, [[12.0, 5.0, 5.0, 1.0]]);
+    for kernel in [kernels::grouped(), kernels::grouped_in_the_macro()] {
+        let mut out = device.zeros(1)?;
+        device.launch(kernel, one, (&mut out,))?;
+        assert_eq!(out.download()?, [[6, 9, 8]], "{kernel:?}");
+    }
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use libtest_mimic::Arguments;
 pub use libtest_mimic::Trial;
 use warpline::{Device, DeviceKind};
 
-pub use crate::dialect::runner::every_runner;
+pub use crate::dialect::runner::{every_runner, gpu_runners};
 pub use crate::mock::mocked;
 
 pub type Outcome = Result<(), Box<dyn std::error::Error>>;

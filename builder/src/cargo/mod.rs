@@ -41,8 +41,10 @@ impl<'a> Cargo<'a> {
     pub fn new(builder: &'a Builder, toolchain: &'a Toolchain) -> Result<Self, Error> {
         let manifest = builder.folder.join("Cargo.toml");
         std::fs::metadata(&manifest).map_err(Error::io(&manifest))?;
-        let build_folder = files::absolute(&builder.build_folder());
+        let build_folder = builder.build_folder();
         let _lock = files::lock(&build_folder)?;
+        // Cargo takes a manifest whose path holds `..` for a member of another workspace.
+        let build_folder = build_folder.canonicalize().map_err(Error::io(&build_folder))?;
         let outer = Outer::find();
         let project = Project::prepare(builder, toolchain, &outer, &build_folder)?;
         Ok(Self { builder, toolchain, outer, project, build_folder, _lock })

@@ -8,6 +8,10 @@ use std::path::PathBuf;
 
 use crate::script;
 
+/// The other flags of `cargo run` that are followed by a value.
+const WITH_A_VALUE: &str =
+    "-C -F -Z -j -p --bin --color --example --features --jobs --package --profile --target --target-dir";
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Outer {
     /// The folder from which it looks for its configuration.
@@ -54,7 +58,9 @@ impl Outer {
                     let format = value();
                     outer.prints_json = format.contains("json") && !format.contains("render-diagnostics");
                 }
-                "--color" | "-Z" | "-C" => _ = value(),
+                _ if WITH_A_VALUE.split(' ').any(|known| known == flag) => _ = value(),
+                // From here on the words are the program's.
+                _ if !word.starts_with('-') && matches!(subcommand, Some("run" | "r")) => break,
                 _ if !word.starts_with(['-', '+']) => subcommand = subcommand.or(Some(word)),
                 _ => {}
             }
@@ -93,6 +99,7 @@ fn only_cargos_own_flags_are_read() {
     assert_eq!((outer.config, outer.places), (vec!["a=1".into(), "b=2".into()], vec!["/w/x".into()]));
     assert!(outer.is_locked && outer.is_offline && !outer.prints_json);
     assert_eq!(parse("run -- --locked"), parse("build"));
+    assert_eq!(parse("run --bin a -j 2 --locked serve --config app.yaml"), parse("build --locked"));
     assert_eq!(parse("--color always install tool"), Outer::default());
     assert!(parse("check --message-format json-diagnostic-rendered-ansi").prints_json);
     assert!(!parse("build --message-format=json-render-diagnostics").prints_json);

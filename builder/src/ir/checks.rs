@@ -20,28 +20,54 @@ pub fn check(module: &Module) -> Result<(), String> {
 /// Looks for writes to constant memory. The optimiser would drop them without a word, so this precedes it.
 pub fn check_writes(module: &Module) -> Result<(), String> {
     let cast = format!("(ptr addrspace({}) @", spaces::CONSTANT);
-    let writes = |function: &&Function| {
-        let mut derived = HashSet::new();
-        function.body.iter().filter_map(|line| Instruction::parse(line)).any(|instruction| {
-            let Instruction { result, opcode, operands } = instruction;
-            let is_constant = |at: usize| {
-                (!derived.is_empty() || operands.contains(&cast))
-                    && text::split(operands, b',').get(at).is_some_and(|address| {
-                        let mut words = address.split(' ');
-                        text::find(address, &cast).is_some() || words.any(|word| derived.contains(word))
-                    })
-            };
-            match opcode {
-                "store" => return is_constant(1),
-                "atomicrmw" | "cmpxchg" => return is_constant(0),
-                "getelementptr" if is_constant(1) => derived.extend(result.split_whitespace().next()),
-                _ => {}
-            }
-            false
-        })
-    };
-    let writer = module.functions.iter().find(writes);
+    let mut search = Writes { module, cast, followed: HashSet::new() };
+    let writer = module.functions.iter().find(|function| search.finds_one(function, None));
     report(module, writer.map(|function| (function.symbol(), WRITES_CONSTANT.into())))
+}
+
+/// Follows the addresses of constant statics through offsets and calls.
+struct Writes<'a> {
+    module: &'a Module,
+    /// How an instruction names such a static.
+    cast: String,
+    /// The functions that were searched already, each with the parameter that held such an address.
+    followed: HashSet<(&'a str, usize)>,
+}
+
+impl<'a> Writes<'a> {
+    fn finds_one(&mut self, function: &'a Function, parameter: Option<&'a str>) -> bool {
+        let mut derived = HashSet::<&str>::from_iter(parameter);
+        for line in &function.body {
+            if derived.is_empty() && !line.contains(&self.cast) {
+                continue;
+            }
+            let Some(Instruction { result, opcode, operands }) = Instruction::parse(line) else { continue };
+            let callee = text::callee_span(line).filter(|_| opcode == "call");
+            let operands = text::split(callee.as_ref().map_or(operands, |span| &line[span.end + 1..]), b',');
+            let is_constant = |operand: &str| {
+                text::find(operand, &self.cast).is_some()
+                    || operand.split(' ').any(|word| derived.contains(word))
+            };
+            for at in Vec::from_iter((0..operands.len()).filter(|&at| is_constant(operands[at]))) {
+                match (opcode, at, &callee) {
+                    ("store", 1, _) | ("atomicrmw" | "cmpxchg", 0, _) => return true,
+                    ("getelementptr", 1, _) => derived.extend(result.split_whitespace().next()),
+                    (_, _, Some(span)) if self.writes_through(&line[span.clone()], at) => return true,
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
+    fn writes_through(&mut self, callee: &'a str, parameter: usize) -> bool {
+        if callee.starts_with("@llvm.mem") {
+            return parameter == 0;
+        }
+        let Some(function) = self.module.function(callee) else { return false };
+        let name = function.parameters().get(parameter).and_then(|declared| declared.rsplit(' ').next());
+        self.followed.insert((callee, parameter)) && self.finds_one(function, name)
+    }
 }
 
 /// Puts the name of a kernel that uses the symbol before the symbol's problem.
@@ -119,6 +145,12 @@ fn each_problem_is_traced_to_its_kernel() {
             "address of `s`",
         ),
         (&format!("{element}\n  store i8 0, ptr %1"), "", "constant memory"),
+        (&format!("{element}\n  call void @llvm.memset.p0.i64(ptr %1, i8 0, i64 4)"), "", "constant memory"),
+        (
+            &format!("{element}\n  call void @g(i8 1, ptr %1)"),
+            "define void @g(i8 %a, ptr align 4 %b) {\n  store i8 %a, ptr %b\n}",
+            "constant memory",
+        ),
         ("%1 = fadd fp128 %0, %0", "", "f128"),
     ] {
         let problem = checked(line, rest).unwrap_err();

@@ -61,11 +61,15 @@ impl Function {
     pub fn types(&self) -> Vec<&str> {
         let Some(span) = text::callee_span(&self.header) else { return Vec::new() };
         let result = text::split(&self.header[..span.start], b' ').pop();
-        let parameters = text::split(&self.header[span.end + 1..], b',');
-        result
-            .into_iter()
-            .chain(parameters.iter().filter_map(|one| text::split(one, b' ').first().copied()))
-            .collect()
+        let parameters =
+            self.parameters().into_iter().filter_map(|one| text::split(one, b' ').first().copied());
+        result.into_iter().chain(parameters).collect()
+    }
+
+    /// Each parameter's type, attributes and name.
+    pub fn parameters(&self) -> Vec<&str> {
+        let list = text::callee_span(&self.header).map_or("", |span| &self.header[span.end + 1..]);
+        text::split(list, b',')
     }
 }
 

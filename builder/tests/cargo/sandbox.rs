@@ -138,9 +138,9 @@ pub fn gpu_target() -> PathBuf {
     host_target().join("cuda-builder")
 }
 
-/// `Builder` for a kernel crate in another folder.
+/// `Builder` for a kernel crate in another folder. Its build folder is named by a detour, as scripts do.
 pub fn builder_of(kernels: &Package) -> String {
-    format!("Builder::new({:?}).target_dir({:?})", kernels.0, gpu_target())
+    format!("Builder::new({:?}).target_dir({:?})", kernels.0, host_target().join("../target/cuda-builder"))
 }
 
 /// A kernel crate that stores `value`. It takes its PTX as `warpline-device` does, but compiles much faster.

@@ -137,6 +137,7 @@ fn what_cannot_run_is_refused_with_its_cause() {
         (both, "the kernel `both` takes 65536 bytes"),
         ("place! { \"constant\": #[unsafe(no_mangle)] static BIG: [u8; 65536] = [1; 65536]; }", "`BIG`"),
         ("kernels! { fn set() { SCALE = 1.0; } }", "the kernel `set` writes to a static in constant memory"),
+        ("kernels! { fn set() { (&raw mut SCALE).write(1.0); } }", "writes to a static in constant memory"),
         (
             "unsafe extern \"C\" { fn puts(); } kernels! { fn put() { puts() } }",
             "the kernel `put` calls `puts`",

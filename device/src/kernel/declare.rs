@@ -96,7 +96,7 @@ macro_rules! __kernel {
                 $crate::__signature!([$($unsafety)?] $name [$($type),*] $untyped);
             let entry = $crate::internal::Entry { name: ::core::stringify!($name), signature: __SIGNATURE, ptx: $ptx };
             // SAFETY: the entry and `__run` come from this one declaration.
-            unsafe { $crate::Kernel::new(entry, |params| $crate::__each_thread!(__run(params))) }
+            unsafe { $crate::Kernel::new(entry, |params| $crate::__each_thread!(__run(params)), $crate::__own_statics!()) }
         }
     };
 }
@@ -111,6 +111,17 @@ macro_rules! __each_thread {
             if !$crate::internal::next_thread() {
                 break;
             }
+        }
+    };
+}
+
+/// The shared statics of the calling crate.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __own_statics {
+    () => {
+        |visit| {
+            $crate::internal::SharedStatic::visit(::core::option::Option::Some(::core::module_path!()), visit)
         }
     };
 }

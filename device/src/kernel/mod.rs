@@ -55,12 +55,8 @@ pub trait Instance {
 impl<P> Kernel<P> {
     /// # Safety
     /// `entry` takes the parameters `P`, and both it and `run` are safe to launch with any.
-    pub unsafe fn new(entry: Entry, run: unsafe fn(P)) -> Self {
-        Self { entry, run, shared_statics: |_| {} }
-    }
-
-    pub fn with_shared_statics(self, shared_statics: SharedStatics) -> Self {
-        Self { shared_statics, ..self }
+    pub unsafe fn new(entry: Entry, run: unsafe fn(P), shared_statics: SharedStatics) -> Self {
+        Self { entry, run, shared_statics }
     }
 
     pub fn shared_statics(&self) -> SharedStatics {

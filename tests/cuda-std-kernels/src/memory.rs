@@ -82,3 +82,27 @@ pub unsafe fn report(how: u32, values: &[u32]) {
         }
     }
 }
+
+#[address_space(global)]
+static mut VISITS: [u32; 2] = [0, 40];
+
+/// Reports on each memory space. It runs only on a GPU, as the host has just one.
+#[kernel]
+pub unsafe fn spaces(out: *mut [u32; 7]) {
+    use cuda_std::ptr::{self, AddressSpace};
+    let (tile, visits) = (shared_array![u32; 100], (&raw mut VISITS).cast::<u32>());
+    let inside = ptr::convert_generic_to_specific_address_space(tile, AddressSpace::Shared);
+    ptr::convert_specific_address_space_to_generic(inside, AddressSpace::Shared).cast_mut().write_volatile(5);
+    visits.add(1).write_volatile(visits.add(1).read_volatile() + 2);
+    cuda_std::misc::profiler_counter(3);
+    thread::device_fence();
+    *out = [
+        tile.read_volatile(),
+        visits.add(1).read_volatile(),
+        ptr::is_in_address_space(tile, AddressSpace::Shared).into(),
+        ptr::is_in_address_space(tile, AddressSpace::Global).into(),
+        ptr::is_in_address_space(STEPS.as_ptr(), AddressSpace::Constant).into(),
+        ptr::is_in_address_space(visits, AddressSpace::Global).into(),
+        (mem::total_smem_size() >= 400).into(),
+    ];
+}

@@ -56,7 +56,7 @@ pub unsafe fn parameters(
         mixed.flag.into(),
         length.into(),
         flag.into(),
-        none.iter().count() as i64,
+        none.len() as i64,
         (huge >> 100) as i64,
         (*one).into(),
         letter as i64,

@@ -91,6 +91,14 @@ impl Journal {
     fn exp(self) -> f32 {
         self.0
     }
+
+    fn hypot(&self, other: &mut Self) {
+        other.0 += self.0;
+    }
+
+    fn powf(&self, change: impl Fn(f32) -> f32) -> f32 {
+        change(self.0)
+    }
 }
 
 #[device]
@@ -115,6 +123,42 @@ pub fn methods(values: &[f32], out: SliceMut<[f32; 7]>) {
         [x.cos(), once, by_path, x.abs().powf(x.cos()).ln(), x.sin_cos().0, damped(*x), journal.exp()],
     );
 }
+
+/// Method calls that mean what they do in plain Rust, though their names are those of a float's.
+#[kernel]
+#[allow(clippy::unused_unit, reason = "a kernel may spell its result out")]
+pub fn plain_calls(out: SliceMut<[f32; 4]>) -> () {
+    let (mut journals, mut side) = ([Journal(1.0), Journal(2.0)], 3.0_f32);
+    journals[thread::index_1d() % 2].log(4_u8.into());
+    let [first, second] = &mut journals;
+    first.hypot(second);
+    first.hypot(second);
+    let grow = |side: &mut f32| {
+        *side += 1.0;
+        *side
+    };
+    out.write(0, [second.0, first.powf(|value| value.abs()), side.hypot(grow(&mut side)), <f32>::exp(0.0)]);
+}
+
+macro_rules! with_expressions {
+    ($sum:expr, $negative:expr, $choice:expr) => {
+        /// Computes with expressions that a macro has put in.
+        #[kernel]
+        pub fn grouped(out: SliceMut<[i32; 3]>) {
+            let last = { $choice * 2 };
+            out.write(0, [$sum * 2, $negative.pow(2), last]);
+        }
+
+        warpline_device::kernel! {
+            /// The same, beside the name of a float's method.
+            pub fn grouped_in_the_macro(out: SliceMut<[i32; 3]>) {
+                let exp = 2;
+                out.write(0, [$sum * exp, $negative.pow(2), $choice * exp]);
+            }
+        }
+    };
+}
+with_expressions!(1 + 2, -3_i32, if thread::index_1d() == 0 { 4 } else { 5 });
 
 macro_rules! namesakes {
     ($($module:ident $value:literal),*) => {$(

@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_runner: parameters, tiled_product, three_kinds_of_shared_memory, heap, float_atomics, integer_atomics,
             threads_wait_for_each_other;
+        gpu_runners: pointers_know_their_space;
         once: raw_pointers_are_arguments;
     ]
 }
@@ -65,6 +66,14 @@ fn three_kinds_of_shared_memory(runner: &Runner) -> Outcome {
     launch!(runner, memory::rotate, Shape([20, 1, 1], [64, 1, 1], 1000), pointer(&mut buffer))?;
     values.chunks_mut(64).for_each(|block| block.rotate_left(1 + 7 + 33));
     assert_same(&buffer.download()?, &values, "rotated");
+    Ok(())
+}
+
+fn pointers_know_their_space(runner: &Runner) -> Outcome {
+    let mut out = runner.device.zeros::<[u32; 7]>(1)?;
+    launch!(runner, memory::spaces, Shape::blocks(1, 1), pointer(&mut out))?;
+    let [[tile, visits, flags @ ..]] = out.download()?[..] else { panic!("there is one result") };
+    assert_eq!((tile, visits, flags), (5, 42, [1, 0, 1, 1, 1]));
     Ok(())
 }
 

@@ -25,13 +25,17 @@ pub fn every_runner(name: String, test: fn(&Runner) -> Outcome) -> Vec<Trial> {
     let on_host = |way: &str, open: fn() -> Device| {
         Trial::test(format!("{name}::{way}"), move || Ok(test(&Runner::new(&open(), ""))?))
     };
+    let mut trials = vec![on_host("cpu", Device::cpu), on_host("emulator", Device::emulator)];
+    trials.extend(gpu_runners(name, test));
+    trials
+}
+
+pub fn gpu_runners(name: String, test: fn(&Runner) -> Outcome) -> Vec<Trial> {
     let with_ptx = |way: &str, ptx: &'static str, through_cust| {
         let test = move |device: &Device| test(&Runner { through_cust, ..Runner::new(device, ptx) });
         on_gpu(format!("{name}::{way}"), test, !ptx.is_empty())
     };
     vec![
-        on_host("cpu", Device::cpu),
-        on_host("emulator", Device::emulator),
         with_ptx("gpu", PLAIN, false),
         with_ptx("gpu_with_options", OPTIONS, false),
         #[cfg(feature = "cust")]
