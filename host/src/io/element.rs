@@ -59,11 +59,22 @@ impl fmt::Display for ElementType {
 pub trait Real: StencilValue + Into<f64> + sealed::Sealed {
     /// This type as a file's element type.
     const TYPE: ElementType;
+
+    /// The NaN that holds the place of a missing value, if a reader [keeps gaps](super::TableReader::keep_gaps).
+    /// Its bits tell it from a NaN that was written or computed.
+    const GAP: Self = <Self as sealed::Sealed>::GAP_NAN;
+
+    /// Whether this is [`GAP`](Self::GAP).
+    fn is_gap(self) -> bool {
+        bytemuck::bytes_of(&self) == bytemuck::bytes_of(&Self::GAP)
+    }
 }
 
 mod sealed {
     /// Conversions that round once, straight to the type.
     pub(in crate::io) trait Sealed: Sized {
+        const GAP_NAN: Self;
+
         /// The number that `text` starts with, and its length in bytes.
         fn parse_prefix(text: &[u8]) -> Option<(Self, usize)>;
         fn round_f64(value: f64) -> Self;
@@ -79,6 +90,10 @@ macro_rules! float {
         }
 
         impl sealed::Sealed for $type {
+            // A quiet NaN with the same leading bits in both widths, so that a conversion keeps it.
+            const GAP_NAN: Self =
+                Self::from_bits(Self::INFINITY.to_bits() | 0x6a7 << (Self::MANTISSA_DIGITS - 12));
+
             #[inline]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
                 fast_float2::parse_partial(text).ok()

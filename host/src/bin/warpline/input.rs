@@ -125,8 +125,8 @@ impl TableArgs {
         Ok(matrix)
     }
 
-    pub fn read_files<T: Real>(&self, inputs: Vec<Input>) -> Result<Dataset<T>> {
-        let dataset = self.reader().read_files(inputs)?;
+    pub fn read_files<T: Real>(&self, inputs: Vec<Input>, keep_gaps: bool) -> Result<Dataset<T>> {
+        let dataset = self.reader().keep_gaps(keep_gaps).read_files(inputs)?;
         print_notes(dataset.notes());
         let mut seen = HashSet::new();
         if let Some(name) = dataset.names().iter().find(|&name| !seen.insert(name)) {

@@ -138,7 +138,8 @@ where
     T: Real + Number<Sum = T> + Into<Cell<'static>>,
     PartialStats: Reduction<T, Output = PartialSummary<T>>,
 {
-    let (names, files) = context.time(Phase::Read, || args.table.read_files::<T>(inputs))?.into_parts();
+    let (names, files) =
+        context.time(Phase::Read, || args.table.read_files::<T>(inputs, false))?.into_parts();
     let bytes = size_of_val(files.values()) + size_of_val(files.row_offsets());
     let device = context.device_for_chunks(bytes as u64, thresholds::jagged())?;
     context.write_table(output, Format::Csv, titles, |table| {

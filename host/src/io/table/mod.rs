@@ -1,5 +1,6 @@
 //! Reads tables of numbers from files of any format, on all cores.
 
+mod binary;
 mod jobs;
 mod pipeline;
 mod sink;
@@ -66,6 +67,13 @@ impl<'a> TableReader<'a> {
     /// Sets what becomes of an empty cell inside a row. By default it is refused.
     pub fn missing(mut self, missing: Missing) -> Self {
         self.options.missing = missing;
+        self
+    }
+
+    /// Leaves a [`Real::GAP`] where [`Missing::Skip`] drops a cell, so that the cells after it stay in their
+    /// columns. A packed file's gaps are opened again too. By default gaps are closed.
+    pub fn keep_gaps(mut self, keep: bool) -> Self {
+        self.options.keep_gaps = keep;
         self
     }
 

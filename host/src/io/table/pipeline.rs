@@ -144,7 +144,7 @@ impl<T: Real> Queue<'_, T> {
     fn take_binary(&mut self, values: &mut Vec<T>) -> Result<()> {
         let steps = self.jobs.get_mut(&self.next).map(|done| &mut done.steps);
         match steps.and_then(|steps| steps.pop_front_if(|step| matches!(step, Ok(Step::Binary(_))))) {
-            Some(Ok(Step::Binary(input))) => self.sink.binary(input, values),
+            Some(Ok(Step::Binary(input))) => self.sink.binary(input, &self.reader.options, values),
             _ => Ok(()),
         }
     }

@@ -6,17 +6,16 @@ use std::path::PathBuf;
 use super::values::reserve;
 use crate::data::{Jagged3, Matrix};
 use crate::error::{Error, Result};
-use crate::io::input::Content;
 use crate::io::text::{Marks, Parsed};
-use crate::io::{Dataset, Input, Note, Real, npy, packed};
+use crate::io::{Dataset, Note};
 
 pub(super) struct Sink {
     /// The number of values so far.
-    len: u64,
-    row_offsets: Vec<u64>,
-    file_offsets: Vec<u64>,
-    names: Vec<String>,
-    notes: Vec<Note>,
+    pub len: u64,
+    pub row_offsets: Vec<u64>,
+    pub file_offsets: Vec<u64>,
+    pub names: Vec<String>,
+    pub notes: Vec<Note>,
     rectangular: bool,
     text: Option<TextFile>,
 }
@@ -93,39 +92,7 @@ impl Sink {
         Ok(())
     }
 
-    pub(super) fn binary<T: Real>(&mut self, mut input: Input, values: &mut Vec<T>) -> Result<()> {
-        self.end_text()?;
-        let base = self.len;
-        match input.open()? {
-            Content::Npy(mut file) => {
-                let array = npy::Array::from_file(input.name(), &mut file)?;
-                let (rows, columns) = array.rows_and_columns()?;
-                array.append_floats(values)?;
-                reserve(&mut self.row_offsets, rows)?;
-                self.row_offsets.extend((1..=rows).map(|row| base + (row * columns) as u64));
-                self.end_file(input.name().to_string_lossy().into_owned());
-            }
-            Content::Packed(mut file) => {
-                let layout = packed::append(input.name(), &mut file, values)?;
-                let first_row = self.row_offsets.len() as u64 - 1;
-                if first_row == 0 {
-                    self.row_offsets = layout.row_offsets;
-                } else {
-                    reserve(&mut self.row_offsets, layout.row_offsets.len())?;
-                    self.row_offsets.extend(layout.row_offsets[1..].iter().map(|offset| base + offset));
-                }
-                self.file_offsets.extend(layout.file_offsets[1..].iter().map(|offset| first_row + offset));
-                self.names.extend(layout.names);
-            }
-            Content::Text(_) => {
-                return Err(Error::format(input.name(), "the file changed while it was read"));
-            }
-        }
-        self.len = values.len() as u64;
-        Ok(())
-    }
-
-    fn end_file(&mut self, name: String) {
+    pub(super) fn end_file(&mut self, name: String) {
         self.names.push(name);
         self.file_offsets.push(self.row_offsets.len() as u64 - 1);
     }

@@ -65,4 +65,5 @@ pub(in crate::io) struct Options {
     pub missing: Missing,
     pub skip: Option<u64>,
     pub keep_blank: bool,
+    pub keep_gaps: bool,
 }

@@ -196,7 +196,7 @@ impl<T: Real> Parser<'_, T> {
 
     fn missing(&mut self, at: usize, found: impl Fn() -> String) -> Result<(), Fault> {
         match self.options.missing {
-            Missing::Skip => {}
+            Missing::Skip => self.out.values.extend(self.options.keep_gaps.then_some(T::GAP)),
             Missing::Nan => self.out.values.push(T::round_f64(f64::NAN)),
             Missing::Refuse => {
                 let advice = "give --missing skip or --missing nan";
