@@ -27,7 +27,8 @@ const THRESHOLDS: &[&str] = &[
 ];
 
 /// rust-cuda's kernel crates may leave out `#![no_std]`. In one that has it, the attribute is now there twice.
-const NO_STD: &[&str] = &["-Zcrate-attr=no_std", "-Zcrate-attr=allow(unused_attributes)"];
+const NO_STD: &[&str] =
+    &["-Zcrate-attr=no_std", "-Zcrate-attr=allow(unused_attributes, clippy::duplicated_attributes)"];
 
 /// Leaves the conversions of `half` and `libm` as functions, which `codegen` replaces before it optimises.
 /// It then optimises only what the kernels reach.

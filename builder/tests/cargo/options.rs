@@ -1,6 +1,8 @@
 //! The options that reach the compiler, and rust-cuda's rules. One test has all, because it needs its own `core`.
 
-use crate::sandbox::{Sandbox, assert_holds, gpu_target, stored};
+use warpline_builder::Builder;
+
+use crate::sandbox::{Sandbox, assert_holds, gpu_target, manifest, stored};
 
 /// It has no `no_std` line, and stores the line of a call.
 const KERNELS: &str = r#"#![deny(warnings, unused)]
@@ -85,4 +87,15 @@ fn an_old_architecture_gives_a_warning_and_a_missing_toolchain_its_remedy() {
     let host = sandbox.host("pascal", "", "CudaBuilder::new(\".\").arch(NvvmArch::Compute61)");
     let said = host.failure("WARPLINE_TOOLCHAIN=/nowhere build");
     assert_holds(&said, &["warning: pascal@0.1.0: building for compute_75", "\n  With rustup:"]);
+}
+
+#[test]
+#[ignore = "needs the PTX tools and clippy"]
+fn clippy_accepts_a_no_std_line_in_rust_cudas_dialect() {
+    let sandbox = Sandbox::enter();
+    let kernels = sandbox.folder("linted");
+    kernels
+        .write("Cargo.toml", &manifest("warpline-cuda-std", "0.1.0", ""))
+        .write("src/lib.rs", "#![no_std]");
+    Builder::new(&kernels.0).target_dir(gpu_target()).lint().unwrap();
 }
