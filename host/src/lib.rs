@@ -66,7 +66,7 @@ pub use stream::StreamTimes;
 /// What the command line and its fuzz target need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::io::text::{first_inexact_integer, looks_like_a_table};
+    pub use crate::io::text::{first_inexact_integer, first_row_of_words, looks_like_a_table};
     #[cfg(all(feature = "cli", target_os = "linux"))]
     pub use crate::sys::signal::is_ignored as is_signal_ignored;
 }

@@ -9,6 +9,7 @@ use crate::error::{Result, ensure};
 pub struct Dataset<T> {
     names: Vec<String>,
     data: Jagged3<T>,
+    pub(super) headers: Vec<Vec<String>>,
     pub(super) notes: Vec<Note>,
 }
 
@@ -16,7 +17,7 @@ impl<T> Dataset<T> {
     /// Names the groups of `data`. Fails unless there is one name for each.
     pub fn new(names: Vec<String>, data: Jagged3<T>) -> Result<Self> {
         ensure!(names.len() == data.groups(), "{} names do not fit {} groups", names.len(), data.groups());
-        Ok(Self { names, data, notes: Vec::new() })
+        Ok(Self { names, data, headers: Vec::new(), notes: Vec::new() })
     }
 
     /// The files' names, in the order of the groups.
@@ -27,6 +28,12 @@ impl<T> Dataset<T> {
     /// A group of rows for each file. An empty file has an empty group.
     pub fn data(&self) -> &Jagged3<T> {
         &self.data
+    }
+
+    /// The names of the columns that were read from file `file`, if the reader was told of
+    /// [headers](super::TableReader::header). An array has none, and a row may be longer than its header.
+    pub fn header(&self, file: usize) -> &[String] {
+        self.headers.get(file).map_or(&[], Vec::as_slice)
     }
 
     /// A note for each file whose titles or headers were skipped.

@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device: points_cut_lines, a_seed_gives_the_library_s_children;
         once:
+            rows_of_words_are_not_cut_between_letters,
             a_table_is_never_cut_as_characters_or_changed_unasked,
             characters_stay_whole_in_any_encoding, rows_of_numbers_are_cut_between_numbers, an_array_keeps_its_type,
             a_run_without_a_seed_names_the_one_it_took, bad_input_is_named_and_leaves_the_output_as_it_was,
@@ -162,5 +163,20 @@ fn a_table_is_never_cut_as_characters_or_changed_unasked() -> Outcome {
     run("1 2\n9007199254740993 4\n", "").assert_refused(&[":2:", "--genes"]);
     assert_eq!(run("header\nAAAA\nCCCC\n", "--skip 1").stdout(), "AACC\nCCAA\n");
     run("header\nAAAA\nCCC\n", "--skip 1").assert_refused(&[":3:"]);
+    Ok(())
+}
+
+fn rows_of_words_are_not_cut_between_letters() -> Outcome {
+    let run = |flags: &str, text| Sandbox::new().run_with(&format!("crossover - --points 1 {flags}"), text);
+    for text in [
+        "True,False\nFalse,True\n",
+        "TRUE FALSE\nFALSE TRUE\n",
+        "[True, False]\n[False, True]\n",
+        "red;tan\ntan;red\n",
+    ] {
+        run("", text).assert_refused(&["-:1", "--genes"]);
+    }
+    assert_eq!(run("--genes characters", "ab,cd\nef,gh\n").stdout(), "af,gh\neb,cd\n");
+    assert_eq!(run("", "Hello, world\nJolly, moles\n").stdout(), "Holly, moles\nJello, world\n");
     Ok(())
 }

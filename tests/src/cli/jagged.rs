@@ -21,6 +21,8 @@ pub fn tests() -> Vec<Trial> {
             bad_input_leaves_the_output_as_it_was,
             the_output_is_never_read_or_put_in_place_of_an_input,
             notes_about_many_files_are_summed_up,
+            results_are_keyed_by_the_names_in_the_headers,
+            a_file_that_is_reached_twice_is_noted,
             more_address_space_never_hurts;
     ]
 }
@@ -122,6 +124,11 @@ fn the_output_is_never_read_or_put_in_place_of_an_input() -> Outcome {
         sandbox.run("jagged d --per all --stats count -o d/out.csv").stdout();
         assert_eq!(sandbox.read("d/out.csv"), b"count\n6\n");
     }
+    assert_eq!(sandbox.run("jagged d -o d/out.csv").status, Some(2));
+    std::fs::remove_file(sandbox.path("d/out.csv"))?;
+    for flags in ["--per all", "--per column --stats max", "--stats sum", "--per file-column", "--per all"] {
+        sandbox.run(&format!("jagged d {flags} -o d/out.csv")).stdout();
+    }
     for format in ["json", "text", "json", "csv"] {
         let run = sandbox.run(&format!("jagged d --per file --format {format} -o d/out.csv"));
         assert!(run.status == Some(0) && run.stderr.contains("d/out.csv: not read"), "{}", run.stderr);
@@ -145,7 +152,9 @@ fn notes_about_many_files_are_summed_up() -> Outcome {
 }
 
 fn a_data_file_in_an_input_folder_is_never_replaced() -> Outcome {
-    for data in ["3 4\n", "\n3 4\n", " ,\n3,4\n", "[\n{\"mine\":1}\n]\n"] {
+    let like_results =
+        ["mean,std\n3,4\n", "count,sum,mean,min,max\n1\n2\n", "column,max\n7,1\n", "file,count\nmine,3\n"];
+    for data in ["3 4\n", "\n3 4\n", " ,\n3,4\n", "[\n{\"mine\":1}\n]\n"].into_iter().chain(like_results) {
         let sandbox = Sandbox::with([("d/a.csv", "1 2\n"), ("d/b.csv", data)]);
         let run = sandbox.run("jagged d -o d/b.csv");
         assert!(run.status == Some(2) && run.stderr.contains("would replace"), "{}", run.stderr);
@@ -168,6 +177,28 @@ fn very_many_columns_keep_their_order_files_and_positions() -> Outcome {
         run("file-column")
             == format!("file,column,count,max,argmax\na,0,1,1,0\nc,0,2,10,1\n{}", rest("c,", 1))
     );
+    Ok(())
+}
+
+fn results_are_keyed_by_the_names_in_the_headers() -> Outcome {
+    let sandbox =
+        Sandbox::with([("d/a.csv", "=low,High\n1,5\n"), ("d/b.csv", "high,=low\n-9,3\n"), ("d/c.png", "\0")]);
+    let run = |flags| sandbox.run(&format!("jagged d --include *.csv --header --stats sum {flags}"));
+    run("--per column").assert_refused(&["d/b.csv", "`high`", "--use-columns"]);
+    let flags = "--per column --use-columns high,=low --missing nan --missing-as -9";
+    assert_eq!(run(flags).stdout(), "column,sum\nHigh,nan\n'=low,4\n");
+    let each = "file,column,sum\nd/a.csv,'=low,1\nd/a.csv,High,5\nd/b.csv,high,-9\nd/b.csv,'=low,3\n";
+    assert_eq!(run("--per file-column").stdout(), each);
+    assert_eq!(run("--include [").status, Some(2));
+    Ok(())
+}
+
+fn a_file_that_is_reached_twice_is_noted() -> Outcome {
+    let sandbox = Sandbox::with([("d/a", "1"), ("d/b", "2")]);
+    assert_eq!(sandbox.run("jagged d").stderr, "");
+    assert!(sandbox.run("jagged d/a ./d/../d/a").stderr.contains("the same file as d/a"));
+    std::fs::hard_link(sandbox.path("d/a"), sandbox.path("d/c"))?;
+    assert!(cfg!(not(unix)) || sandbox.run("jagged d").stderr.contains("d/c: counted more than once"));
     Ok(())
 }
 

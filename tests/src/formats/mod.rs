@@ -1,5 +1,6 @@
 //! The readers and writers of tables: text, `.npy` and the packed format.
 
+mod chosen;
 #[cfg(unix)]
 mod folders;
 mod limits;
@@ -7,6 +8,7 @@ mod long_text;
 mod npy;
 mod packed;
 mod text;
+mod titles;
 
 use std::io::Cursor;
 
@@ -16,6 +18,7 @@ use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
     let mut tests = vec![long_text::tests(), limits::tests(), npy::tests(), packed::tests(), text::tests()];
+    tests.extend([chosen::tests(), titles::tests()]);
     #[cfg(unix)]
     tests.push(folders::tests());
     tests.into_iter().flatten().collect()

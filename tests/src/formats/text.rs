@@ -87,7 +87,7 @@ fn bad_text_is_refused_with_its_place_and_cause() -> Outcome {
     for (text, place, cause) in cases {
         assert_refused(&TableReader::new(), text, place, cause);
     }
-    assert_refused(&TableReader::new(), "name,city,4\n".repeat(1001), "t:1:1", "--skip");
+    assert_refused(&TableReader::new(), "name or city\n".repeat(1001), "t:1:1", "--skip");
     Ok(())
 }
 

@@ -1,10 +1,10 @@
 //! The files that a command reads, and the flags that say how.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
+use clap::builder::NonEmptyStringValueParser;
 use warpline::Matrix;
 use warpline::io::{Dataset, ElementType, Input, Note, Real, TableReader};
 
@@ -13,7 +13,7 @@ use crate::flags::{Decimal, Dtype, Missing, Separator};
 use crate::output::Output;
 use crate::progress::Progress;
 
-/// The most notes about titles that are printed one by one.
+/// The most notes of a kind that are printed one by one.
 const MAX_NOTES: usize = 10;
 
 /// A path from the command line, where `-` is standard input.
@@ -27,40 +27,6 @@ pub fn protect(path: &Path, output: &Output) -> Result {
         return Err(Failure::usage(format_args!("{}: the output would replace this input", path.display())));
     }
     Ok(())
-}
-
-/// The files that `paths` stand for, none of which the output may replace. A folder may hold the output of
-/// an earlier run, which `is_output` knows by its first bytes. That is left out.
-pub fn list(paths: &[PathBuf], output: &Output, is_output: fn(&[u8]) -> bool) -> Result<Vec<Input>> {
-    if paths.iter().filter(|&path| path == "-").count() > 1 {
-        return Err(Failure::usage("standard input (-) can be read only once"));
-    }
-    let mut inputs = Vec::new();
-    for path in paths {
-        let files = open(path).into_files()?;
-        if files.is_empty() {
-            note(format_args!("{}: the folder holds no files", path.display()));
-        }
-        for file in files {
-            let name = file.name();
-            if name != path
-                && output.replaces(name)
-                && start_of(name).is_ok_and(|start| start.is_empty() || is_output(&start))
-            {
-                note(format_args!("{}: not read, as it is the output", name.display()));
-            } else {
-                protect(name, output)?;
-                inputs.push(file);
-            }
-        }
-    }
-    Ok(inputs)
-}
-
-fn start_of(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    File::open(path)?.take(256).read_to_end(&mut start)?;
-    Ok(start)
 }
 
 /// The flags of every command that reads tables of numbers.
@@ -79,6 +45,15 @@ pub struct TableArgs {
     /// What becomes of an empty cell inside a row
     #[arg(long, value_name = "WHAT", ignore_case = true, default_value = "refuse")]
     missing: Missing,
+    /// More marks of a missing value, such as '?,-9999'
+    #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
+    missing_as: Vec<String>,
+    /// Read only these columns: names from the header, or numbers from 0 and ranges, such as 0,2-5,7-
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    use_columns: Vec<String>,
+    /// Each text table has a header. Results by column are keyed by its names
+    #[arg(long)]
+    pub header: bool,
     /// Skip exactly N lines of each file [default: leading lines with more words than numbers]
     #[arg(long, value_name = "N")]
     skip: Option<u64>,
@@ -94,6 +69,9 @@ impl TableArgs {
             || self.separator.is_some()
             || self.decimal.is_some()
             || self.missing != Missing::Refuse
+            || !self.missing_as.is_empty()
+            || !self.use_columns.is_empty()
+            || self.header
     }
 
     pub fn lines_to_skip(&self) -> usize {
@@ -147,17 +125,25 @@ impl TableArgs {
             .separator(self.separator())
             .decimal(self.decimal.map(Decimal::into))
             .missing(self.missing.into())
+            .missing_as(&self.missing_as)
+            .use_columns(&self.use_columns)
+            .header(self.header)
             .skip(self.skip)
             .keep_blank(self.keep_blank)
             .progress(move |done, total| progress.set(done, total))
     }
 }
 
+/// Prints the first notes and counts the rest. Notes about titles are common, and crowd out no others.
 fn print_notes(notes: &[Note]) {
-    let (first, rest) = notes.split_at(notes.len().min(MAX_NOTES));
-    first.iter().for_each(note);
-    if !rest.is_empty() {
-        let lines: u64 = rest.iter().map(Note::skipped_lines).sum();
+    let (titles, others): (Vec<_>, Vec<_>) = notes.iter().partition(|note| note.skipped_lines() > 0);
+    titles.iter().take(MAX_NOTES).for_each(note);
+    if let Some(rest @ [_, ..]) = titles.get(MAX_NOTES..) {
+        let lines: u64 = rest.iter().map(|note| note.skipped_lines()).sum();
         note(format_args!("skipped {lines} more title or header lines in {} more files", rest.len()));
+    }
+    others.iter().take(MAX_NOTES).for_each(note);
+    if let Some(rest @ [next, ..]) = others.get(MAX_NOTES..) {
+        note(format_args!("{} more notes, from {} on", rest.len(), next.path().display()));
     }
 }

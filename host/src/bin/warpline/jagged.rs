@@ -1,7 +1,7 @@
 //! `warpline jagged`: statistics over files of ragged rows.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -11,9 +11,12 @@ use warpline::{Number, PartialStats, PartialSummary, Per, Reduction, StreamTimes
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
 use crate::flags::{self, Dtype};
-use crate::input::{self, TableArgs};
+use crate::input::TableArgs;
+use crate::listing::Paths;
 use crate::output::{Cell, Format, Output};
 use crate::thresholds;
+
+const USUAL_STATS: &str = "count,sum,mean,min,max";
 
 /// Print statistics of ragged rows, from any number of files and folders
 #[derive(clap::Args)]
@@ -22,14 +25,13 @@ use crate::thresholds;
   warpline jagged runs/ --per file-column --stats mean,std -o means.csv
   warpline jagged runs/ --per column --memory-limit 512M")]
 pub struct Args {
-    /// Text tables, .npy arrays, packed files and folders of them; - is standard input
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    paths: Paths,
     /// What each line of the results describes
     #[arg(long, value_name = "WHAT", default_value = "row", ignore_case = true)]
     per: PerFlag,
     /// The statistics, with commas between them. var and std are those of the population
-    #[arg(long, value_name = "LIST", default_value = "count,sum,mean,min,max")]
+    #[arg(long, value_name = "LIST", default_value = USUAL_STATS)]
     #[arg(value_delimiter = ',', ignore_case = true)]
     stats: Vec<Stat>,
     /// Write to a file: .json, or else CSV
@@ -103,23 +105,36 @@ impl Stat {
     }
 }
 
-/// Whether the first bytes of a file are those of this command's results, in any format.
-fn starts_like_results(start: &[u8]) -> bool {
-    let is_title = |word: &str| {
-        Stat::from_str(word, false).is_ok()
-            || PerFlag::value_variants().iter().any(|per| per.keys().contains(&word))
-    };
+/// Whether a file that starts so must be this command's results, in any format. A table of the user's may have the
+/// same titles, so its first rows must fit too, and without keys its titles must be the `expected` or usual ones.
+fn starts_like_results(start: &[u8], expected: &[&str]) -> bool {
     let text = String::from_utf8_lossy(start);
-    let header = text.strip_prefix("[\n{\"").map_or(text.lines().next(), |json| json.split('"').next());
-    let mut words = header.unwrap_or_default().split([',', ' ']).filter(|word| !word.is_empty()).peekable();
-    text == "[]\n" || (words.peek().is_some() && words.all(is_title))
+    if let Some(json) = text.strip_prefix("[\n{\"") {
+        let key = json.split('"').next().unwrap_or_default();
+        return Stat::from_str(key, false).is_ok() || ["file", "column"].contains(&key);
+    }
+    let mut rows =
+        text.lines().map(|line| Vec::from_iter(line.split([',', ' ']).filter(|cell| !cell.is_empty())));
+    let (titles, first) = (rows.next().unwrap_or_default(), rows.next());
+    let are_stats =
+        |stats: &[&str]| !stats.is_empty() && stats.iter().all(|stat| Stat::from_str(stat, false).is_ok());
+    let fits = |per: &&PerFlag| titles.strip_prefix(per.keys()).is_some_and(are_stats);
+    let Some(per) = PerFlag::value_variants().iter().find(fits) else { return text == "[]\n" };
+    let is_expected = titles == expected || titles[per.keys().len()..].join(",") == USUAL_STATS;
+    let key = first.as_ref().and_then(|row| row.first());
+    match per {
+        PerFlag::All => is_expected && first.is_some() && rows.next().is_none(),
+        PerFlag::Column => key.is_none_or(|&key| key == "0" || is_expected && key.parse::<f64>().is_err()),
+        _ => is_expected || key.is_none_or(|name| Path::new(name).exists()),
+    }
 }
 
 pub fn run(args: &Args, context: &Context) -> Result {
     let stats = flags::distinct_names("--stats", &args.stats)?;
     let titles: Vec<_> = args.per.keys().iter().copied().chain(stats.iter().map(String::as_str)).collect();
     let output = Output::for_table(args.output.as_deref())?;
-    let mut inputs = context.time(Phase::Read, || input::list(&args.paths, &output, starts_like_results))?;
+    let is_output = |start: &[u8]| starts_like_results(start, &titles);
+    let mut inputs = context.time(Phase::Read, || args.paths.list(&output, &is_output))?;
     context.check_device()?;
     match context.time(Phase::Read, || args.table.dtype(&mut inputs, Dtype::F64))? {
         Dtype::F32 => statistics::<f32>(args, context, inputs, &output, &titles),
@@ -138,22 +153,56 @@ where
     T: Real + Number<Sum = T> + Into<Cell<'static>>,
     PartialStats: Reduction<T, Output = PartialSummary<T>>,
 {
-    let (names, files) =
-        context.time(Phase::Read, || args.table.read_files::<T>(inputs, false))?.into_parts();
+    let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs, false))?;
+    let (names, files) = (dataset.names(), dataset.data());
+    let headers: Vec<_> = (0..names.len()).map(|file| dataset.header(file)).collect();
+    let common = if args.per == PerFlag::Column { Some(common_header(names, &headers)?) } else { None };
     let bytes = size_of_val(files.values()) + size_of_val(files.row_offsets());
     let device = context.device_for_chunks(bytes as u64, thresholds::jagged())?;
     context.write_table(output, Format::Csv, titles, |table| {
         let mut times = StreamTimes::default();
         let written =
-            device.for_each_summary_timed(&files, args.per.in_library(), &mut times, |file, at, summary| {
-                let key =
-                    |&key| if key == "file" { Cell::Text(&names[file]) } else { Cell::Count(at as u64) };
+            device.for_each_summary_timed(files, args.per.in_library(), &mut times, |file, at, summary| {
+                let key = |&key| match key {
+                    "file" => Cell::Text(&names[file]),
+                    "column"
+                        if let Some(name) = common
+                            .unwrap_or_else(|| headers[file])
+                            .get(at)
+                            .filter(|name| !name.is_empty()) =>
+                    {
+                        Cell::Text(name)
+                    }
+                    _ => Cell::Count(at as u64),
+                };
                 let stats = args.stats.iter().map(|stat| stat.of(&summary));
                 table.row(args.per.keys().iter().map(key).chain(stats)).map_err(Stop)
             });
         context.add_stream_times(&times, Duration::ZERO);
         written.map_err(|Stop(error)| error)
     })
+}
+
+/// The longest header. Fails if two files call a column differently, as their values would be mixed.
+fn common_header<'a>(files: &[String], headers: &[&'a [String]]) -> Result<&'a [String]> {
+    let Some(longest) = (0..headers.len()).rev().max_by_key(|&file| headers[file].len()) else {
+        return Ok(&[]);
+    };
+    for (file, header) in files.iter().zip(headers) {
+        let differ =
+            |(_, (a, b)): &(usize, (&String, &String))| a != b && a.to_lowercase() != b.to_lowercase();
+        if let Some((column, (found, expected))) =
+            header.iter().zip(headers[longest]).enumerate().find(differ)
+        {
+            let cause = format_args!(
+                "found `{found:.40}` as the name of column {column}, expected `{expected:.40}` as in {}; match the \
+                 columns by name with --use-columns, or give --per file-column",
+                files[longest]
+            );
+            return Err(Failure::at(file, cause));
+        }
+    }
+    Ok(headers[longest])
 }
 
 /// Why the table ends early: a write failed, or the device did.

@@ -12,6 +12,7 @@ mod failure;
 mod flags;
 mod input;
 mod jagged;
+mod listing;
 mod output;
 mod pack;
 mod progress;

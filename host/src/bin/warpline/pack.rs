@@ -7,16 +7,16 @@ use warpline::io::{Input, Real, write_packed};
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
 use crate::flags::Dtype;
-use crate::input::{self, TableArgs};
+use crate::input::TableArgs;
+use crate::listing::Paths;
 use crate::output::Output;
 
 /// Parse files and folders once, into a .npz that `jagged` and numpy.load read
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  warpline pack runs/ -o runs.npz")]
 pub struct Args {
-    /// Text tables, .npy arrays, packed files and folders of them; - is standard input
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    paths: Paths,
     /// The packed file to write
     #[arg(short, long, value_name = "OUT.npz")]
     output: PathBuf,
@@ -33,7 +33,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
             args.output.display()
         )));
     }
-    let mut inputs = input::list(&args.paths, &output, starts_like_a_packed_file)?;
+    let mut inputs = args.paths.list(&output, &starts_like_a_packed_file)?;
     match args.table.dtype(&mut inputs, Dtype::F64)? {
         Dtype::F32 => pack::<f32>(args, context, inputs, &output),
         Dtype::F64 => pack::<f64>(args, context, inputs, &output),

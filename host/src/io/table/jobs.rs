@@ -5,38 +5,37 @@ use std::path::PathBuf;
 use std::vec;
 
 use crate::error::Result;
+use crate::io::Input;
 use crate::io::input::Content;
-use crate::io::text::{Options, Piece, Splitter};
-use crate::io::{Input, Note};
+use crate::io::text::{Head, Options, Piece, Splitter};
 
 /// A file up to this size is read by one thread.
 const SMALL_FILE: u64 = 2 << 20;
 
 /// One step of the input, in which a piece of text is a `P`.
 pub(super) enum Step<P> {
-    /// A text file starts, after so many lines that hold no data.
-    Start(PathBuf, u64, Option<Note>),
+    /// A text file's data starts.
+    Start(PathBuf, Head),
     Piece(P),
     /// A file that needs no parsing. The sink reads it straight into place.
     Binary(Input),
 }
 
 /// The steps of one file. It is opened by the first call of `next`.
-pub(super) enum Steps {
-    Closed(Input, Options),
-    Text(Splitter),
+pub(super) enum Steps<'a> {
+    Closed(Input, &'a Options),
+    Text(Splitter<'a>),
     Done,
 }
 
-impl Steps {
+impl Steps<'_> {
     fn advance(&mut self) -> Result<Option<Step<Piece>>> {
         match std::mem::replace(self, Self::Done) {
             Self::Closed(mut input, options) => match input.open()? {
                 Content::Text(stream) => {
-                    let mut splitter = Splitter::new(input.name(), stream, options)?;
-                    let (skipped, note) = splitter.take_preamble();
+                    let (splitter, head) = Splitter::new(input.name(), stream, options)?;
                     *self = Self::Text(splitter);
-                    Ok(Some(Step::Start(input.name().into(), skipped, note)))
+                    Ok(Some(Step::Start(input.name().into(), head)))
                 }
                 binary => {
                     input.put_back(binary);
@@ -52,7 +51,7 @@ impl Steps {
     }
 }
 
-impl Iterator for Steps {
+impl Iterator for Steps<'_> {
     type Item = Result<Step<Piece>>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -60,28 +59,28 @@ impl Iterator for Steps {
     }
 }
 
-pub(super) enum Work {
-    File(Steps),
+pub(super) enum Work<'a> {
+    File(Steps<'a>),
     Step(Result<Step<Piece>>),
 }
 
-pub(super) struct ReadJob {
+pub(super) struct ReadJob<'a> {
     /// The number of jobs before this one.
     pub index: u64,
     /// The bytes of input that it covers.
     pub size: u64,
-    pub work: Work,
+    pub work: Work<'a>,
 }
 
-pub(super) struct Jobs {
+pub(super) struct Jobs<'a> {
     inputs: vec::IntoIter<Input>,
-    options: Options,
-    large_file: Steps,
+    options: &'a Options,
+    large_file: Steps<'a>,
     issued: u64,
 }
 
-impl Jobs {
-    pub(super) fn new(inputs: Vec<Input>, options: Options) -> Self {
+impl<'a> Jobs<'a> {
+    pub(super) fn new(inputs: Vec<Input>, options: &'a Options) -> Self {
         Self { inputs: inputs.into_iter(), options, large_file: Steps::Done, issued: 0 }
     }
 
@@ -89,7 +88,7 @@ impl Jobs {
         self.inputs.len() == 0 && matches!(self.large_file, Steps::Done)
     }
 
-    pub(super) fn next(&mut self) -> Option<ReadJob> {
+    pub(super) fn next(&mut self) -> Option<ReadJob<'a>> {
         let (work, size) = loop {
             if let Some(step) = self.large_file.next() {
                 let size = match &step {

@@ -1,17 +1,21 @@
 //! Reads tables of numbers from files of any format, on all cores.
 
 mod binary;
+mod choose;
 mod jobs;
+mod matrix;
 mod pipeline;
 mod sink;
 mod values;
 
 use std::fmt;
 
-use self::sink::Sink;
+use globset::{Glob, GlobSet};
+
+use self::sink::{Rows, Sink};
 use super::element::compiled_once;
 use super::input::Content;
-use super::text::Options;
+use super::text::{Choice, Options};
 use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, npy};
 use crate::data::Matrix;
 use crate::error::{Error, Result};
@@ -43,6 +47,7 @@ type OnProgress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 #[must_use]
 pub struct TableReader<'a> {
     options: Options,
+    include: Vec<String>,
     progress: Option<Box<OnProgress<'a>>>,
 }
 
@@ -70,6 +75,63 @@ impl<'a> TableReader<'a> {
         self
     }
 
+    /// Adds marks of a missing value, such as `?` or `-9999`. Letter case does not count, and a number is
+    /// found in any spelling and in arrays too.
+    pub fn missing_as(mut self, marks: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        marks.into_iter().for_each(|mark| self.options.add_missing_mark(mark.as_ref()));
+        self
+    }
+
+    /// Reads only these columns, in this order. The other cells of a text table may then hold anything.
+    ///
+    /// An item is a name from the header in any letter case, a number from 0, or a range such as `2-5` or `1-`.
+    /// Names are looked up in each file. One that looks like a number goes in quotes.
+    ///
+    /// ```
+    /// use warpline::io::{Input, TableReader};
+    ///
+    /// let text = Input::stream("days.csv", "day,low,high\nMonday,1,5\n".as_bytes());
+    /// let days = TableReader::new().use_columns(["HIGH", "1"]).header(true).read_files::<f64>([text])?;
+    /// assert_eq!(days.data().values(), [5.0, 1.0]);
+    /// assert_eq!(days.header(0), ["high", "low"]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn use_columns(mut self, columns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.options.columns = columns.into_iter().map(|item| Choice::parse(item.as_ref())).collect();
+        self
+    }
+
+    /// Says that each text table has a header, and keeps its names for [`Dataset::header`].
+    pub fn header(mut self, header: bool) -> Self {
+        self.options.header = header;
+        self
+    }
+
+    /// Reads only those files of a folder that match one of these patterns, such as `*.csv`. A pattern is
+    /// matched against the file's name, and against its path below the folder.
+    pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.include.extend(patterns.into_iter().map(|pattern| pattern.as_ref().into()));
+        self
+    }
+
+    /// The [files](Input::into_files) of `input` that this reader [includes](Self::include).
+    pub fn files(&self, input: Input) -> Result<Vec<Input>> {
+        if self.include.is_empty() {
+            return input.into_files();
+        }
+        let globs: Result<Vec<_>, _> = self.include.iter().map(|pattern| Glob::new(pattern)).collect();
+        let globs = globs
+            .and_then(GlobSet::new)
+            .map_err(|cause| Error::invalid(format_args!("--include: {cause}")))?;
+        let folder = input.name().to_owned();
+        let mut files = input.into_files()?;
+        files.retain(|file| {
+            let below = file.name().strip_prefix(&folder).unwrap_or(file.name());
+            below.file_name().is_none_or(|name| globs.is_match(name) || globs.is_match(below))
+        });
+        Ok(files)
+    }
+
     /// Leaves a [`Real::GAP`] where [`Missing::Skip`] drops a cell, so that the cells after it stay in their
     /// columns. A packed file's gaps are opened again too. By default gaps are closed.
     pub fn keep_gaps(mut self, keep: bool) -> Self {
@@ -78,7 +140,7 @@ impl<'a> TableReader<'a> {
     }
 
     /// Skips exactly so many lines of each text file. By default, leading lines with more words than
-    /// numbers are skipped, with a [`Note`].
+    /// numbers are skipped, with a [`Note`], and refused if they could be rows.
     pub fn skip(mut self, lines: impl Into<Option<u64>>) -> Self {
         self.options.skip = lines.into();
         self
@@ -99,7 +161,7 @@ impl<'a> TableReader<'a> {
 
     /// Reads files and folders, in the order given, into a group of rows per file.
     ///
-    /// A folder stands for [its files](Input::into_files), and a packed file for those that were packed.
+    /// A folder stands for [its files](Self::files), and a packed file for those that were packed.
     /// A `.npy` of two dimensions gives its rows, and one of fewer gives one row.
     ///
     /// ```
@@ -115,7 +177,7 @@ impl<'a> TableReader<'a> {
     pub fn read_files<T: Real>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
         let mut files = Vec::new();
         for input in inputs {
-            files.extend(input.into().into_files()?);
+            files.extend(self.files(input.into())?);
         }
         compiled_once!(files_of as ReadFiles<T>)(self, files)
     }
@@ -138,8 +200,8 @@ impl<'a> TableReader<'a> {
 }
 
 fn files_of<T: Real>(reader: &TableReader, files: Vec<Input>) -> Result<Dataset<T>> {
-    let mut sink = Sink::ragged();
-    let values = pipeline::run(reader, files, &mut sink)?;
+    let mut sink = Sink::new(Rows::Ragged);
+    let values = pipeline::run(reader, &reader.options, files, &mut sink)?;
     sink.into_dataset(values)
 }
 
@@ -147,15 +209,18 @@ fn matrix_of<T: Real>(reader: &TableReader, mut input: Input) -> Result<(Matrix<
     match input.open()? {
         Content::Npy(mut file) => {
             let array = npy::Array::from_file(input.name(), &mut file)?;
-            Ok((npy::read_matrix(array, npy::Array::append_floats)?, Vec::new()))
+            let matrix = npy::read_matrix(array, npy::Array::append_floats)?;
+            Ok((choose::from_matrix(input.name(), &reader.options, matrix)?, Vec::new()))
         }
         Content::Packed(_) => {
             Err(Error::format(input.name(), "found a zip archive, expected text or a .npy"))
         }
         text @ Content::Text(_) => {
             input.put_back(text);
-            let mut sink = Sink::rectangular();
-            let values = pipeline::run(reader, vec![input], &mut sink)?;
+            let keep_padding = reader.options.missing == Missing::Nan;
+            let mut sink = Sink::new(if keep_padding { Rows::Padded(Vec::new()) } else { Rows::Even });
+            let options = Options { keep_padding, ..reader.options.clone() };
+            let values = pipeline::run(reader, &options, vec![input], &mut sink)?;
             sink.into_matrix(values)
         }
     }

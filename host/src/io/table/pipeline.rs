@@ -18,7 +18,7 @@ use super::jobs::{Jobs, ReadJob, Step, Work};
 use super::sink::Sink;
 use super::values::{Tail, Values};
 use crate::error::Result;
-use crate::io::text::{Parsed, Piece};
+use crate::io::text::{Options, Parsed, Piece};
 use crate::io::{Input, Real};
 use crate::sys::lock;
 
@@ -30,10 +30,15 @@ const WINDOW_PER_THREAD: u64 = 6 << 20;
 const MAX_WINDOW: u64 = 48 << 20;
 
 /// Reads `inputs` into `sink`, and gives their values.
-pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut Sink) -> Result<Vec<T>> {
+pub(super) fn run<T: Real>(
+    reader: &TableReader,
+    options: &Options,
+    inputs: Vec<Input>,
+    sink: &mut Sink,
+) -> Result<Vec<T>> {
     let total: Option<u64> = inputs.iter().map(Input::size).sum();
     let mut values = Values::expecting(total.unwrap_or(0));
-    let mut jobs = Jobs::new(inputs, reader.options);
+    let mut jobs = Jobs::new(inputs, options);
     let window = (WINDOW_PER_THREAD * rayon::current_num_threads() as u64).min(MAX_WINDOW);
     let mut queue = Queue { reader, sink, jobs: BTreeMap::new(), next: 0, read: 0, total, failed: false };
     let spare = Spare(Mutex::new(Vec::new()));
@@ -47,7 +52,7 @@ pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut 
         });
         let shared = Mutex::new((&mut queue, values.tail()));
         round.par_bridge().try_for_each(|job| -> Result<()> {
-            let (index, done) = (job.index, spare.work(job, reader));
+            let (index, done) = (job.index, spare.work(job, options));
             let taken = {
                 let (queue, tail) = &mut *lock(&shared);
                 queue.jobs.insert(index, done);
@@ -69,14 +74,14 @@ pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut 
 struct Spare<T>(Mutex<Vec<Parsed<T>>>);
 
 impl<T: Real> Spare<T> {
-    fn work(&self, job: ReadJob, reader: &TableReader) -> Done<T> {
+    fn work(&self, job: ReadJob, options: &Options) -> Done<T> {
         let parse = |step: Result<Step<Piece>>| {
             Ok(match step? {
-                Step::Start(path, skipped, note) => Step::Start(path, skipped, note),
+                Step::Start(path, head) => Step::Start(path, head),
                 Step::Binary(input) => Step::Binary(input),
                 Step::Piece(piece) => {
                     let buffers = lock(&self.0).pop().unwrap_or_default();
-                    Step::Piece(buffers.parse(piece, &reader.options))
+                    Step::Piece(buffers.parse(piece, options))
                 }
             })
         };
@@ -116,7 +121,7 @@ impl<T: Real> Queue<'_, T> {
         }
         while let Some(done) = self.jobs.get_mut(&self.next) {
             match done.steps.pop_front().transpose()? {
-                Some(Step::Start(path, skipped, note)) => self.sink.start_text(path, skipped, note)?,
+                Some(Step::Start(path, head)) => self.sink.start_text(path, head)?,
                 Some(Step::Piece(mut parsed)) if tail.has_room(parsed.values.len()) => {
                     self.sink.piece(&mut parsed)?;
                     taken.pieces.push((tail.append(&parsed.values)?, parsed));
@@ -144,7 +149,7 @@ impl<T: Real> Queue<'_, T> {
     fn take_binary(&mut self, values: &mut Vec<T>) -> Result<()> {
         let steps = self.jobs.get_mut(&self.next).map(|done| &mut done.steps);
         match steps.and_then(|steps| steps.pop_front_if(|step| matches!(step, Ok(Step::Binary(_))))) {
-            Some(Ok(Step::Binary(input))) => self.sink.binary(input, &self.reader.options, values),
+            Some(Ok(Step::Binary(input))) => self.sink.array(input, &self.reader.options, values),
             _ => Ok(()),
         }
     }

@@ -3,34 +3,44 @@
 //! A [`Splitter`] reads one file from start to end. It skips the titles, settles the separator and cuts
 //! the rest into [`Piece`]s, which any thread can parse without knowing the others.
 
+mod advice;
 mod cells;
+mod chosen;
+mod columns;
 mod dialect;
 mod encoding;
 mod marks;
 mod number;
 mod options;
 mod parse;
+mod preamble;
+mod record;
+mod shape;
 mod short;
 mod sniff;
 mod split;
+mod titles;
 mod value;
 mod whole;
 
 use std::path::Path;
 
+pub(super) use self::columns::{Choice, Layout};
 pub(super) use self::encoding::ByteSource;
 pub(super) use self::marks::Marks;
 pub(super) use self::number::read_plain;
 pub(super) use self::options::Options;
 pub use self::options::{Decimal, Missing, Separator};
 pub(super) use self::parse::Parsed;
-pub use self::sniff::{first_inexact_integer, looks_like_a_table};
+pub(super) use self::preamble::Head;
+pub use self::sniff::{first_inexact_integer, first_row_of_words, looks_like_a_table};
 pub(super) use self::split::{Piece, Splitter};
 pub(super) use self::value::{is_null, read_column};
 pub(super) use self::whole::{place_after, read_whole};
+use super::Note;
 use crate::error::Error;
 
-/// Why text is refused, and where.
+/// Why text is refused or remarked on, and where.
 #[derive(Debug)]
 pub(super) struct Fault {
     /// Lines before the fault, from the start of its piece until the piece's place in the file is known.
@@ -48,5 +58,10 @@ impl Fault {
     /// The error for a piece that follows `lines` lines of the file at `path`.
     pub(super) fn into_error(self, path: &Path, lines: u64) -> Error {
         Error::format_at(path, lines + self.line + 1, self.column, self.message)
+    }
+
+    /// As [`into_error`](Self::into_error), for something that does not stop the reading.
+    pub(super) fn into_note(self, path: &Path, lines: u64) -> Note {
+        Note::new(path, Some(lines + self.line + 1), self.message)
     }
 }

@@ -1,5 +1,8 @@
 //! What a caller can say about a text table that would otherwise be detected or refused.
 
+use super::columns::Choice;
+use super::number;
+
 /// What stands between two cells of a text table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -45,7 +48,7 @@ pub enum Decimal {
 }
 
 /// What becomes of an empty cell inside a row, and of one that says `NA`, `N/A`, `#N/A`, `null`,
-/// `None` or `\N`.
+/// `None`, `\N` or a mark [of your own](crate::io::TableReader::missing_as).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Missing {
@@ -58,12 +61,43 @@ pub enum Missing {
     Nan,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::io) struct Options {
     pub separator: Option<Separator>,
     pub decimal: Option<Decimal>,
     pub missing: Missing,
+    /// More marks of a missing value, and the values of those that are numbers.
+    pub missing_words: Vec<String>,
+    pub missing_values: Vec<f64>,
     pub skip: Option<u64>,
     pub keep_blank: bool,
     pub keep_gaps: bool,
+    /// The columns to read. With none, all are.
+    pub columns: Vec<Choice>,
+    pub header: bool,
+    /// Whether each empty cell at a row's end leaves a gap, for a matrix to be filled up from.
+    pub keep_padding: bool,
+}
+
+impl Options {
+    pub(in crate::io) fn add_missing_mark(&mut self, mark: &str) {
+        let mark = mark.trim();
+        let value = |decimal| number::read::<f64>(mark.as_bytes(), decimal, false, &mut Vec::new());
+        self.missing_values.extend(value(Decimal::Point).or(value(Decimal::Comma)));
+        self.missing_words.push(mark.into());
+    }
+
+    pub(super) fn means_missing(&self, cell: &[u8]) -> bool {
+        number::means_missing(cell)
+            || self.missing_words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
+    /// Whether `value` is one of the marks, as either type holds it.
+    pub(in crate::io) fn marks_missing(&self, value: f64) -> bool {
+        let is_mark = |&mark: &f64| {
+            let narrow = f64::from(mark as f32);
+            value == mark || value == narrow && narrow.is_normal() || value.is_nan() && mark.is_nan()
+        };
+        self.missing_values.iter().any(is_mark)
+    }
 }

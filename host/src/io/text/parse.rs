@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::advice::BadRow;
 use super::cells::{self, MAX_CELL};
 use super::encoding::{excerpt, width};
 use super::value::TextCell;
@@ -16,6 +17,10 @@ pub(in crate::io) struct Parsed<T> {
     /// The lines that end in this piece.
     pub lines: u64,
     pub marks: Marks,
+    /// The most cells in a row, if columns are chosen.
+    pub widest: usize,
+    /// The first integer that was rounded, and the first comment that could be a row.
+    pub remarks: [Option<Fault>; 2],
     /// What stopped the parser before the end.
     pub fault: Option<Fault>,
 }
@@ -29,7 +34,8 @@ pub(in crate::io) struct Row {
 
 impl<T> Default for Parsed<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), rows: Vec::new(), lines: 0, marks: Marks::default(), fault: None }
+        let (values, rows, marks) = (Vec::new(), Vec::new(), Marks::default());
+        Self { values, rows, lines: 0, marks, widest: 0, remarks: [None, None], fault: None }
     }
 }
 
@@ -41,24 +47,36 @@ impl<T: Real> Parsed<T> {
         let fault = piece.fault.take();
         let out = Self { values: self.values, rows: self.rows, ..Self::default() };
         let mut parser = Parser { piece: &piece, options, out, line_start: 0, scratch: Vec::new() };
-        let fault = fault.or_else(|| parser.run().err());
+        let fault = fault.or_else(|| match &piece.layout {
+            Some(layout) => parser.chosen_rows(layout).err(),
+            None => parser.run().err(),
+        });
         Self { fault, ..parser.out }
     }
 }
 
-struct Parser<'a, T> {
-    piece: &'a Piece,
-    options: &'a Options,
-    out: Parsed<T>,
-    line_start: usize,
+/// From here on, an `f64` cannot hold every integer.
+const INEXACT: f64 = (1_u64 << 53) as f64;
+
+pub(super) struct Parser<'a, T> {
+    pub piece: &'a Piece,
+    pub options: &'a Options,
+    pub out: Parsed<T>,
+    pub line_start: usize,
     scratch: Vec<u8>,
 }
 
 /// Empty cells that are inside the row if another cell follows, and padding if none does.
 #[derive(Default)]
-struct Holes {
+pub(super) struct Holes {
     first: usize,
-    count: usize,
+    pub count: usize,
+}
+
+impl Holes {
+    pub(super) fn add(&mut self, at: usize) {
+        *self = Self { first: if self.count == 0 { at } else { self.first }, count: self.count + 1 };
+    }
 }
 
 impl<T: Real> Parser<'_, T> {
@@ -85,16 +103,47 @@ impl<T: Real> Parser<'_, T> {
             None => self.out.marks.sure_comma && self.piece.separator != Separator::Blank,
         };
         let mark = if comma { b',' } else { b'.' };
+        if !self.options.missing_values.is_empty() {
+            return (self.unmarked_cells(at), self.out.values.len() > before);
+        }
         if mark != self.piece.separator.byte() {
             at = self.cells_of(at, |text| short::parse_prefix(text, mark));
         }
         if self.options.decimal != Some(Decimal::Comma) && self.piece.text.get(at) != Some(&b'\n') {
-            at = self.cells_of(at, |text| {
-                T::parse_prefix(text)
-                    .filter(|&(value, length)| length <= MAX_CELL && value.into().is_finite())
-            });
+            let has_rounded = self.out.remarks[0].is_some();
+            at = self.cells_of(at, |text| ordinary(text, has_rounded));
         }
         (at, self.out.values.len() > before)
+    }
+
+    /// The fast path where some numbers mark missing values.
+    #[inline(never)]
+    fn unmarked_cells(&mut self, at: usize) -> usize {
+        let (options, has_rounded) = (self.options, self.out.remarks[0].is_some());
+        if options.decimal == Some(Decimal::Comma) {
+            return at;
+        }
+        self.cells_of(at, |text| {
+            ordinary::<T>(text, has_rounded).filter(|&(value, _)| !options.marks_missing(value.into()))
+        })
+    }
+
+    /// Takes a cell that is not empty, the fast way if it can.
+    #[inline]
+    pub(super) fn any_cell(&mut self, span: Range<usize>) -> Result<(), Fault> {
+        let text = &self.piece.text[span.clone()];
+        match ordinary::<T>(text, self.out.remarks[0].is_some()) {
+            Some((value, length))
+                if length == text.len()
+                    && self.options.decimal != Some(Decimal::Comma)
+                    && !self.options.marks_missing(value.into())
+                    && !(self.watches_points() && number::could_be_grouped(text, b'.')) =>
+            {
+                self.out.values.push(value);
+                Ok(())
+            }
+            _ => self.cell(span),
+        }
     }
 
     /// Takes cells while `parse_prefix` reads the whole of them.
@@ -157,8 +206,7 @@ impl<T: Real> Parser<'_, T> {
                 self.cell(end - cells::trim_start(padded).len()..end)?;
                 filled = true;
             } else if separator != Separator::Blank || !cells::trim(padded).is_empty() {
-                holes =
-                    Holes { first: if holes.count == 0 { at } else { holes.first }, count: holes.count + 1 };
+                holes.add(at);
             }
             at = end;
             match text.get(at) {
@@ -177,19 +225,29 @@ impl<T: Real> Parser<'_, T> {
             self.fill_holes(&mut holes)?;
             filled = true;
         }
+        if filled {
+            self.pad(&holes);
+        }
         self.end_line(filled || (self.options.keep_blank && !comment));
         Ok(at + cells::line_end(&text[at..]).1)
     }
 
     #[inline]
-    fn end_line(&mut self, is_row: bool) {
+    pub(super) fn end_line(&mut self, is_row: bool) {
         if is_row {
             self.out.rows.push(Row { end: self.out.values.len() as u32, line: self.out.lines as u32 });
         }
         self.out.lines += 1;
     }
 
-    fn fill_holes(&mut self, holes: &mut Holes) -> Result<(), Fault> {
+    /// Deals with the empty cells at a row's end.
+    pub(super) fn pad(&mut self, holes: &Holes) {
+        if self.options.keep_padding {
+            self.out.values.extend(std::iter::repeat_n(T::GAP, holes.count));
+        }
+    }
+
+    pub(super) fn fill_holes(&mut self, holes: &mut Holes) -> Result<(), Fault> {
         let Holes { first, count } = std::mem::take(holes);
         (0..count).try_for_each(|_| self.missing(first, || "an empty cell".into()))
     }
@@ -211,23 +269,58 @@ impl<T: Real> Parser<'_, T> {
     fn cell(&mut self, span: Range<usize>) -> Result<(), Fault> {
         let (piece, line, line_start, at) = (self.piece, self.out.lines, self.line_start, span.start);
         let raw = &piece.text[span];
+        let (text, options) = (cells::content(raw), self.options);
+        if !options.missing_words.is_empty() && options.means_missing(text) {
+            return self.missing(at, || excerpt(text));
+        }
+        // Some lines of keys and values may have passed for rows.
+        let skip =
+            piece.first_after.filter(|_| self.out.rows.len() < if piece.layout.is_some() { 50 } else { 1 });
+        let (separator, skip) = (piece.separator, skip.map(|lines| lines + line + 1));
+        let row = BadRow { text: &piece.text[line_start..], separator, skip, options };
         let cell = TextCell {
-            text: cells::content(raw),
+            text,
             comma_may_be_decimal: piece.separator != Separator::Blank || raw.starts_with(b"\""),
-            may_be_title: self.out.values.is_empty(),
+            remedy: &|| Some(row.remedy(text)),
             locate: &|message| fault_at(piece, line, line_start..at, message),
         };
-        match cell.read(self.options.decimal, &mut self.out.marks, &mut self.scratch)? {
-            Some(value) => self.out.values.push(value),
-            None => self.missing(at, || excerpt(cell.text))?,
+        match cell.read::<T>(self.options.decimal, &mut self.out.marks, &mut self.scratch)? {
+            Some(value) if !options.marks_missing(value.into()) => {
+                if value.into().abs() >= INEXACT && self.out.remarks[0].is_none() && is_rounded(text, value) {
+                    let message =
+                        format!("rounded integers past 2^53 to {}, such as {}", T::TYPE, excerpt(text));
+                    self.out.remarks[0] = Some((cell.locate)(message));
+                }
+                self.out.values.push(value);
+            }
+            _ => self.missing(at, || excerpt(cell.text))?,
         }
         Ok(())
     }
 }
 
-/// A fault in the given line of a piece, after the bytes `before` of that line.
+/// The plain number that `text` starts with, and its length, unless it may need an error or a first note.
+#[inline(always)]
+fn ordinary<T: Real>(text: &[u8], has_rounded: bool) -> Option<(T, usize)> {
+    T::parse_prefix(text).filter(|&(value, length)| {
+        let is_fraction = || text[..length].iter().any(|byte| b".eE".contains(byte));
+        let size = value.into().abs();
+        length <= MAX_CELL && (size < INEXACT || size.is_finite() && (has_rounded || is_fraction()))
+    })
+}
+
+/// Whether `cell` is an integer other than `value`.
+fn is_rounded<T: Real>(cell: &[u8], value: T) -> bool {
+    let digits = || cell.iter().copied().filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0');
+    let is_integer = cell.iter().skip_while(|byte| !byte.is_ascii_digit()).all(u8::is_ascii_digit);
+    is_integer && value.into().is_finite() && !digits().eq(format!("{:.0}", value.into().abs()).bytes())
+}
+
+/// A fault in the row that starts in the given line of a piece, after the bytes `before` of that row.
 #[cold]
-fn fault_at(piece: &Piece, line: u64, before: Range<usize>, message: String) -> Fault {
+pub(super) fn fault_at(piece: &Piece, line: u64, before: Range<usize>, message: String) -> Fault {
     let earlier = if before.start == 0 { piece.column } else { 0 };
-    Fault { line, column: earlier + width(&piece.text[before]) + 1, message }
+    let text = [&piece.text[before], b" "].concat();
+    let (breaks, (last, _)) = cells::lines(&text).enumerate().last().unwrap_or_default();
+    Fault { line: line + breaks as u64, column: earlier + width(last), message }
 }

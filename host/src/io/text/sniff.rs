@@ -1,6 +1,6 @@
 //! What text looks like before it is read, for a caller that could also take it as characters.
 
-use super::{Separator, cells, dialect, number};
+use super::{Separator, cells, dialect, number, record};
 
 /// Whether at least half of the first lines have several cells, of which most are numbers.
 pub fn looks_like_a_table(text: &str) -> bool {
@@ -37,4 +37,28 @@ pub fn first_inexact_integer(text: &str, given: Option<Separator>) -> Option<(u6
             cells::split(line, separates).filter_map(|cell| str::from_utf8(cells::content(cell)).ok());
         Some((index + 1, texts.find(would_change)?))
     })
+}
+
+/// The first line and its number, if the lines after the first `skip` are rows of words, such as `True,False`.
+pub fn first_row_of_words(text: &str, skip: usize) -> Option<(u64, &str)> {
+    let lines =
+        || dialect::filled_lines(text.as_bytes()).filter(|&(index, _)| index >= skip as u64).take(100);
+    let is_truth = |token: &[u8]| token.eq_ignore_ascii_case(b"true") || token.eq_ignore_ascii_case(b"false");
+    let is_word = |cell: &&[u8]| {
+        cells::content(cell).iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte))
+    };
+    let (index, first) = lines().next()?;
+    let separator = dialect::detect(first, None)?;
+    let rows = || lines().map(|(_, line)| record::cells_of(line, separator));
+    let width = record::cells_of(first, separator).len();
+    // `Hello, world` is a phrase.
+    let is_table = separator != Separator::Blank
+        && width > 1 + usize::from(first.contains(&b' '))
+        && rows().all(|row| row.len() == width && row.iter().all(is_word))
+        && rows().flatten().any(|cell| cells::content(cell).len() > 1);
+    let has_truths = lines().any(|(_, line)| {
+        let mut words = line.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        words.clone().count() > 1 && words.all(is_truth)
+    });
+    (is_table || has_truths).then_some((index + 1, str::from_utf8(first).ok()?))
 }

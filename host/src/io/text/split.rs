@@ -2,24 +2,22 @@
 
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use memchr::{memchr, memchr2, memrchr2};
 
-use super::cells;
-use super::dialect::{self, Titles};
-use super::encoding::{ByteSource, excerpt, width, without_bom};
-use super::{Fault, Missing, Options, Separator};
+use super::dialect::{self, WordCount};
+use super::encoding::{ByteSource, width, without_bom};
+use super::preamble::{Head, Line, Preamble};
+use super::record::{self, MAX_ROW, Record};
+use super::{Fault, Layout, Missing, Options, Separator, cells};
 use crate::error::{Error, Result};
-use crate::io::Note;
 use crate::sys::read_fully;
 
 /// The most bytes in a piece: few enough to be parsed from the cache that they were read into.
 const PIECE: usize = 4 * cells::MAX_CELL;
 
 const FIRST_READ: usize = 16 << 10;
-
-/// More titles than this are taken for a table of words.
-const MAX_TITLES: u64 = 1000;
 
 /// The longest title, comment or other skipped line, in bytes. The header of ten million columns fits.
 const MAX_SKIPPED: usize = 256 << 20;
@@ -32,6 +30,10 @@ pub(in crate::io) struct Piece {
     pub(super) column: u64,
     /// Whether the line goes on in the next piece, which then starts with a cell that is not empty.
     pub(super) open: bool,
+    /// The cells to read, unless all are. With a layout, a piece holds whole rows.
+    pub(super) layout: Option<Arc<Layout>>,
+    /// The lines before it, if it is the file's first.
+    pub(super) first_after: Option<u64>,
     /// What cutting found wrong. It travels with the piece, whose place gives it its line number.
     pub(super) fault: Option<Fault>,
 }
@@ -43,34 +45,27 @@ impl Piece {
 }
 
 /// Reads one file from start to end.
-pub(in crate::io) struct Splitter {
+pub(in crate::io) struct Splitter<'a> {
     path: PathBuf,
     stream: ByteSource,
     started: bool,
     at_end: bool,
     /// What has been read and not handed out.
     text: Vec<u8>,
-    options: Options,
+    options: &'a Options,
+    layout: Option<Arc<Layout>>,
     separator: Option<Separator>,
     column: u64,
     /// The lines before the first piece.
     skipped: u64,
     /// Blank lines that follow the titles, and are yet to be handed out.
     blanks: u64,
-    titles: Option<Seen>,
+    is_first_piece: bool,
 }
 
-/// The titles that have been skipped.
-struct Seen {
-    first_line: u64,
-    /// The start of the first, in quotes.
-    excerpt: String,
-    count: u64,
-}
-
-impl Splitter {
+impl<'a> Splitter<'a> {
     /// Reads past the titles.
-    pub(in crate::io) fn new(path: &Path, stream: ByteSource, options: Options) -> Result<Self> {
+    pub(in crate::io) fn new(path: &Path, stream: ByteSource, options: &'a Options) -> Result<(Self, Head)> {
         let mut splitter = Self {
             path: path.into(),
             stream: without_bom(stream).map_err(|cause| Error::io(path, cause))?.0,
@@ -78,43 +73,41 @@ impl Splitter {
             at_end: false,
             text: Vec::new(),
             options,
-            separator: options.separator,
+            layout: None,
+            separator: None,
             column: 0,
             skipped: 0,
             blanks: 0,
-            titles: None,
+            is_first_piece: true,
         };
-        splitter.skip_leading_lines()?;
-        Ok(splitter)
+        let mut preamble = Preamble::new(path, options);
+        let head = splitter.skip_leading_lines(&mut preamble)?;
+        (splitter.separator, splitter.layout) = (head.separator.or(preamble.separator), head.layout.clone().map(Arc::new));
+        let lines = splitter.skipped;
+        Ok((splitter, Head { lines, ..head }))
     }
 
-    /// The number of lines before the first piece, and the note if titles are among them.
-    pub(in crate::io) fn take_preamble(&mut self) -> (u64, Option<Note>) {
-        let note = self.titles.take().map(|Seen { first_line, excerpt, count }| {
-            let message = match count {
-                1 => format!("skipped the title or header {excerpt}"),
-                _ => format!("skipped {count} title or header lines, the first being {excerpt}"),
-            };
-            Note::new(&self.path, Some(first_line), message).skipping(count)
-        });
-        (self.skipped, note)
+    fn piece(&self, text: Vec<u8>) -> Piece {
+        let (separator, layout) = (self.separator.unwrap_or(Separator::Blank), self.layout.clone());
+        Piece { text, separator, column: 0, open: false, layout, first_after: None, fault: None }
     }
 
     pub(in crate::io) fn next_piece(&mut self) -> Result<Option<Piece>> {
         if self.blanks > 0 {
             let text = vec![b'\n'; self.blanks.min(PIECE as u64) as usize];
             self.blanks -= text.len() as u64;
-            return Ok(Some(Piece {
-                text,
-                separator: Separator::Blank,
-                column: 0,
-                open: false,
-                fault: None,
-            }));
+            self.skipped += text.len() as u64;
+            return Ok(Some(self.piece(text)));
         }
         self.fill()?;
         if self.text.is_empty() {
             return Ok(None);
+        }
+        let first_after = mem::take(&mut self.is_first_piece).then_some(self.skipped);
+        if let (Some(_), Some(separator)) = (&self.layout, self.separator) {
+            let (end, fault) = self.whole_rows(separator)?;
+            let text = self.take(end);
+            return Ok(Some(Piece { first_after, fault, ..self.piece(text) }));
         }
         let too_long = if self.whole_lines().is_none() { self.shorten_comment()? } else { None };
         let lines = self.whole_lines();
@@ -125,11 +118,34 @@ impl Splitter {
             fault = Some(Fault { line: 0, column: self.column + 1, message });
             self.text.len()
         });
-        let rest = self.text.split_off(end);
-        let text = mem::replace(&mut self.text, rest);
+        let text = self.take(end);
         let (column, open) = (self.column, lines.is_none());
         self.column = if open { column + width(&text) } else { 0 };
-        Ok(Some(Piece { text, separator, column, open, fault }))
+        Ok(Some(Piece { column, open, first_after, fault, ..self.piece(text) }))
+    }
+
+    fn take(&mut self, length: usize) -> Vec<u8> {
+        let rest = self.text.split_off(length);
+        mem::replace(&mut self.text, rest)
+    }
+
+    /// Reads on until a row is whole, and gives the length of those that are. If it is too long, reading ends.
+    fn whole_rows(&mut self, separator: Separator) -> Result<(usize, Option<Fault>)> {
+        loop {
+            let length = match memchr(b'"', &self.text) {
+                Some(_) if !self.at_end => record::settled_length(&self.text, separator),
+                _ => self.whole_lines().unwrap_or(0),
+            };
+            if length > 0 || self.at_end {
+                return Ok((length, None));
+            }
+            if self.text.len() > MAX_ROW {
+                self.at_end = true;
+                let message = format!("found more than {} MiB in one row, expected its end", MAX_ROW >> 20);
+                return Ok((self.text.len(), Some(Fault { line: 0, column: 1, message })));
+            }
+            self.read(self.text.len().min(MAX_ROW + 1 - self.text.len()))?;
+        }
     }
 
     /// Looks for the separator in the first `length` bytes, until some line has shown one.
@@ -142,45 +158,67 @@ impl Splitter {
         if self.separator != Some(Separator::Comma) || self.options.decimal.is_some() {
             return None;
         }
-        let (line, found) = dialect::lone_decimal_comma(text)?;
-        let found = excerpt(found);
-        let message =
-            format!("found {found}, which is one number with --decimal comma and two with --separator comma");
-        Some(Fault { line, column: 1, message })
+        let (line, found) = dialect::lone_decimal_comma(text, false)?;
+        Some(Fault { line, column: 1, message: dialect::one_or_two(found) })
     }
 
-    fn skip_leading_lines(&mut self) -> Result<()> {
+    fn skip_leading_lines(&mut self, preamble: &mut Preamble) -> Result<Head> {
+        let (options, mut record) = (self.options, Record::default());
+        let chooses = !options.columns.is_empty();
         loop {
             self.fill()?;
-            let lines = self.whole_lines();
+            if self.skipped + self.blanks == 0 {
+                preamble.separator =
+                    preamble.separator.or(dialect::declared(&self.text[..cells::line_end(&self.text).0]));
+            }
+            if chooses && preamble.separator.is_none() {
+                preamble.separator = Some(dialect::detect_for_chosen(&self.text, options));
+            }
+            let mut lines = self.whole_lines();
+            if (chooses || options.header) && !self.is_skipping() {
+                let (length, fault) = self.whole_rows(preamble.separator.unwrap_or(Separator::Comma))?;
+                fault
+                    .map_or(Ok(()), |fault| Err(fault.into_error(&self.path, self.skipped + self.blanks)))?;
+                lines = Some(length);
+            }
             let text = mem::take(&mut self.text);
             let sample = &text[..lines.unwrap_or(text.len())];
-            let mut titles = Titles::new(sample, self.separator);
-            let (mut skipped, mut done) = (0, text.is_empty());
+            let mut words = WordCount::new(sample, preamble.separator, options);
+            let mut head = text.is_empty().then(|| preamble.finish(None));
             // Empty cells above a title are a spreadsheet's padding. Below the last, they may stand for NaN.
-            let mut unsettled = self.options.missing == Missing::Nan && self.options.skip.is_none();
-            let watches = unsettled;
-            for (line, next) in cells::lines(sample) {
-                let content = cells::without_comment(line);
+            let watches = options.missing == Missing::Nan && options.skip.is_none();
+            let (mut at, mut unsettled) = (0, watches);
+            while at < sample.len() && head.is_none() {
+                let (end, next) = cells::line_end(&sample[at..]);
+                let (mut line, mut next, mut breaks) = (&sample[at..at + end], at + next, 0);
+                let mut content = cells::without_comment(line);
+                if let Some(separator) = preamble.separator.filter(|_| chooses && !self.is_skipping()) {
+                    record.read(sample, at, separator);
+                    (line, next, breaks) = (&sample[at..record.end], record.next, record.breaks);
+                    content = &sample[at..record.cells.last().map_or(at, |cell| cell.end)];
+                }
                 let mut holds_nan = false;
                 if watches && !dialect::is_blank(content) {
                     unsettled = true;
                 } else if unsettled && content.iter().any(|byte| b";\t,|\"'".contains(byte)) {
-                    (holds_nan, unsettled) = (!titles.come_next(&sample[next..]), false);
+                    (holds_nan, unsettled) = (!words.come_next(&sample[next..]), false);
                 }
-                if holds_nan || !self.skip_line(line, lines.is_some(), &mut titles)? {
-                    done = true;
-                    break;
+                let number = self.skipped + self.blanks + 1;
+                let whole = Line { number, text: line, is_whole: lines.is_some(), rest: &text[next..] };
+                if holds_nan || !self.skip_line(whole, content, preamble, &mut words)? {
+                    head =
+                        Some(preamble.finish(Some(Line { text: content, rest: &sample[next..], ..whole })));
+                } else {
+                    (at, self.skipped) = (next, self.skipped + breaks);
                 }
-                skipped = next;
             }
             self.text = text;
-            self.text.drain(..skipped);
-            if done {
-                return Ok(());
+            self.text.drain(..at);
+            if let Some(head) = head {
+                return head;
             }
             if lines.is_none() {
-                if let Some(fault) = self.drop_rest_of_line(0, skipped)? {
+                if let Some(fault) = self.drop_rest_of_line(0, at)? {
                     return Err(fault.into_error(&self.path, self.skipped + self.blanks - 1));
                 }
                 self.text.drain(..cells::line_end(&self.text).1);
@@ -188,58 +226,39 @@ impl Splitter {
         }
     }
 
-    /// Counts a leading line as skipped, unless the data starts with it.
-    fn skip_line(&mut self, line: &[u8], whole: bool, titles: &mut Titles) -> Result<bool> {
-        if let Some(skip) = self.options.skip {
-            let skips = self.skipped < skip;
-            if skips && self.skipped == 0 {
-                self.separator = self.separator.or(dialect::declared(line));
-            }
-            self.skipped += u64::from(skips);
-            return Ok(skips);
-        }
-        let content = cells::without_comment(line);
-        let number = self.skipped + self.blanks + 1;
-        if let Some(separator) = dialect::declared(line).filter(|_| number == 1) {
-            self.separator.get_or_insert(separator);
-        } else if dialect::is_blank(content) && content.len() == line.len() {
-            if !whole {
+    fn is_skipping(&self) -> bool {
+        self.options.skip > Some(self.skipped)
+    }
+
+    /// Counts a leading line as skipped, unless the data starts with it. `content` is without its comment.
+    fn skip_line(
+        &mut self,
+        line: Line,
+        content: &[u8],
+        preamble: &mut Preamble,
+        words: &mut WordCount,
+    ) -> Result<bool> {
+        let is_declaration = line.number == 1 && dialect::declared(line.text).is_some();
+        let is_blank = dialect::is_blank(content);
+        if is_declaration && self.options.skip != Some(0) {
+            // The separator has been taken from it.
+        } else if self.is_skipping() || is_blank && content.len() < line.text.len() {
+            preamble.pass(line)?;
+        } else if is_blank && self.options.skip.is_some() && !preamble.awaits_header() {
+            return Ok(false);
+        } else if is_blank && !line.is_whole {
+            return Ok(false);
+        } else if is_blank && self.options.keep_blank {
+            self.blanks += 1;
+            return Ok(true);
+        } else if !is_blank {
+            if !preamble.take(Line { text: content, ..line }, words)? {
                 return Ok(false);
             }
-            if self.options.keep_blank {
-                self.blanks += 1;
-                return Ok(true);
-            }
-        } else if let Some(at) = content.iter().position(|&byte| cells::is_binary(byte)) {
-            return Err(Error::format_at(&self.path, number, width(&line[..at]) + 1, cells::NOT_TEXT));
-        } else if !dialect::is_blank(content) {
-            if !titles.is_title(content) {
-                return Ok(false);
-            }
-            if let Some(token) = dialect::tokens(content).find(|token| token.len() > cells::MAX_CELL) {
-                let column = width(&line[..token.as_ptr().addr() - line.as_ptr().addr()]) + 1;
-                return Err(Error::format_at(&self.path, number, column, cells::too_long(token)));
-            }
-            self.note_title(number, content)?;
+            self.skipped += mem::take(&mut self.blanks);
         }
         self.skipped += 1;
         Ok(true)
-    }
-
-    fn note_title(&mut self, line: u64, title: &[u8]) -> Result<()> {
-        let new = || Seen { first_line: line, excerpt: excerpt(cells::trim(title)), count: 0 };
-        let seen = self.titles.get_or_insert_with(new);
-        seen.count += 1;
-        if seen.count > MAX_TITLES {
-            let message = format_args!(
-                "found more than {MAX_TITLES} lines of words from {} on, expected numbers; \
-                 if they are all titles, give --skip",
-                seen.excerpt
-            );
-            return Err(Error::format_at(&self.path, seen.first_line, 1, message));
-        }
-        self.skipped += mem::take(&mut self.blanks);
-        Ok(())
     }
 
     /// The length of the complete lines in hand, or `None` if the first line is longer than a piece.

@@ -11,8 +11,8 @@ pub(super) struct TextCell<'a> {
     pub text: &'a [u8],
     /// False where a comma is more likely a separator that was not detected.
     pub comma_may_be_decimal: bool,
-    /// Whether no number came before the cell.
-    pub may_be_title: bool,
+    /// What to do if the cell is no number in any spelling.
+    pub remedy: &'a dyn Fn() -> Option<String>,
     /// Gives a message the cell's place.
     pub locate: &'a dyn Fn(String) -> Fault,
 }
@@ -85,9 +85,10 @@ impl TextCell<'_> {
             (true, _, None) if !cell.contains(&b' ') => "; give --decimal comma or --decimal point",
             (_, true, None) => "; name the decimal mark with --decimal, or the separator with --separator",
             (_, true, _) => "; name the separator with --separator",
-            _ if cell.contains(&b'#') => "; a calculation failed here in the program that wrote the file",
-            _ if self.may_be_title && cell[0].is_ascii_alphabetic() => "; if this is a title, give --skip",
-            _ => "",
+            _ if cell.contains(&b'#') => {
+                "; a calculation failed here in the program that wrote the file, and --missing-as can leave it out"
+            }
+            _ => &(self.remedy)().map_or(String::new(), |remedy| format!("; {remedy}")),
         };
         format!("found {}, expected a number{advice}", excerpt(cell))
     }
@@ -111,7 +112,7 @@ pub(in crate::io) fn read_column<'a, T: Real>(
         [] => Ok(T::zeroed()),
         text => {
             let locate = &|message| Fault { line, column: 1, message };
-            let cell = TextCell { text, comma_may_be_decimal: true, may_be_title: false, locate };
+            let cell = TextCell { text, comma_may_be_decimal: true, remedy: &|| None, locate };
             Ok(cell.read(decimal, &mut marks, &mut scratch)?.unwrap_or(T::zeroed()))
         }
     };

@@ -71,7 +71,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
         None => job.text(input),
         Some(_) if args.genes == Some(Genes::Characters) || args.table.describes_cells() => {
             Err(Failure::usage(
-                "--genes characters, --dtype, --separator, --decimal and --missing do not apply to an array",
+                "--genes characters and the flags that describe a table's cells do not apply to an array",
             ))
         }
         Some(element) => match element.size() {
@@ -115,8 +115,11 @@ impl Crossing<'_> {
         }
         if table.describes_cells() {
             return Err(Failure::usage(
-                "--dtype, --separator, --decimal and --missing do not apply to --genes characters",
+                "the flags that describe a table's cells, such as --dtype, do not apply to --genes characters",
             ));
+        }
+        if genes.is_none() {
+            text::check_no_words(name, &text, table.lines_to_skip())?;
         }
         match context.time(Phase::Read, || text::characters(name, text, table.lines_to_skip()))? {
             Characters::Ascii(parents) => self.characters(parents),

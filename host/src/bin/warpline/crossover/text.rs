@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use warpline::Matrix;
-use warpline::internal::first_inexact_integer;
+use warpline::internal::{first_inexact_integer, first_row_of_words};
 use warpline::io::Separator;
 
 use crate::failure::{Failure, Result};
@@ -27,6 +27,16 @@ pub fn check_exact(path: &Path, text: &str, separator: Option<Separator>) -> Res
     let (place, advice) = (path.display(), "give --genes characters, or --genes numbers to accept that");
     Err(Failure::error(format_args!(
         "{place}:{line}: found {cell:.40}, which would change if read as a number; {advice}"
+    )))
+}
+
+/// Fails on rows of words such as `True,False`, which a cut between characters would turn into other words.
+pub fn check_no_words(path: &Path, text: &str, skip: usize) -> Result {
+    let Some((line, row)) = first_row_of_words(text, skip) else { return Ok(()) };
+    Err(Failure::error(format_args!(
+        "{}:{line}: found `{row:.40}`, whose words a cut would split; write each gene as a number, such as 1 and 0, \
+         or give --genes characters",
+        path.display()
     )))
 }
 
