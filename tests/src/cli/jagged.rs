@@ -184,7 +184,8 @@ fn results_are_keyed_by_the_names_in_the_headers() -> Outcome {
     let sandbox =
         Sandbox::with([("d/a.csv", "=low,High\n1,5\n"), ("d/b.csv", "high,=low\n-9,3\n"), ("d/c.png", "\0")]);
     let run = |flags| sandbox.run(&format!("jagged d --include *.csv --header --stats sum {flags}"));
-    run("--per column").assert_refused(&["d/b.csv", "`high`", "--use-columns"]);
+    let mixed = run("--per column");
+    assert!(mixed.status == Some(1) && mixed.stderr.contains("d/b.csv: found `high`"), "{}", mixed.stderr);
     let flags = "--per column --use-columns high,=low --missing nan --missing-as -9";
     assert_eq!(run(flags).stdout(), "column,sum\nHigh,nan\n'=low,4\n");
     let each = "file,column,sum\nd/a.csv,'=low,1\nd/a.csv,High,5\nd/b.csv,high,-9\nd/b.csv,'=low,3\n";

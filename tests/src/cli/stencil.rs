@@ -111,7 +111,7 @@ fn a_header_is_skipped_with_a_note() -> Outcome {
 
 fn a_file_of_words_and_an_unknown_format_are_refused() -> Outcome {
     let sandbox = Sandbox::with([("printed", "[[1 2]\n [3 4]]\n"), ("m", "1\n"), ("out", "good")]);
-    sandbox.run("stencil printed -o out").assert_refused(&["printed:", "expected"]);
+    sandbox.run("stencil printed -o out").assert_refused(&["printed:1", "bracket"]);
     assert_eq!(sandbox.read("out"), b"good");
     assert_eq!(sandbox.run("stencil m -o m.xlsx").status, Some(2));
     Ok(())

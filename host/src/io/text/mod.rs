@@ -19,7 +19,6 @@ mod shape;
 mod short;
 mod sniff;
 mod split;
-mod titles;
 mod value;
 mod whole;
 

@@ -83,7 +83,8 @@ impl<T: Real> Parser<'_, T> {
     fn run(&mut self) -> Result<(), Fault> {
         while self.line_start < self.piece.text.len() {
             let (at, filled) = self.plain_cells(self.line_start);
-            self.line_start = if filled && self.piece.text.get(at) == Some(&b'\n') {
+            let is_done = filled && self.piece.text.get(at) == Some(&b'\n') && !self.options.keep_padding;
+            self.line_start = if is_done {
                 self.end_line(true);
                 at + 1
             } else {
@@ -205,7 +206,9 @@ impl<T: Real> Parser<'_, T> {
                 self.fill_holes(&mut holes)?;
                 self.cell(end - cells::trim_start(padded).len()..end)?;
                 filled = true;
-            } else if separator != Separator::Blank || !cells::trim(padded).is_empty() {
+            } else if separator == Separator::Blank && cells::trim(padded).is_empty() {
+                // A run of blanks encloses no cell.
+            } else if at == self.line_start || separator.separates(text[at - 1]) {
                 holes.add(at);
             }
             at = end;

@@ -82,7 +82,8 @@ impl<'a> Splitter<'a> {
         };
         let mut preamble = Preamble::new(path, options);
         let head = splitter.skip_leading_lines(&mut preamble)?;
-        (splitter.separator, splitter.layout) = (head.separator.or(preamble.separator), head.layout.clone().map(Arc::new));
+        (splitter.separator, splitter.layout) =
+            (head.separator.or(preamble.separator), head.layout.clone().map(Arc::new));
         let lines = splitter.skipped;
         Ok((splitter, Head { lines, ..head }))
     }

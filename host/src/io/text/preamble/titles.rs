@@ -1,8 +1,8 @@
 //! Checks that the lines which were taken for titles hold no data, and finds the header among them.
 
-use super::columns::Layout;
-use super::shape::{self, Shape};
-use super::{Options, Separator, cells, record};
+use crate::io::text::columns::Layout;
+use crate::io::text::shape::{self, Shape};
+use crate::io::text::{Options, Separator, cells, record};
 
 /// A line above the data.
 pub(super) struct Title {
@@ -111,7 +111,7 @@ fn is_a_row_among_titles(shapes: &[Shape], at: usize) -> bool {
     let is_table_of_words =
         line.is_separated && at > 0 && is_as_wide(&shapes[at - 1]) && below.is_some_and(is_as_wide);
     let is_title = if is_above_header(shapes, at) {
-        !line.starts_with_figure() && !(line.is_separated && shapes.last().is_some_and(is_as_wide))
+        !line.starts_with_figure() && !(line.is_separated && shapes[shapes.len() - 1].width() <= line.width())
     } else {
         line.is_phrase() && line.ends_in_word() && shapes.iter().filter(|other| other.has_data()).count() == 1
     };

@@ -1,14 +1,16 @@
 //! Follows the lines above a table's data, and settles what they say about it.
 
+mod check;
+mod header;
+mod titles;
+
 use std::path::Path;
 
-use super::advice::BadRow;
+use self::titles::{HEADER_LINES, Title, Titles};
 use super::columns::{self, Choice, Layout, name_of};
 use super::dialect::{self, WordCount};
 use super::encoding::{excerpt, width};
-use super::shape::{self, Shape};
-use super::titles::{HEADER_LINES, Title, Titles};
-use super::{Options, Separator, cells, record};
+use super::{Options, Separator, cells, record, shape};
 use crate::error::{Error, Result};
 use crate::io::Note;
 
@@ -192,174 +194,14 @@ impl<'a> Preamble<'a> {
                     chosen.is_empty() && (self.named.is_some() || shape::is_numeric(line.text, options));
                 !lacks_them && !chosen.iter().any(is_value)
             }
-            None => words.is_title(line.text) && self.labels_in(line, self.separator_of(line.text)).is_none(),
+            None => {
+                // A label's words do not count.
+                let is_labelled = || self.labels_in(line, self.separator_of(line.text)).is_some();
+                words.is_title(line.text)
+                    && !(dialect::tokens(line.text).any(shape::is_number) && is_labelled())
+            }
         };
         Ok(is_title || options.skip.is_none() && self.is_header_of_numbers(line, layout)?)
-    }
-
-    /// Whether a line of numbers names the columns. If it only may, that is an error.
-    fn is_header_of_numbers(&self, line: Line, layout: Option<Layout>) -> Result<bool> {
-        let may_be = layout.is_some() || line.text.first().is_some_and(|byte| b"\",;\t|".contains(byte));
-        if !may_be || self.named.is_some() {
-            return Ok(false);
-        }
-        let separator = self.separator_of(line.text);
-        let row = record::cells_of(line.text, separator);
-        let next = record::filled(line.rest, separator).next();
-        let below = record::cells_of(next.unwrap_or_default(), separator);
-        let (cells, under) = match &layout {
-            Some(layout) => (layout.pick(&row), layout.pick(&below)),
-            None => (row.clone(), below.clone()),
-        };
-        let last_width = self.titles.last().map(|title| record::cells_of(&title.text, separator).len());
-        let is_below_header = last_width == Some(row.len()) || self.labels_in(line, separator).is_some();
-        if let [_, names @ ..] = &row[..]
-            && !is_below_header
-            && shape::has_corner(&row, if line.is_whole { &below } else { names })
-        {
-            let (label, values) = (below.first().copied().unwrap_or(b"0"), below.get(1..).unwrap_or_default());
-            let is_named = !shape::is_number(label) && !self.options.means_missing(label);
-            let is_counted = shape::is_counting(names) && (label == b"0" || names.len() > 2);
-            if is_named
-                || is_counted
-                || shape::is_years(names, values)
-                || shape::is_quoted_over_bare(names, values)
-            {
-                return Ok(true);
-            }
-        }
-        if shape::lacks_corner(&row, &below) {
-            return Ok(true);
-        }
-        let is_phrase = separator == Separator::Blank
-            && Shape::of(line.text, separator, self.options).is_phrase()
-            && next.is_some_and(|next| below.len() != row.len() || shape::is_numeric(next, self.options));
-        let is_years = !is_below_header && shape::is_years(&cells, &under);
-        if !(shape::is_quoted_over_bare(&cells, &under) || layout.is_some() && (is_years || is_phrase)) {
-            return Ok(false);
-        }
-        if self.options.header && !is_below_header {
-            return Ok(true);
-        }
-        let (found, number) = (excerpt(line.text), line.number);
-        let message = format_args!(
-            "found {found}, which could be a header or a row; give --skip {number} for a header, or --skip {}",
-            number - 1
-        );
-        Err(self.refusal(number, message))
-    }
-
-    /// The lines among which the header is.
-    fn candidates(&self) -> &[Title] {
-        if self.titles.is_empty() { &self.skipped } else { &self.titles }
-    }
-
-    /// If the header shows that `row` starts with a label: the header, and whether it has a cell for the labels.
-    fn labels_in(&self, row: Line, separator: Separator) -> Option<(&Title, bool)> {
-        let lines = self.candidates();
-        let last = lines.last()?;
-        // A label may hold other separators, so the one that follows the header's empty cell counts.
-        let separator = self.separator.or(dialect::leading(&last.text)).unwrap_or(separator);
-        let (header, cells) =
-            (record::cells_of(&last.text, separator), record::cells_of(row.text, separator));
-        if last.is_whole && row.is_whole && shape::lacks_corner(&header, &cells) {
-            return Some((last, false));
-        }
-        let above = lines.len().checked_sub(2).map(|at| record::cells_of(&lines[at].text, separator));
-        let is_units =
-            above.is_some_and(|above| above.len() == header.len() && !cells::content(above[0]).is_empty());
-        let is_data = self.titles.is_empty()
-            && header.iter().skip(1).all(|cell| shape::is_number(cell))
-            && !(header.len() > 1
-                && (shape::is_counting(&header[1..]) || shape::is_years(&header[1..], &[])));
-        let splits = row.text.contains(&separator.byte());
-        let fits = splits && (header.len() >= cells.len() || !last.is_whole);
-        (shape::has_corner(&header, &cells) && fits && !is_units && !is_data).then_some((last, true))
-    }
-
-    /// Fails if the chosen names were not found, or if a title could be a row.
-    fn check(&self, row: Option<Line>, separator: Separator) -> Result<()> {
-        let layout = self.layout();
-        if layout.is_none() && !self.options.columns.is_empty() {
-            return self.missing_name(separator).map_or(Ok(()), Err);
-        }
-        // Above the line with the names, only a full row of the table is in doubt.
-        let first = self
-            .named
-            .as_ref()
-            .map_or(0, |(header, _)| self.titles.partition_point(|t| t.number < header.number));
-        let is_row = |title: &&Title| {
-            let (cells, layout) = (record::cells_of(&title.text, separator), layout.as_ref().unwrap());
-            cells.len() == layout.width
-                && cells.len() > 2
-                && layout.pick(&cells).into_iter().all(shape::is_number)
-        };
-        let lines = &self.titles[first..];
-        let titles = Titles { lines, row: row.map(|row| row.text), separator, options: self.options };
-        let is_known = |title: &&Title| {
-            self.named.as_ref().is_some_and(|(header, _)| header.number == title.number)
-                || self.options.header
-                    && row.is_some()
-                    && titles.header().is_some_and(|h| h.number == title.number)
-                || row
-                    .and_then(|row| self.labels_in(row, separator))
-                    .is_some_and(|(h, _)| h.number == title.number)
-        };
-        let doubtful = self.titles[..first].iter().find(is_row);
-        let doubtful = doubtful.or_else(|| titles.doubtful(layout.as_ref()).find(|title| !is_known(title)));
-        let Some(title) = doubtful else { return Ok(()) };
-
-        let cells = record::cells_of(&title.text, separator);
-        let chosen = layout.map_or(cells.clone(), |layout| layout.pick(&cells));
-        let odd =
-            chosen.into_iter().map(cells::content).find(|cell| !cell.is_empty() && !shape::is_number(cell));
-        let next = self.titles.iter().find(|next| next.number > title.number).map(|next| &next.text[..]);
-        let text = [&title.text[..], next.or(row.map(|row| row.text)).unwrap_or_default()].join(&b'\n');
-        let skip = row.map(|row| row.number - 1);
-        let remedy = match odd {
-            Some(odd) => BadRow { text: &text, separator, skip, options: self.options }.remedy(odd),
-            None => format!("if the data starts below the header, give --skip {}", title.number),
-        };
-        let found = excerpt(cells::trim(&title.text));
-        Err(self.refusal(title.number, format_args!("found {found}, which could be a row of data; {remedy}")))
-    }
-
-    /// The error for a file without the chosen names, unless the file is empty.
-    fn missing_name(&self, separator: Separator) -> Option<Error> {
-        let names =
-            |title: &Title| Vec::from_iter(record::cells_of(&title.text, separator).into_iter().map(name_of));
-        let lacking = |title: &Title| {
-            let (names, wanted) = (names(title), self.options.columns.iter().filter_map(Choice::name));
-            Vec::from_iter(wanted.filter(|wanted| columns::columns_named(wanted, &names).is_empty()))
-        };
-        let lines = self.skipped.iter().chain(&self.titles).take(20);
-        let closest = lines.min_by_key(|title| (lacking(title).len(), usize::MAX - names(title).len()))?;
-        let mut shown: Vec<_> = names(closest).iter().take(13).map(|name| excerpt(name.as_bytes())).collect();
-        shown.iter_mut().skip(12).for_each(|last| *last = "...".into());
-        let message = format_args!(
-            "found no column {} in {}; give --use-columns names from the header, or numbers from 0",
-            excerpt(lacking(closest).first()?.as_bytes()),
-            shown.join(", ")
-        );
-        Some(self.refusal(closest.number, message))
-    }
-
-    /// Fails if a header of one cell stands above lines that could each be one number with a decimal comma.
-    fn check_lone_column(&self, row: Line) -> Result<()> {
-        let Some(header) = self.titles.last().filter(|header| header.number + 1 == row.number) else {
-            return Ok(());
-        };
-        let is_open =
-            self.separator.is_none() || self.options.separator.is_none() && !self.options.columns.is_empty();
-        let is_one_name = record::cells_of(&header.text, Separator::Comma).len() == 1
-            && !header.text.contains(&b',')
-            && dialect::tokens(&header.text).filter(|token| token[0].is_ascii_alphanumeric()).count() < 4;
-        if !is_open || !is_one_name || self.options.decimal.is_some() {
-            return Ok(());
-        }
-        let lines = [row.text, row.rest].join(&b'\n');
-        let Some((index, found)) = dialect::lone_decimal_comma(&lines, true) else { return Ok(()) };
-        Err(self.refusal(row.number + index, dialect::one_or_two(found)))
     }
 
     /// Settles the file, whose first row is `row`. The head's `lines` are left to the caller.
