@@ -50,7 +50,7 @@ def bind_cub(name: str, *arguments: Argument) -> Work:
 
 
 def bind_kernel(code: bytes, name: str, grid: Shape, block: Shape, *arguments: Argument) -> Work:
-    """A launch of a kernel in `code`, which is PTX or machine code. No parameter may exceed 8 bytes."""
+    """A launch of a kernel in `code`, PTX or machine code. Only the last parameter may exceed 8 bytes."""
     kernel = np.zeros(1, np.uint64)
     bind("load_kernel", kernel, *(np.frombuffer(text + b"\0", np.uint8) for text in (code, name.encode())))()
     words = np.array([_word(argument).value for argument in arguments], np.uint64)

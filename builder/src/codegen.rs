@@ -8,12 +8,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::cargo::TARGET;
 use crate::ir::{self, Archive, Module};
 use crate::options::Options;
 use crate::toolchain::Toolchain;
 use crate::{Error, script};
 
 const PASSES: &str = "globaldce,default<O3>,globaldce";
+/// Makes a plain loop of a `for` loop, which starts as two branches: one makes an `Option`, and one tests it. In that
+/// form it is neither unrolled nor simplified. Barriers and shuffles are convergent, and are not copied.
+const STRAIGHTEN: &str = "always-inline,cgscc(inline,function(sroa,early-cse,jump-threading))";
 /// As for rustc: small arrays stay in registers only if the loops over them are unrolled.
 const UNROLL: &str = "--unroll-threshold=2000";
 
@@ -37,12 +41,19 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Optio
     let is_unoptimised = ir::is_unoptimised(&module);
     let warnings = ir::prepare(&mut module, &archive, &helpers, options);
     warnings.map_err(|problem| steps.failed(problem))?.iter().for_each(|warning| script::warn(warning));
-    steps.optimise(&module, PASSES, is_unoptimised.then_some(UNROLL))?;
+    if is_unoptimised {
+        // LLVM threads no jumps for a GPU, so this step names no target.
+        steps.optimise(&module, STRAIGHTEN, &["--mtriple=unknown"])?;
+        let target = format!("--mtriple={TARGET}");
+        steps.optimise(&Module::parse(&steps.print()?), PASSES, &[UNROLL, &target])?;
+    } else {
+        steps.optimise(&module, PASSES, &[])?;
+    }
 
     let mut module = Module::parse(&steps.print()?);
     // LLVM's text loses the order of each value's uses, which sways the PTX. So the bitcode stays if it can.
     if ir::finish(&mut module, options).map_err(|problem| steps.failed(problem))? {
-        steps.optimise(&module, "always-inline", None)?;
+        steps.optimise(&module, "always-inline", &[])?;
     }
     if let Some(path) = &options.ir_path {
         fs::write(path, steps.print()?).map_err(Error::io(path))?;
@@ -103,10 +114,10 @@ impl Steps<'_> {
         Ok(Module::parse(&self.run(opt.args((!options.line_info).then_some("--strip-debug")))?))
     }
 
-    fn optimise(&self, module: &Module, passes: &str, flag: Option<&str>) -> Result<(), Error> {
+    fn optimise(&self, module: &Module, passes: &str, flags: &[&str]) -> Result<(), Error> {
         self.write("edited.ll", &module.to_string())?;
         let arguments = ["--passes", passes, "edited.ll", "-o", "optimised.bc"];
-        self.run(self.toolchain.llvm("opt").args(flag).args(arguments)).map(drop)
+        self.run(self.toolchain.llvm("opt").args(flags).args(arguments)).map(drop)
     }
 
     /// The optimised module, as text.

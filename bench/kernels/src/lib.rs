@@ -12,11 +12,11 @@ const BODIES: usize = 256;
 
 /// Writes each body's acceleration. A body is a position and a mass, and their number is a multiple of the tile's.
 #[kernel]
-pub fn nbody(bodies: Slice<[f32; 4]>, accelerations: SliceMut<[f32; 4]>) {
+pub fn nbody(bodies: &[[f32; 4]], accelerations: SliceMut<[f32; 4]>) {
     let (tile, own) = (shared_array![[f32; 4]; BODIES], thread::thread_idx_x() as usize);
-    let ([x, y, z, _], mut sum) = (bodies.read(thread::index_1d()), [0.0; 4]);
+    let ([x, y, z, _], mut sum) = (bodies[thread::index_1d()], [0.0; 4]);
     for start in (0..bodies.len()).step_by(BODIES) {
-        tile.write(own, bodies.read(start + own));
+        tile.write(own, bodies[start + own]);
         thread::sync_threads();
         for other in tile {
             let (dx, dy, dz) = (other[0] - x, other[1] - y, other[2] - z);

@@ -18,7 +18,7 @@ const ALWAYS: &[&str] = &[
 /// and rustc's linker cannot make it. So a program of the toolchain stands in, which only prints its version.
 const NO_LINKER: &[&str] = &["-Clinker=llvm-ar", "-Clinker-flavor=llbc", "-Zpre-link-arg=--version"];
 
-/// For the kernel crate alone, where generic and inlined code ends up. They would slow the build of `core`.
+/// For a family's crate alone, where generic and inlined code ends up. They would slow the build of `core`.
 const THRESHOLDS: &[&str] = &[
     // Small arrays stay in registers only if the loops over them are unrolled.
     "-Cllvm-args=-unroll-threshold=2000",
@@ -30,12 +30,17 @@ const THRESHOLDS: &[&str] = &[
 const NO_STD: &[&str] =
     &["-Zcrate-attr=no_std", "-Zcrate-attr=allow(unused_attributes, clippy::duplicated_attributes)"];
 
-/// Leaves the conversions of `half` and `libm` as functions, which `codegen` replaces before it optimises.
+/// Leaves the optimising to `codegen`, which first replaces the functions of `half` and `libm` and straightens loops.
 /// It then optimises only what the kernels reach.
 const UNOPTIMISED: &str = "-Cno-prepopulate-passes";
 /// The same for rustc's own passes over the kernel crate. Without GVN, it also does not fold reads of the immutable
 /// statics that the host may set in constant memory.
 const AS_WRITTEN: &[&str] = &["-Zinline-mir=no", "-Zmir-enable-passes=-JumpThreading,-GVN"];
+
+/// Whether these are warpline's own kernels, which are tuned to what rustc's optimiser makes of them.
+fn is_family(builder: &Builder) -> bool {
+    builder.cfgs.iter().any(|cfg| cfg.starts_with("warpline_family="))
+}
 
 /// Whether the crate follows rust-cuda's rules: it has `alloc`, and is `no_std` without saying so.
 fn is_rust_cuda(builder: &Builder, graph: &Graph) -> bool {
@@ -64,7 +69,7 @@ pub fn every_crate(builder: &Builder, graph: &Graph, arch: NvvmArch) -> Vec<Stri
     if is_rust_cuda(builder, graph) {
         flags.extend(NO_STD);
     }
-    if graph.holds("half") {
+    if !is_family(builder) {
         flags.push(UNOPTIMISED);
     }
     flags.push(match builder.options.panic_messages {
@@ -80,9 +85,9 @@ pub fn every_crate(builder: &Builder, graph: &Graph, arch: NvvmArch) -> Vec<Stri
 }
 
 /// rustc's flags for the kernel crate alone.
-pub fn kernel_crate(builder: &Builder, graph: &Graph) -> Vec<String> {
+pub fn kernel_crate(builder: &Builder) -> Vec<String> {
     let mut flags: Vec<_> = builder.cfgs.iter().map(|cfg| format!("--cfg={cfg}")).collect();
-    let optimising = if graph.holds("half") { AS_WRITTEN } else { THRESHOLDS };
+    let optimising = if is_family(builder) { THRESHOLDS } else { AS_WRITTEN };
     flags.extend(optimising.iter().map(|&flag| flag.into()));
     flags
 }
@@ -91,15 +96,4 @@ pub fn kernel_crate(builder: &Builder, graph: &Graph) -> Vec<String> {
 pub fn known_cfgs() -> [String; 2] {
     let features: Vec<_> = NvvmArch::ALL.iter().map(|arch| format!("\"{arch}\"")).collect();
     [format!("cfg(target_feature, values({}))", features.join(", ")), "cfg(warpline_panic_messages)".into()]
-}
-
-#[test]
-fn only_half_on_the_gpu_leaves_the_crates_unoptimised() {
-    let flags = |platform| {
-        let json =
-            format!(r#"{{"units": [{{"pkg_id": "path+file:///half#2.4.0", "platform": {platform}}}]}}"#);
-        every_crate(&Builder::new("kernels"), &Graph::parse(&json).unwrap(), NvvmArch::default())
-    };
-    assert!(flags("\"nvptx64-nvidia-cuda\"").contains(&UNOPTIMISED.into()));
-    assert!(!flags("null").contains(&UNOPTIMISED.into()));
 }

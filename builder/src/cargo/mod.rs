@@ -68,7 +68,7 @@ impl<'a> Cargo<'a> {
             .args(flags::cargo(self.builder, &graph))
             .arg("--message-format=json")
             .args(arguments)
-            .args(flags::kernel_crate(self.builder, &graph));
+            .args(flags::kernel_crate(self.builder));
         let output = run(command)?;
         let messages = Messages::parse(&String::from_utf8_lossy(&output.stdout));
         for diagnostic in messages.diagnostics() {

@@ -15,6 +15,7 @@ mod module;
 mod names;
 mod routines;
 mod spaces;
+mod stack;
 mod text;
 
 pub use archive::Archive;
@@ -76,7 +77,7 @@ pub fn prepare(
 /// Makes the edits that follow optimisation. Returns whether there were any, or why there can be no PTX.
 pub fn finish(module: &mut Module, options: &Options) -> Result<bool, String> {
     checks::check(module)?;
-    Ok(floats::choose_divisions(module, options) | atomics::mend(module))
+    Ok(floats::choose_divisions(module, options) | atomics::mend(module) | stack::reserve(module))
 }
 
 /// The number in a name such as `sm_90a`.

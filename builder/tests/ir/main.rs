@@ -105,11 +105,23 @@ fn atomics_keep_their_orderings_and_work_on_the_stack() {
 #[ignore = "needs the PTX toolchain"]
 fn formatting_uses_the_drivers_functions_and_keeps_its_strings() {
     let ptx = plain(include_str!("kernels/format.rs"));
-    ptx.has(&[") vprintf", ") malloc", ".func free", ".func __assertfail"]);
+    ptx.has(&[") vprintf", ") malloc", ".func free", ".func __assertfail", "call warpline_stack_"]);
     for word in ["@llvm.used frem #0", "warpline_entry a::b"] {
         ptx.has(&[&word.bytes().map(|byte| byte.to_string()).collect::<Vec<_>>().join(", ")]);
     }
     assert!(ptx.0.len() < 300_000, "{} bytes", ptx.0.len());
+}
+
+#[test]
+#[ignore = "needs the PTX toolchain"]
+fn a_for_loop_over_an_adapter_is_unrolled() {
+    let source = "kernels! { fn total(from: *const [f32; 4], to: *mut f32) {
+                      let mut sum = 0.0;
+                      for [a, b, ..] in (0..12).map(|i| from.add(i).read_volatile()) { sum += a * b; }
+                      *to = sum;
+                  } }";
+    let ptx = plain(source).kernel("total");
+    assert_eq!((ptx.instructions(&["mul."]).len(), ptx.instructions(&["bra"]).len()), (12, 0));
 }
 
 #[test]
