@@ -68,12 +68,13 @@ pub fn ptx(toolchain: &Toolchain, folder: &Path, archive: &Path, options: &Optio
         ]))
     };
     // LLVM takes the oldest PTX that the architecture has, in which a static cannot hold an unaligned pointer.
-    match write(None) {
+    let ptx = match write(None) {
         Err(error) if error.to_string().contains("at least PTX ISA version 7.1") => {
             write(Some("--mattr=+ptx71"))
         }
         result => result,
-    }
+    };
+    ptx.map(ir::with_version)
 }
 
 struct Steps<'a> {

@@ -18,6 +18,7 @@ mod spaces;
 mod stack;
 mod text;
 
+pub use self::stack::with_version;
 pub use archive::Archive;
 pub use checks::WRITES_CONSTANT;
 pub use inlining::is_unoptimised;

@@ -1,8 +1,11 @@
 //! Gives a kernel the stack for its calls through pointers, as formatting makes them.
 //!
-//! ptxas sizes a kernel's stack from its direct calls. For the others the driver allows 1 KiB, and printing a float
-//! takes three. That limit belongs to the host, which may be any binding. So such a kernel gets a direct call, which
-//! never happens, of a function with a large frame.
+//! Where calls may recurse, as those through pointers may, ptxas counts only the kernel's own frame, and the driver
+//! allows 1 KiB in all. Printing a float takes four. That limit belongs to the host, which may be any binding. So such
+//! a kernel gets an array in its own frame, and points the stack at it.
+//!
+//! PTX promises `stackrestore` only for a value from `stacksave`. That value is an address in local memory, and ptxas
+//! gives a kernel with either instruction a frame pointer. The GPU tests of formatting check that this still holds.
 
 use super::module::{Function, Module};
 use super::text::{self, Instruction};
@@ -23,24 +26,22 @@ pub fn reserve(module: &mut Module) -> bool {
         }
     }
     for &(index, bytes) in &needs {
-        // The function could call itself, or ptxas would inline it and the kernel would use the frame up.
-        let function = format!(
-            "module asm \".func warpline_stack_{bytes}() {{ .local .b8 frame[{bytes}]; .reg .b32 at, lane; \
-             .reg .pred never; mov.u32 at, frame; mov.u32 lane, %laneid; add.u32 at, at, lane; \
-             st.local.u8 [at], lane; setp.eq.u32 never, lane, 99; @never call warpline_stack_{bytes}; ret; }}\""
-        );
-        if !module.head.contains(&function) {
-            module.head.push(function);
-        }
-        // Every GPU has a multiprocessor, but ptxas does not rely on that.
         let call = format!(
-            "  call void asm sideeffect \"{{ .reg .b32 count; .reg .pred never; mov.u32 count, %nsmid; \
-             setp.eq.u32 never, count, 0; @never call warpline_stack_{bytes}; }}\", \"\"()"
+            "  call void asm sideeffect \"{{ .local .align 16 .b8 warpline_stack[{bytes}]; .reg .b32 top; \
+             mov.u32 top, warpline_stack; add.u32 top, top, {bytes}; stackrestore.u32 top; }}\", \"\"()"
         );
         let body = &mut module.functions[index].body;
         body.insert(body.iter().position(|line| line.starts_with(' ')).unwrap_or(0), call);
     }
     !needs.is_empty()
+}
+
+/// `ptx`, with a version that has `stackrestore` if it needs one.
+pub fn with_version(ptx: String) -> String {
+    let version = ptx.lines().find(|line| line.starts_with(".version ")).unwrap_or_default();
+    let is_old = version.starts_with(".version 6.")
+        || [".version 7.0", ".version 7.1", ".version 7.2"].contains(&version);
+    if is_old && ptx.contains("stackrestore.u32 ") { ptx.replacen(version, ".version 7.3", 1) } else { ptx }
 }
 
 fn is_indirect_call(line: &str) -> bool {
@@ -65,5 +66,5 @@ fn only_a_kernel_that_calls_through_a_pointer_gets_a_reserve() {
     );
     assert!(reserve(&mut module));
     assert_eq!(module.functions[0].body.len(), 2);
-    assert!(module.functions[1].body[1].contains("call warpline_stack_5120;"));
+    assert!(module.functions[1].body[1].contains("warpline_stack[5120];"));
 }

@@ -105,7 +105,7 @@ fn atomics_keep_their_orderings_and_work_on_the_stack() {
 #[ignore = "needs the PTX toolchain"]
 fn formatting_uses_the_drivers_functions_and_keeps_its_strings() {
     let ptx = plain(include_str!("kernels/format.rs"));
-    ptx.has(&[") vprintf", ") malloc", ".func free", ".func __assertfail", "call warpline_stack_"]);
+    ptx.has(&[") vprintf", ") malloc", ".func free", ".func __assertfail", "stackrestore", ".version 7.3"]);
     for word in ["@llvm.used frem #0", "warpline_entry a::b"] {
         ptx.has(&[&word.bytes().map(|byte| byte.to_string()).collect::<Vec<_>>().join(", ")]);
     }
