@@ -29,6 +29,7 @@ mod ir;
 mod link;
 mod loops;
 mod options;
+mod parameters;
 mod rust_cuda;
 mod script;
 mod toolchain;

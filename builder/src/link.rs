@@ -6,7 +6,7 @@ mod limits;
 
 use std::fmt::Write;
 
-use crate::loops;
+use crate::{loops, parameters};
 
 const SHARED: &str = "warpline_shared_";
 const SITE: &str = "warpline_site";
@@ -31,6 +31,7 @@ pub fn finish(raw: &str) -> Result<String, String> {
     let arrays = shared_arrays(raw);
     let renamed =
         arrays.iter().fold(raw.to_owned(), |ptx, array| ptx.replace(array.mark, &format!("{};", array.name)));
+    let renamed = parameters::read_first(&renamed);
     let lines = loops::place_pragmas(&without_noise(&renamed));
     let mut ptx = String::with_capacity(raw.len());
     let mut in_signature = false;

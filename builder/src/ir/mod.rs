@@ -18,12 +18,12 @@ mod spaces;
 mod stack;
 mod text;
 
-pub use self::stack::with_version;
 pub use archive::Archive;
 pub use checks::WRITES_CONSTANT;
 pub use inlining::is_unoptimised;
 pub use module::Module;
 pub use names::readable;
+pub use stack::with_version;
 
 use crate::options::Options;
 

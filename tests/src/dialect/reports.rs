@@ -43,7 +43,7 @@ fn check(test: &str, device: &Device, ptx: &'static str) -> Outcome {
     let has_messages = ptx != PLAIN || ptx.is_empty();
     let cases = [
         ["100%d of [3, 4] from 17\n", "test result: ok", ""],
-        failure("values[0] + 1 == 7 (left: 4, right: 7)"),
+        failure("[0] + 1 == 7 (left: 4, right: 7)"),
         if has_messages { failure("the len is 2 but the index is 9") } else { unexplained },
         if has_messages { failure("no way 3") } else { unexplained },
     ];
