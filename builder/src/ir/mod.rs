@@ -15,6 +15,7 @@ mod module;
 mod names;
 mod routines;
 mod spaces;
+mod stack;
 mod text;
 
 pub use archive::Archive;
@@ -22,6 +23,7 @@ pub use checks::WRITES_CONSTANT;
 pub use inlining::is_unoptimised;
 pub use module::Module;
 pub use names::readable;
+pub use stack::with_version;
 
 use crate::options::Options;
 
@@ -76,7 +78,7 @@ pub fn prepare(
 /// Makes the edits that follow optimisation. Returns whether there were any, or why there can be no PTX.
 pub fn finish(module: &mut Module, options: &Options) -> Result<bool, String> {
     checks::check(module)?;
-    Ok(floats::choose_divisions(module, options) | atomics::mend(module))
+    Ok(floats::choose_divisions(module, options) | atomics::mend(module) | stack::reserve(module))
 }
 
 /// The number in a name such as `sm_90a`.
