@@ -3,7 +3,7 @@
 //! | to | use |
 //! | --- | --- |
 //! | read numbers from text, `.npy` and packed `.npz` files, and from folders of them | [`TableReader`] |
-//! | read a forest from Newick, JSON or a parent table | [`TreeReader`] |
+//! | read a forest from Newick, NEXUS, JSON or a parent table | [`TreeReader`] |
 //! | write a matrix for `numpy.load` | [`write_npy`] |
 //! | write many files' rows into one | [`write_packed`] |
 //! | move the elements of a `.npy` of any type, unconverted | [`read_npy_bits`], [`write_npy_bits`] |

@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
             text_that_belies_its_byte_order_mark_is_refused,
             an_empty_file_is_an_empty_forest,
             newick_in_all_its_forms,
+            what_newick_joins_or_passes_over_gets_a_note,
             bad_newick_is_refused_with_the_place_and_the_cause,
             json_in_all_its_forms,
             bad_json_is_refused_with_the_place_and_the_cause,
@@ -28,17 +29,17 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-fn read_with(reader: TreeReader, content: impl AsRef<[u8]>) -> Result<(Tree<f64>, Vec<String>)> {
+pub(super) fn read_with(reader: TreeReader, content: impl AsRef<[u8]>) -> Result<(Tree<f64>, Vec<String>)> {
     let (tree, notes) = reader.read(Input::stream("t", std::io::Cursor::new(content.as_ref().to_vec())))?;
     Ok((tree, notes.iter().map(ToString::to_string).collect()))
 }
 
-fn read(content: impl AsRef<[u8]>) -> Tree<f64> {
+pub(super) fn read(content: impl AsRef<[u8]>) -> Tree<f64> {
     read_with(TreeReader::new(), content).unwrap().0
 }
 
 /// Each node as `name<parent=value`.
-fn outline(tree: &Tree<f64>) -> String {
+pub(super) fn outline(tree: &Tree<f64>) -> String {
     let describe = |node: u32| {
         let parent = tree.parent(node).map(|parent| format!("<{parent}")).unwrap_or_default();
         format!("{}{parent}={}", tree.name(node), tree.values()[node as usize])
@@ -47,9 +48,15 @@ fn outline(tree: &Tree<f64>) -> String {
 }
 
 #[track_caller]
-fn assert_refused(cases: &[(&str, &str, &str)]) {
+pub(super) fn assert_refused(cases: &[(&str, &str, &str)]) {
+    assert_refused_by(TreeReader::new(), cases);
+}
+
+/// Each case is a file, the place of its fault, and a part of the message.
+#[track_caller]
+pub(super) fn assert_refused_by(reader: TreeReader, cases: &[(&str, &str, &str)]) {
     for (content, place, cause) in cases {
-        let error = read_with(TreeReader::new(), content).expect_err(content).to_string();
+        let error = read_with(reader.clone(), content).expect_err(content).to_string();
         assert!(
             error.starts_with(&format!("t:{place}: ")) && error.contains(cause),
             "{content:?} gave: {error}"
@@ -58,17 +65,20 @@ fn assert_refused(cases: &[(&str, &str, &str)]) {
     }
 }
 
-const SAMPLE: &str = "tête=0 x<0=1.5 a<1=2 b<0=-0.25";
+pub(super) const SAMPLE: &str = "tête=0 x<0=1.5 a<1=2 b<0=-0.25";
 const NEWICK: &str = "((a:2)x:1.5,\nb:-2.5e-1)tête;\n";
 const JSON: &str = r#"{"name": "tête", "children": [
     {"children": [{"name": "a", "size": 2}], "value": 1.5, "name": "x"},
     {"name": "b", "value": -25e-2, "children": []}]}"#;
 const TABLE: &str = "id,parent,value\na,x,2\ntête,,\nx,tête,1.5\nb,tête,-0.25\n";
+const NEXUS: &str =
+    "#NEXUS\nbegin trees;\ntranslate 1 a,\n2 'b';\ntree t = ((1:2)x:1.5,2:-0.25)tête;\nend;\n";
+const RECORDS: &str = r#"[{"id": "a", "parent": "x", "size": 2}, {"id": "tête"},
+    {"id": "x", "parent": "tête", "value": 1.5}, {"id": "b", "parent": "tête", "value": -0.25}]"#;
+const FORMATS: [&str; 5] = [NEWICK, NEXUS, JSON, RECORDS, TABLE];
 
 fn every_format_in_every_encoding_and_line_ending_gives_the_same_tree() -> Outcome {
-    for (text, ending) in
-        [NEWICK, JSON, TABLE].into_iter().flat_map(|text| ["\n", "\r\n", "\r"].map(|e| (text, e)))
-    {
+    for (text, ending) in FORMATS.into_iter().flat_map(|text| ["\n", "\r\n", "\r"].map(|e| (text, e))) {
         let text = text.replace('\n', ending);
         let marked = format!("\u{feff}{text}");
         let encodings: [Vec<u8>; 6] = [
@@ -114,9 +124,28 @@ fn newick_in_all_its_forms() -> Outcome {
         ("( Homo sapiens : 1 ,\n\tPan:)95:0;", "95=0 Homo sapiens<0=1 Pan<0=0"),
         ("(1:1,2:2,'3');", "=0 1<0=1 2<0=2 3<0=0"),
         ("(x,id,parent,y);", "=0 x<0=0 id<0=0 parent<0=0 y<0=0"),
+        (r"('ka\'u':1,'o\'o\'':2,'it''s');", "=0 ka'u<0=1 o'o'<0=2 it's<0=0"),
+        (r#"("5\" nail":1);"#, "=0 5\" nail<0=1"),
+        (r"('a\',b':1,'c\',d':2);", "=0 a',b<0=1 c',d<0=2"),
+        (r"('C:\':1,'D:\':2);", r"=0 C:\<0=1 D:\<0=2"),
+        ("(al\r\nd\r\ner:1.\r\n25,Homo \nsapiens\n:2\n)ro\not\n;", "root=0 alder<0=1.25 Homo sapiens<0=2"),
+        ("((a:1:,b:2::)x:3:90:0.6,c::7,d:4[x]:[y]1);", "=0 x<0=3 a<1=1 b<1=2 c<0=0 d<0=4"),
     ] {
         assert_eq!(outline(&read(text)), expected, "{text}");
     }
+    Ok(())
+}
+
+fn what_newick_joins_or_passes_over_gets_a_note() -> Outcome {
+    for (text, note) in [
+        ("(a,\nbir\nch);", "t:2: joined a name"),
+        ("(a:1,\nb:2:90);", "t:2: ignored the `:` fields"),
+        ("((a)#H1,\n(#H1,b));", "t:1: this marks a node of a network"),
+    ] {
+        let (_, notes) = read_with(TreeReader::new(), text)?;
+        assert!(notes.len() == 1 && notes[0].starts_with(note), "{notes:?}");
+    }
+    assert_eq!(read_with(TreeReader::new(), "(\na#H1:1\n,\nb\n)\nr\n;\n")?.1, [""; 0]);
     Ok(())
 }
 
@@ -127,7 +156,11 @@ fn bad_newick_is_refused_with_the_place_and_the_cause() -> Outcome {
         ("(é,b));", "1:6", "closes nothing"),
         ("(a,b)", "1:6", "expected the `;`"),
         ("(a,b),c;", "1:6", "expected the `;`"),
-        ("(a\r\nb);", "2:1", "found `b`"),
+        ("(a\r\n b);", "2:2", "found `b`"),
+        ("(a:1\nb:2);", "1:4", "expected a `,`"),
+        ("(a:1\n2:3);", "1:4", "expected a `,`"),
+        ("(a:1:high);", "1:6", "found `high`"),
+        ("(chr:one:1);", "1:6", "holds a `:` in quotes"),
         ("(a:x1);", "1:4", "found `x1`, expected a branch length"),
         ("(a:1,5,b:2,5);", "1:4", "decimal point"),
         ("(a,'b);", "1:4", "quote"),
@@ -256,7 +289,7 @@ fn a_million_deep_and_a_million_wide() -> Outcome {
 
 fn damaged_files_give_a_tree_or_one_line_that_names_the_file() -> Outcome {
     let mut random = Rng::with_seed(5);
-    for sample in [NEWICK, JSON, TABLE].repeat(1000) {
+    for sample in FORMATS.repeat(1000) {
         let mut bytes = sample.as_bytes().to_vec();
         for _ in 0..random.usize(1..4) {
             let at = random.usize(..bytes.len());

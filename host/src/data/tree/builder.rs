@@ -83,8 +83,8 @@ impl<T: Pod> TreeBuilder<T> {
         Ok(node as u32)
     }
 
-    pub(crate) fn parent(&self, node: u32) -> u32 {
-        self.parents[node as usize]
+    pub(crate) fn values(&self) -> &[T] {
+        &self.values
     }
 
     pub(crate) fn name(&self, node: usize) -> &str {

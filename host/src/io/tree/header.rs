@@ -1,64 +1,24 @@
 //! The header of a parent table: which line it is, what separates its cells, and which column is which.
 
-use std::borrow::Cow;
-
-use csv::{ReaderBuilder, StringRecord};
-
+use super::TreeReader;
+use super::columns::{Columns, has_key};
 use super::cursor::{Cursor, quote};
-use super::{Ignored, Separator};
+use super::findings::{Findings, Titles};
+use super::rows::{first_cells, first_lines, is_marked, is_short, separators};
 use crate::error::Result;
 
-/// How many lines may come before the header.
-const MAX_TITLE_LINES: usize = 1000;
-
-/// The most bytes before the header, and in it.
-const MAX_HEADER_BYTES: usize = 1 << 20;
-
-// The [`key`]s of each column, the preferred one first. `node` is what the `tree` command writes.
-const ID: &[&str] = &["id", "nodeid", "node"];
-const PARENT: &[&str] = &["parentid", "parent"];
-const NAME: &[&str] = &["name"];
-const VALUE: &[&str] = &["value"];
-
 pub(super) struct Header {
-    /// The offset of the header's line.
+    /// The offset of the header's line, or of the first row if there are no titles.
     pub offset: usize,
+    pub has_titles: bool,
     pub separator: u8,
     pub width: usize,
     pub id: usize,
     pub parent: usize,
     pub name: Option<usize>,
     pub value: Option<usize>,
-}
-
-/// A reader that hands over every row as it is.
-pub(super) fn rows(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
-}
-
-/// Where blanks separate, two in a row enclose no cell.
-pub(super) fn without_runs_of_blanks(row: &StringRecord, separator: u8) -> Cow<'_, StringRecord> {
-    match separator {
-        b' ' => Cow::Owned(row.iter().filter(|cell| !cell.is_empty()).collect()),
-        _ => Cow::Borrowed(row),
-    }
-}
-
-/// A cell without its padding, or the quotes that padding hid from the CSV reader.
-pub(super) fn cell(row: &StringRecord, column: usize) -> &str {
-    let padded = row.get(column).unwrap_or_default();
-    let cell = padded.trim();
-    let unquoted = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
-    unquoted.filter(|_| !padded.starts_with('"')).unwrap_or(cell)
-}
-
-/// A column's title in lower case, without the marks that differ between `parent_id` and `Parent ID`.
-fn key(title: &str) -> String {
-    title.chars().filter(|&c| !c.is_whitespace() && !"_-#".contains(c)).flat_map(char::to_lowercase).collect()
-}
-
-fn is_known(title: &str) -> bool {
-    [ID, PARENT, NAME, VALUE].concat().contains(&key(title).as_str())
+    /// The column `node`, if the `tree` command may have written the table.
+    pub node: Option<usize>,
 }
 
 impl Header {
@@ -68,71 +28,100 @@ impl Header {
     }
 
     /// Finds the first line that has an id and a parent column under some separator.
-    pub fn find(cursor: Cursor, given: Option<Separator>, ignored: &mut Ignored) -> Result<Option<Self>> {
-        let separators = match given {
-            None => ";\t,| ",
-            Some(Separator::Semicolon) => ";",
-            Some(Separator::Tab) => "\t",
-            Some(Separator::Comma) => ",",
-            Some(Separator::Bar) => "|",
-            Some(Separator::Blank) => " ",
-        };
-        let mut lines = cursor;
-        for _ in 0..MAX_TITLE_LINES {
-            let offset = lines.offset;
-            if offset > MAX_HEADER_BYTES {
-                break;
-            }
-            let line = lines.take_until(|byte| matches!(byte, b'\n' | b'\r'));
+    pub fn find(cursor: Cursor, reader: &TreeReader, findings: &mut Findings) -> Result<Option<Self>> {
+        let roles @ [id, parent, ..] = reader.columns.roles();
+        let has_bracket = cursor.text.trim_start().starts_with(['(', '[']);
+        let mut found = None;
+        'lines: for (offset, line) in first_lines(cursor) {
             // A line that opens a bracket is Newick, whatever its leaves are called.
             if line.trim_start().starts_with('(') && line.contains(',') {
                 break;
             }
-            if line.len() <= MAX_HEADER_BYTES && line.to_ascii_lowercase().contains("parent") {
-                for separator in separators.bytes() {
-                    let titles = rows(line, separator).into_records().flatten().next().unwrap_or_default();
-                    let titles = without_runs_of_blanks(&titles, separator);
-                    // A sentence above the table may well hold the words "id" and "parent".
-                    if separator == b' ' && given.is_none() && !titles.iter().all(is_known) {
-                        continue;
-                    }
-                    if let Some(header) = Self::new(Cursor { offset, ..cursor }, separator, &titles, ignored)?
-                    {
-                        return Ok(Some(header));
-                    }
+            if !is_short(line) || !parent.may_be_in(line) {
+                continue;
+            }
+            for &separator in separators(reader, line) {
+                let mut titles = first_cells(line, separator);
+                let is_sure = separator != b' '
+                    || reader.separator.is_some()
+                    || titles.iter().all(|title| roles.iter().any(|role| role.knows(title)));
+                let next_width = || {
+                    let mut below = first_lines(Cursor { offset, ..cursor }).skip(1);
+                    let next = below.find(|(_, line)| !is_marked(line));
+                    next.map(|(offset, _)| first_cells(&cursor.text[offset..], separator).len())
+                };
+                if separator == b' ' && line.starts_with("# ") && next_width() == Some(titles.len() - 1) {
+                    titles.remove(0);
+                }
+                let (ids, parents) = (id.find(&titles), parent.find(&titles));
+                // The blanks may be inside titles, as in `Child ID;Parent ID`, or in a comment of Newick.
+                let is_prose = !is_sure && (line.trim().contains([';', '\t', ',', '|']) || has_bracket);
+                if ids.is_empty() || parents.is_empty() || ids == parents || is_prose {
+                    continue;
+                }
+                // A sentence above the table may well hold the words "id" and "parent". So other words between
+                // blanks make a header only above a row of as many cells or if the user has named the column,
+                // and if no better line follows.
+                let is_named = parent.given.is_some() && found.is_none();
+                if is_sure || is_named || next_width() == Some(titles.len()) {
+                    found = Some((offset, separator, titles));
+                }
+                if is_sure {
+                    break 'lines;
                 }
             }
-            lines.eat(b'\r');
-            lines.eat(b'\n');
         }
-        Ok(None)
+        let new = |(offset, separator, titles): (_, _, Vec<_>)| {
+            Self::new(Cursor { offset, ..cursor }, separator, &titles, &reader.columns, findings)
+        };
+        found.map(new).transpose()
     }
 
-    fn new(
+    /// The header on the cursor's line, which has an id and a parent column.
+    pub fn new(
         line: Cursor,
         separator: u8,
-        titles: &StringRecord,
-        ignored: &mut Ignored,
-    ) -> Result<Option<Self>> {
-        let keys: Vec<_> = (0..titles.len()).map(|column| key(cell(titles, column))).collect();
-        let find = |names: &[&str]| names.iter().find_map(|name| keys.iter().position(|key| key == name));
-        let (Some(id), Some(parent)) = (find(ID), find(PARENT)) else {
-            return Ok(None);
-        };
-        let (name, value) = (find(NAME), find(VALUE));
-        let used = [Some(id), Some(parent), name, value];
-        for column in (0..keys.len()).filter(|&column| !used.contains(&Some(column))) {
-            let title = cell(titles, column);
-            if used.iter().flatten().any(|&used| keys[used] == keys[column]) {
-                return Err(
-                    line.error_on_line(line.offset, format_args!("the column {} is repeated", quote(title)))
-                );
+        titles: &[String],
+        columns: &Columns,
+        findings: &mut Findings,
+    ) -> Result<Self> {
+        let mut used = [None; 4];
+        for (index, role) in columns.roles().into_iter().enumerate() {
+            let flag = role.flag;
+            let message = match (&role.find(titles)[..], role.given) {
+                ([], None) => continue,
+                // What is chosen as the id or the name is not a value too, just for its title.
+                (&[column], None) if flag == "--value-column" && used.contains(&Some(column)) => continue,
+                (&[column], _) => {
+                    used[index] = Some(column);
+                    continue;
+                }
+                ([], Some(given)) => format!(
+                    "found no column {}: give {flag} one of {}, or a number from 0 to {}",
+                    quote(given),
+                    titles.iter().map(String::as_str).collect::<Titles>(),
+                    titles.len() - 1
+                ),
+                (&[first, second, ..], _) => format!(
+                    "the column {} is repeated: give {flag} {first} or {flag} {second}",
+                    quote(&titles[second])
+                ),
+            };
+            return Err(line.error_on_line(line.offset, message));
+        }
+        let [Some(id), Some(parent), name, value] = used else { unreachable!("the caller has found both") };
+        let may_be_ours = columns.id.is_none() && has_key(&titles[parent], "parent");
+        let node = titles.iter().position(|title| title == "node").filter(|_| may_be_ours);
+        let mut width = 0;
+        for (column, title) in titles.iter().enumerate() {
+            let is_used = used.contains(&Some(column)) || node == Some(column);
+            if is_used || !has_key(title, "") {
+                width = column + 1;
             }
-            if !title.is_empty() {
-                ignored.add(title);
+            if !is_used && !title.is_empty() {
+                findings.ignored.add(title);
             }
         }
-        let width = keys.iter().rposition(|key| !key.is_empty()).map_or(0, |last| last + 1);
-        Ok(Some(Self { offset: line.offset, separator, width, id, parent, name, value }))
+        Ok(Self { offset: line.offset, has_titles: true, separator, width, id, parent, name, value, node })
     }
 }

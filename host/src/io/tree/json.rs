@@ -1,49 +1,24 @@
-//! Nested JSON: `{"name": "r", "children": [{"name": "a", "value": 2}]}`
+//! JSON: `{"name": "r", "children": [{"name": "a", "value": 2}]}`, or flat [records](super::records).
 //!
 //! `serde_json` recurses once per level, so the nesting of nodes is followed here, on a stack of its own.
-//! Escapes, and the values of other keys, are left to `serde_json`.
 
-use std::borrow::Cow;
-
-use serde_json::Deserializer;
-use serde_json::value::RawValue;
-
-use super::cursor::{Cursor, MAX_FIELD, quote};
-use super::{Ignored, Real};
+use super::Real;
+use super::columns::Columns;
+use super::cursor::{Cursor, quote};
+use super::findings::Findings;
+use super::records::{Records, Seen};
 use crate::data::{NO_NODE, Tree, TreeBuilder};
 use crate::error::{Error, Result};
+use crate::io::Note;
 use crate::io::text::read_plain;
 
-/// Reads objects, or arrays of them, one after another.
-pub(super) fn parse<T: Real>(cursor: Cursor, ignored: &mut Ignored) -> Result<Tree<T>> {
-    let mut parser = Parser {
-        cursor,
-        builder: TreeBuilder::new(),
-        open: Vec::new(),
-        depth: 0,
-        odd_sizes: Vec::new(),
-        ignored,
-    };
-    loop {
-        parser.cursor.skip_blanks();
-        if parser.cursor.peek().is_none() {
-            return parser.builder.build();
-        }
-        let mut next =
-            if parser.cursor.eat(b'[') { parser.open_list(NO_NODE) } else { parser.open_node(NO_NODE)? };
-        while let Some(&Open { node, is_list, .. }) = parser.open.last() {
-            parser.cursor.skip_blanks();
-            next = if parser.cursor.eat(if is_list { b']' } else { b'}' }) {
-                parser.close()?
-            } else if next == Next::Comma && !parser.cursor.eat(b',') {
-                return Err(parser.cursor.unexpected(if is_list { "`,` or `]`" } else { "`,` or `}`" }));
-            } else if is_list {
-                parser.open_node(node)?
-            } else {
-                parser.member(node)?
-            };
-        }
-    }
+pub(super) fn parse<T: Real>(cursor: Cursor, columns: &Columns, findings: &mut Findings) -> Result<Tree<T>> {
+    Parser::read(cursor, columns, findings)?.finish()
+}
+
+/// Refuses what is wrong with an object by itself, whatever other objects follow.
+pub(super) fn check_objects<T: Real>(cursor: Cursor, columns: &Columns) -> Result<()> {
+    Parser::<T>::read(cursor, columns, &mut Findings::default()).map(drop)
 }
 
 /// What may follow, besides the closing bracket.
@@ -76,18 +51,139 @@ impl Open {
     }
 }
 
+/// What only a flat record may have, with its offset.
+#[derive(Clone, Copy)]
+enum Oddity {
+    /// A number for `children`, or a list of ids.
+    Children(usize),
+    /// None of the keys of a nested node.
+    OtherKeys(usize),
+}
+
 struct Parser<'a, T> {
     cursor: Cursor<'a>,
+    columns: &'a Columns,
+    has_chosen_keys: bool,
+    known: [(&'a str, Key); 4],
     builder: TreeBuilder<T>,
     open: Vec<Open>,
     /// The number of open nodes.
     depth: usize,
     /// The open nodes whose `size` is no number, with its offset. That is a fault unless a `value` follows.
     odd_sizes: Vec<(u32, usize)>,
-    ignored: &'a mut Ignored,
+    /// A bit for each [`Key`] that any object has had.
+    seen: u8,
+    /// Whether no node has had another inside it.
+    is_flat: bool,
+    /// Where the last root starts.
+    root_start: usize,
+    records: Records<'a>,
+    oddity: Option<Oddity>,
+    findings: &'a mut Findings,
 }
 
 impl<'a, T: Real> Parser<'a, T> {
+    /// Reads objects, or arrays of them, one after another.
+    fn read(cursor: Cursor<'a>, columns: &'a Columns, findings: &'a mut Findings) -> Result<Self> {
+        let name = (columns.name.as_deref().unwrap_or("name"), Key::Name);
+        let known = match &columns.value {
+            Some(value) => {
+                [(&value[..], Key::Value), name, ("children", Key::Children), ("size", Key::Other)]
+            }
+            None => [name, ("children", Key::Children), ("value", Key::Value), ("size", Key::Size)],
+        };
+        let mut parser = Self {
+            cursor,
+            columns,
+            has_chosen_keys: columns.first_flag().is_some(),
+            known,
+            builder: TreeBuilder::new(),
+            open: Vec::new(),
+            depth: 0,
+            odd_sizes: Vec::new(),
+            seen: 0,
+            is_flat: true,
+            root_start: 0,
+            records: Records::new(columns),
+            oddity: None,
+            findings,
+        };
+        loop {
+            parser.cursor.skip_blanks();
+            if parser.cursor.peek().is_none() {
+                return Ok(parser);
+            }
+            let mut next = if parser.cursor.eat(b'[') {
+                parser.open_list(NO_NODE)
+            } else {
+                parser.open_node(NO_NODE)?
+            };
+            while let Some(&Open { node, is_list, .. }) = parser.open.last() {
+                parser.cursor.skip_blanks();
+                next = if parser.cursor.eat(if is_list { b']' } else { b'}' }) {
+                    parser.close()?
+                } else if next == Next::Comma && !parser.cursor.eat(b',') {
+                    return Err(parser.cursor.unexpected(if is_list { "`,` or `]`" } else { "`,` or `}`" }));
+                } else if is_list {
+                    parser.open_node(node)?
+                } else {
+                    parser.member(node)?
+                };
+            }
+        }
+    }
+
+    fn finish(mut self) -> Result<Tree<T>> {
+        let (cursor, len) = (self.cursor, self.builder.len());
+        let [name, value] = [Key::Name, Key::Value].map(|key| self.seen & (1 << key as u8) != 0);
+        let [id, parent] = self.records.has_keys();
+        if self.columns.parent.is_some() && !self.is_flat {
+            let message =
+                "found nodes inside `children`, which need no parent key: leave out --parent-column";
+            return Err(Error::format(cursor.path, message));
+        }
+        for (role, is_seen) in self.columns.roles().into_iter().zip([id, parent, name, value]) {
+            if let Some(key) = role.given.filter(|_| !is_seen && len > 0) {
+                let message = format_args!(
+                    "no node has the key {}: give {} a key as the file spells it",
+                    quote(key),
+                    role.flag
+                );
+                return Err(Error::format(cursor.path, message));
+            }
+        }
+        if self.is_flat && id && parent {
+            return self.records.link(cursor, &self.builder, Seen { name, value }, self.findings);
+        }
+        if self.is_flat {
+            self.records.check_without_ids(cursor, len)?;
+        }
+        self.records.pass_over(cursor, len, self.findings)?;
+        self.refuse_oddity()?;
+        if self.is_flat && len > 1 && !self.findings.ignored.is_empty() {
+            let message = "every node is a root: if keys link them, give --id-column and --parent-column";
+            self.findings.notes.push(Note::new(cursor.path, None, message));
+        }
+        self.builder.build()
+    }
+
+    fn refuse_oddity(&self) -> Result<()> {
+        match self.oddity {
+            None => Ok(()),
+            Some(Oddity::Children(offset)) => Err(Cursor { offset, ..self.cursor }
+                .unexpected("an array of children that are objects, or the keys `id` and `parent`")),
+            Some(Oddity::OtherKeys(offset)) => {
+                let message = format_args!(
+                    "found a root with only the keys {}, expected `name`, `children`, `value` or `size`, or \
+                     `id` and `parent`: take the nodes out of an object that only wraps them, or name their \
+                     keys with --id-column and --parent-column",
+                    self.findings.ignored
+                );
+                Err(self.cursor.error_at(offset, message))
+            }
+        }
+    }
+
     fn open_list(&mut self, node: u32) -> Next {
         self.open.push(Open { node, is_list: true, keys: 0 });
         Next::FirstItem
@@ -97,6 +193,10 @@ impl<'a, T: Real> Parser<'a, T> {
         self.cursor.skip_blanks();
         self.cursor.check_nesting(self.depth)?;
         self.depth += 1;
+        match parent {
+            NO_NODE => self.root_start = self.cursor.offset,
+            _ => self.is_flat = false,
+        }
         if !self.cursor.eat(b'{') {
             return Err(self.cursor.unexpected("the `{` that starts a node"));
         }
@@ -114,12 +214,17 @@ impl<'a, T: Real> Parser<'a, T> {
         {
             return Err(self.not_a_number(offset));
         }
-        if open.keys == 1 << Key::Other as u8 && self.builder.parent(open.node) == NO_NODE {
-            let message = format_args!(
-                "found a root with only the keys {}, expected `name`, `children`, `value` or `size`",
-                self.ignored
-            );
-            return Err(self.cursor.error_at(self.cursor.offset - 1, message));
+        self.seen |= open.keys;
+        if self.depth == 0 {
+            if open.keys == 1 << Key::Other as u8 {
+                self.oddity.get_or_insert(Oddity::OtherKeys(self.cursor.offset - 1));
+            }
+            // With a chosen key, its absence is the better message.
+            if !self.is_flat || (self.records.is_empty() && !self.has_chosen_keys) {
+                self.refuse_oddity()?;
+            } else {
+                self.records.close(open.node, self.root_start);
+            }
         }
         Ok(Next::Comma)
     }
@@ -131,10 +236,9 @@ impl<'a, T: Real> Parser<'a, T> {
         if self.cursor.peek() != Some(b'"') {
             return Err(self.cursor.unexpected("a key in double quotes"));
         }
-        let text = self.string()?;
-        let known =
-            [("name", Key::Name), ("children", Key::Children), ("value", Key::Value), ("size", Key::Size)];
-        let key = known
+        let text = self.cursor.string()?;
+        let key = self
+            .known
             .iter()
             .find(|(name, _)| text.eq_ignore_ascii_case(name))
             .map_or(Key::Other, |found| found.1);
@@ -145,7 +249,7 @@ impl<'a, T: Real> Parser<'a, T> {
         let key = if key == Key::Size && object.has(Key::Value) { Key::Other } else { key };
         object.keys |= 1 << key as u8;
         if key == Key::Value && object.has(Key::Size) {
-            self.ignored.add("size");
+            self.findings.ignored.add("size");
             self.builder.set_value(node, T::zeroed());
         }
 
@@ -155,12 +259,21 @@ impl<'a, T: Real> Parser<'a, T> {
         }
         self.cursor.skip_blanks();
         let start = self.cursor.offset;
+        // A chosen key may serve twice, as the id and the name, say.
+        let is_link = (key == Key::Other || self.has_chosen_keys)
+            && (self.is_flat || self.has_chosen_keys || self.findings.ids.is_some())
+            && self.records.add(node, &text, start);
         match key {
+            Key::Children if self.is_flat && holds_no_nodes(self.cursor) => {
+                self.oddity.get_or_insert(Oddity::Children(start));
+                self.cursor.any_value("an array of children")?;
+                self.findings.ignored.add(&text);
+            }
             Key::Children if self.cursor.eat(b'[') => return Ok(self.open_list(node)),
             Key::Children if self.cursor.rest().starts_with("null") => self.cursor.offset += "null".len(),
             Key::Children => return Err(self.cursor.unexpected("an array of children")),
             Key::Name => {
-                let name = self.scalar("a name")?;
+                let name = self.cursor.scalar("a name")?;
                 self.builder.set_name(node, &name).map_err(|error| self.cursor.error_at(start, error))?;
             }
             Key::Value | Key::Size => match self.number()? {
@@ -169,8 +282,10 @@ impl<'a, T: Real> Parser<'a, T> {
                 None => return Err(self.not_a_number(start)),
             },
             Key::Other => {
-                self.ignored.add(&text);
-                self.any_value("a value")?;
+                if !is_link {
+                    self.findings.ignored.add(&text);
+                }
+                self.cursor.any_value("a value")?;
             }
         }
         Ok(Next::Comma)
@@ -178,7 +293,7 @@ impl<'a, T: Real> Parser<'a, T> {
 
     /// Steps over any value, and gives it if it is a number or a missing one.
     fn number(&mut self) -> Result<Option<T>> {
-        Ok(match self.any_value("a number")?.trim() {
+        Ok(match self.cursor.any_value("a number")?.trim() {
             "" => Some(T::zeroed()),
             text => read_plain(text.as_bytes()),
         })
@@ -186,70 +301,15 @@ impl<'a, T: Real> Parser<'a, T> {
 
     fn not_a_number(&mut self, offset: usize) -> Error {
         self.cursor.offset = offset;
-        let found = quote(self.any_value("a number").unwrap_or_default().trim());
+        let found = quote(self.cursor.any_value("a number").unwrap_or_default().trim());
         self.cursor
             .error_at(offset, format_args!("found {found}, expected a number that {} can hold", T::TYPE))
     }
+}
 
-    /// The text of an object, an array or a [scalar](Self::scalar).
-    fn any_value(&mut self, expected: &str) -> Result<Cow<'a, str>> {
-        match self.cursor.peek() {
-            Some(b'{' | b'[') => self.raw_value("value").map(Cow::from),
-            _ => self.scalar(expected),
-        }
-    }
-
-    /// The text of a string, a number or a truth value; nothing for `null`. Python's `NaN` counts as a number.
-    fn scalar(&mut self, expected: &str) -> Result<Cow<'a, str>> {
-        if self.cursor.peek() == Some(b'"') {
-            return self.string();
-        }
-        let before = self.cursor;
-        let word = self.cursor.take_until(|byte| byte.is_ascii_whitespace() || b",:[]{}\"".contains(&byte));
-        self.cursor.check_length(before.offset, "value")?;
-        match word {
-            "null" => Ok("".into()),
-            word if matches!(word, "true" | "false") || word.parse::<f64>().is_ok() => Ok(word.into()),
-            _ => Err(before.unexpected(expected)),
-        }
-    }
-
-    fn string(&mut self) -> Result<Cow<'a, str>> {
-        let mut ahead = Cursor { offset: self.cursor.offset + 1, ..self.cursor };
-        let plain = ahead.take_until(|byte| matches!(byte, b'"' | b'\\' | ..b' '));
-        let start = self.cursor.offset;
-        if ahead.eat(b'"') {
-            self.cursor = ahead;
-            return ahead.check_length(start, "string").map(|()| plain.into());
-        }
-        let raw = self.raw_value("string")?;
-        serde_json::from_str::<String>(raw).map(Cow::from).map_err(|error| self.invalid(start, &error))
-    }
-
-    /// Steps over a string, an object or an array, and gives it as it is written.
-    fn raw_value(&mut self, what: &str) -> Result<&'a str> {
-        let (start, rest) = (self.cursor.offset, self.cursor.rest());
-        let allowed = &rest[..rest.floor_char_boundary(MAX_FIELD)];
-        match Deserializer::from_str(allowed).into_iter::<&RawValue>().next() {
-            Some(Ok(value)) => {
-                self.cursor.offset += value.get().len();
-                Ok(value.get())
-            }
-            Some(Err(error)) if error.is_eof() && allowed.len() < rest.len() => {
-                Err(self.cursor.too_long(start, what))
-            }
-            Some(Err(error)) => Err(self.invalid(start, &error)),
-            None => Err(self.cursor.unexpected("a value")),
-        }
-    }
-
-    /// What `serde_json` found wrong with the text from `start` on.
-    fn invalid(&self, start: usize, error: &serde_json::Error) -> Error {
-        let lines = self.cursor.text[start..].split_inclusive('\n');
-        let line_start: usize = lines.take(error.line().saturating_sub(1)).map(str::len).sum();
-        let cause = error.to_string();
-        let cause = cause.split(" at line ").next().unwrap_or_default();
-        let offset = start + line_start + error.column().saturating_sub(1);
-        self.cursor.error_at(offset, format_args!("invalid JSON: {cause}"))
-    }
+/// Whether a number or a string comes next, or an array that starts with one.
+fn holds_no_nodes(mut cursor: Cursor) -> bool {
+    cursor.eat(b'[');
+    cursor.skip_blanks();
+    matches!(cursor.peek(), Some(b'0'..=b'9' | b'"'))
 }

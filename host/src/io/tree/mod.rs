@@ -1,16 +1,27 @@
 //! Readers for forests.
 
+mod columns;
 mod cursor;
 mod detect;
+mod findings;
 mod header;
 mod json;
+mod json_values;
+mod links;
 mod newick;
+mod nexus;
+mod numbered;
+mod records;
+mod rows;
 mod table;
+mod tokens;
 
-use std::fmt;
+use std::mem;
 
-use self::cursor::{Cursor, MAX_FIELD, quote};
+use self::columns::Columns;
+use self::cursor::{Cursor, MAX_FIELD};
 use self::detect::{Syntax, detect};
+use self::findings::Findings;
 use super::{Decimal, Input, Note, Real, Separator};
 use crate::data::Tree;
 use crate::error::{Error, Result};
@@ -22,13 +33,15 @@ use crate::io::element::compiled_once;
 pub enum TreeFormat {
     /// `((a:1,b:2)x:3,c:4)r;`, any number of times. Branch lengths are the values.
     Newick,
-    /// Nested objects with `name`, `children`, and `value` or `size`.
+    /// Nested objects with `name`, `children`, and `value` or `size`; or flat records with `id` and `parent`.
     Json,
     /// CSV with the columns `id` and `parent`, and optionally `name` and `value`.
     ParentTable,
+    /// The Newick trees of a NEXUS file, with the names of its translate table.
+    Nexus,
 }
 
-/// Reads a forest from Newick, nested JSON or a parent table.
+/// Reads a forest from Newick, NEXUS, JSON or a parent table.
 ///
 /// The format, the encoding, a table's separator and a decimal comma are found from the content. Time and
 /// memory grow linearly with the file. A node without a value gets 0. Whatever is wrong or could be read in
@@ -49,9 +62,10 @@ pub struct TreeReader {
     format: Option<TreeFormat>,
     separator: Option<Separator>,
     decimal: Option<Decimal>,
+    columns: Columns,
 }
 
-type ReadTree<T> = fn(&TreeReader, Input) -> Result<(Tree<T>, Vec<Note>)>;
+type ReadTree<T> = fn(&TreeReader, Input, &mut Findings) -> Result<Tree<T>>;
 
 impl TreeReader {
     /// A reader that detects all it can.
@@ -77,6 +91,46 @@ impl TreeReader {
         self
     }
 
+    /// Sets the column of the ids: a title in a table's header or a JSON key, in any letter case, or the number of
+    /// a table's column, from 0. By default it is `id`, `node_id` or `node`.
+    ///
+    /// A table needs no header if this column and the [parents'](Self::parent_column) are given as numbers.
+    /// Reading fails if the file lacks a column that is set, as Newick and NEXUS do.
+    ///
+    /// ```
+    /// use warpline::io::{Input, TreeReader};
+    ///
+    /// let reader = TreeReader::new().id_column("0").parent_column("2").name_column("1");
+    /// let (tree, _notes) = reader.read::<f64>(Input::stream("taxa.txt", "7|oak|1\n1|life|1\n".as_bytes()))?;
+    /// assert_eq!((tree.name(1), tree.parent(1)), ("oak", Some(0)));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn id_column<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.columns.id = column.into().map(String::from);
+        self
+    }
+
+    /// Sets the column of the parents' ids, as [`id_column`](Self::id_column) does. By default it is
+    /// `parent_id` or `parent`.
+    pub fn parent_column<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.columns.parent = column.into().map(String::from);
+        self
+    }
+
+    /// Sets the column of the names, as [`id_column`](Self::id_column) does. By default it is `name`, or else
+    /// that of the ids.
+    pub fn name_column<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.columns.name = column.into().map(String::from);
+        self
+    }
+
+    /// Sets the column of the values, as [`id_column`](Self::id_column) does. By default it is `value`, or
+    /// else `size` in JSON.
+    pub fn value_column<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.columns.value = column.into().map(String::from);
+        self
+    }
+
     /// Reads a file or a stream. Also returns notes for its user on what was passed over:
     /// titles, and columns or keys that mean nothing here.
     ///
@@ -90,47 +144,67 @@ impl TreeReader {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn read<T: Real>(&self, input: impl Into<Input>) -> Result<(Tree<T>, Vec<Note>)> {
-        compiled_once!(TreeReader::read_input as ReadTree<T>)(self, input.into())
+        let mut findings = Findings::default();
+        let tree = compiled_once!(TreeReader::read_input as ReadTree<T>)(self, input.into(), &mut findings)?;
+        Ok((tree, findings.notes))
     }
 
-    fn read_input<T: Real>(&self, input: Input) -> Result<(Tree<T>, Vec<Note>)> {
+    /// As [`read`](Self::read), and also gives each node's id as the file has it, in preorder. The id is empty
+    /// for a node that has none, as in Newick and NEXUS.
+    ///
+    /// ```
+    /// use warpline::io::{Input, TreeReader};
+    ///
+    /// let table = Input::stream("t.csv", "id,parent,name\n020,010,oak\n010,,oak\n".as_bytes());
+    /// let (_tree, ids, _notes) = TreeReader::new().read_with_ids::<f64>(table)?;
+    /// assert_eq!(ids, ["010", "020"]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn read_with_ids<T: Real>(
+        &self,
+        input: impl Into<Input>,
+    ) -> Result<(Tree<T>, Vec<String>, Vec<Note>)> {
+        let mut findings = Findings { ids: Some(Vec::new()), ..Findings::default() };
+        let tree = compiled_once!(TreeReader::read_input as ReadTree<T>)(self, input.into(), &mut findings)?;
+        Ok((tree, findings.ids.unwrap_or_default(), findings.notes))
+    }
+
+    fn read_input<T: Real>(&self, input: Input, findings: &mut Findings) -> Result<Tree<T>> {
         let path = &input.name().to_owned();
         let text = input.read_text(|start| self.try_start::<T>(Cursor::new(path, start)))?;
         let cursor = Cursor::new(path, &text);
-        let (mut ignored, mut notes) = (Ignored::default(), Vec::new());
-        let note_at = |offset, message| Note::new(path, Some(cursor.place(offset).0), message);
-
-        let tree = match detect(cursor, self.format, self.separator, &mut ignored)? {
-            Syntax::Newick => newick::parse(cursor, self.decimal)?,
-            Syntax::Json => json::parse(cursor, &mut ignored)?,
-            Syntax::Table(header) => {
-                let titles = text[..header.offset].split(['\r', '\n']).filter(|line| !line.trim().is_empty());
-                if let count @ 1.. = titles.count() as u64 {
-                    notes.push(note_at(header.offset, "skipped the lines above this header").skipping(count));
-                }
-                if let Some(offset) = row_of_totals(&text) {
-                    notes.push(note_at(offset, "read as a node, but this looks like a row of totals"));
-                }
-                table::parse(cursor, &header, self.decimal)?
-            }
+        let tree = match detect(cursor, self, findings)? {
+            Syntax::Newick => newick::parse(cursor, self.decimal, newick::trees, findings)?,
+            Syntax::Nexus => newick::parse(cursor, self.decimal, nexus::blocks, findings)?,
+            Syntax::Json => json::parse(cursor, &self.columns, findings)?,
+            Syntax::Table(header) => table::parse(cursor, &header, self.decimal, findings)?,
         };
+        let Findings { notes, ignored, ids } = findings;
         if tree.is_empty() {
             notes.push(Note::new(path, None, "the file holds no nodes"));
         }
-        if !ignored.0.is_empty() {
+        if !ignored.is_empty() {
             notes.push(Note::new(path, None, format_args!("ignored {ignored}")));
         }
-        Ok((tree, notes))
+        if let Some(ids) = ids {
+            if ids.len() < tree.len() {
+                notes.push(Note::new(path, None, "the file has no ids"));
+                ids.resize(tree.len(), String::new());
+            }
+            *ids = tree.input_indices().iter().map(|&input| mem::take(&mut ids[input as usize])).collect();
+        }
+        Ok(tree)
     }
 
     /// Refuses the start of a long text if nothing that follows can mend it.
     fn try_start<T: Real>(&self, start: Cursor) -> Result<()> {
         let cursor = Cursor::new(start.path, start.text.trim_end());
         Cursor { offset: start.text.len(), ..start }.check_length(cursor.text.len(), "white space")?;
-        let ignored = &mut Ignored::default();
-        let result = detect(cursor, self.format, self.separator, ignored).and_then(|syntax| match syntax {
-            Syntax::Newick => newick::parse::<T>(cursor, self.decimal).map(drop),
-            Syntax::Json => json::parse::<T>(cursor, ignored).map(drop),
+        let findings = &mut Findings::default();
+        let result = detect(cursor, self, findings).and_then(|syntax| match syntax {
+            Syntax::Newick => newick::parse::<T>(cursor, self.decimal, newick::trees, findings).map(drop),
+            Syntax::Nexus => newick::parse::<T>(cursor, self.decimal, nexus::blocks, findings).map(drop),
+            Syntax::Json => json::check_objects::<T>(cursor, &self.columns),
             Syntax::Table(header) => table::check_rows(cursor, &header),
         });
         // Where the text breaks off, only the last field is incomplete. A fault before that is the file's.
@@ -141,33 +215,5 @@ impl TreeReader {
             }
             _ => Ok(()),
         }
-    }
-}
-
-/// Where the last line starts, if its first word is one that spreadsheets put before a column's sum.
-fn row_of_totals(text: &str) -> Option<usize> {
-    let start = text.trim_end().rfind(['\r', '\n'])? + 1;
-    let word = text[start..].split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
-    ["total", "totals", "sum", "summe"].iter().any(|known| word.eq_ignore_ascii_case(known)).then_some(start)
-}
-
-/// The first few keys or columns of a file that mean nothing to the reader.
-#[derive(Default)]
-struct Ignored(Vec<String>);
-
-impl Ignored {
-    const SHOWN: usize = 8;
-
-    fn add(&mut self, name: &str) {
-        if self.0.len() <= Self::SHOWN && !self.0.iter().any(|known| known == name) {
-            self.0.push(name.into());
-        }
-    }
-}
-
-impl fmt::Display for Ignored {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.0.iter().take(Self::SHOWN).map(|name| quote(name)).collect();
-        write!(f, "{}{}", names.join(", "), if self.0.len() > Self::SHOWN { " and more" } else { "" })
     }
 }

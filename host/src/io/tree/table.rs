@@ -1,27 +1,67 @@
 //! Parent tables: a row per node, with its id and its parent's id.
 
-use std::collections::HashMap;
-
 use csv::StringRecord;
 
 use super::cursor::{Cursor, quote};
-use super::header::{Header, cell, rows, without_runs_of_blanks};
+use super::findings::Findings;
+use super::header::Header;
+use super::links::{Column, EMPTY_ID, Links, Source};
+use super::rows::{cell, is_marked, rows, without_runs_of_blanks};
 use super::{Decimal, Real};
-use crate::data::{Cycle, check_size, flatten};
-use crate::data::{NO_NODE, Tree};
+use crate::data::{Tree, check_size};
 use crate::error::{Error, Result};
-use crate::io::text::{is_null, read_column};
+use crate::io::Note;
+use crate::io::text::read_column;
 
-pub(super) fn parse<T: Real>(cursor: Cursor, header: &Header, decimal: Option<Decimal>) -> Result<Tree<T>> {
-    let table = ParentTable::read(cursor, header)?;
-    let parents = table.parents()?;
+pub(super) fn parse<T: Real>(
+    cursor: Cursor,
+    header: &Header,
+    decimal: Option<Decimal>,
+    findings: &mut Findings,
+) -> Result<Tree<T>> {
+    note_odd_lines(cursor, header, findings);
+    let ParentTable { links, names, values, nodes } = ParentTable::read(cursor, header)?;
+    let has_both = header.node.is_some_and(|node| node != header.id);
+    let counted = header.node.and_then(|_| links.counted_parents(if has_both { &nodes } else { &links.ids }));
+    let is_ours = counted.is_some();
+    if has_both && !is_ours && ![header.name, header.value].contains(&header.node) {
+        findings.ignored.add("node");
+    }
+    let parents = counted.map_or_else(|| links.parents(findings), Ok)?;
     let mut values =
-        read_column(table.values.iter(), decimal).map_err(|(row, message)| table.error(row, message))?;
+        read_column(values.iter(), decimal).map_err(|(row, message)| links.error(row, message))?;
     values.resize(parents.len(), T::zeroed());
-    let names = if header.name.is_some() { &table.names } else { &table.ids };
-    check_size(0, names.text.len()).map_err(|error| Error::format(cursor.path, error))?;
-    let cycle = |cycle: Cycle| table.error(cycle.first(), cycle.describe(|row| quote(table.ids.get(row))));
-    flatten(&parents, &values, |row| names.get(row), cycle)
+    let names = if header.name.is_some() { &names } else { &links.ids };
+    let text = |cell| if is_ours { without_guard(cell) } else { cell };
+    findings.keep_ids(links.ids.iter().map(text));
+    links.forest(&parents, &values, |row| text(names.get(row)))
+}
+
+/// A name without the apostrophe that the `tree` command puts before what a spreadsheet would run.
+fn without_guard(name: &str) -> &str {
+    name.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@', '\t', '\r'])).unwrap_or(name)
+}
+
+/// Tells of the lines above the table, and of a last one that may be no node.
+fn note_odd_lines(cursor: Cursor, header: &Header, findings: &mut Findings) {
+    let titles = cursor.text[..header.offset].split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+    if let count @ 1.. = titles.count() as u64 {
+        let message =
+            format_args!("skipped the lines above this {}", if header.has_titles { "header" } else { "row" });
+        findings
+            .notes
+            .push(Note::new(cursor.path, Some(cursor.place(header.offset).0), message).skipping(count));
+    }
+    if let Some(offset) = row_of_totals(cursor.text) {
+        findings.note(cursor, offset, "read as a node, but this looks like a row of totals");
+    }
+}
+
+/// Where the last line starts, if its first word is one that spreadsheets put before a column's sum.
+fn row_of_totals(text: &str) -> Option<usize> {
+    let start = text.trim_end().rfind(['\r', '\n'])? + 1;
+    let word = text[start..].split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?;
+    ["total", "totals", "sum", "summe"].iter().any(|known| word.eq_ignore_ascii_case(known)).then_some(start)
 }
 
 /// Refuses what is wrong with a row by itself, whatever other rows the table has.
@@ -29,42 +69,21 @@ pub(super) fn check_rows(cursor: Cursor, header: &Header) -> Result<()> {
     ParentTable::read(cursor, header).map(drop)
 }
 
-/// The cells of one column, without an allocation each.
-#[derive(Default)]
-struct Column {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Column {
-    fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
-    }
-
-    fn get(&self, row: usize) -> &str {
-        &self.text[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|row| self.get(row))
-    }
-}
-
 struct ParentTable<'a> {
-    cursor: Cursor<'a>,
-    /// Where each row starts in the text.
-    offsets: Vec<usize>,
-    ids: Column,
-    parents: Column,
+    links: Links<'a>,
     names: Column,
     values: Column,
+    /// The column `node`, if it is not that of the ids.
+    nodes: Column,
 }
 
 impl<'a> ParentTable<'a> {
     fn read(cursor: Cursor<'a>, header: &Header) -> Result<Self> {
-        let [ids, parents, names, values] = Default::default();
-        let mut table = Self { cursor, offsets: Vec::new(), ids, parents, names, values };
+        let [ids, parents, names, values, nodes] = Default::default();
+        let source = if header.has_titles { Source::Table } else { Source::TableWithoutHeader };
+        let links = Links { cursor, source, offsets: Vec::new(), ids, parents };
+        let mut table = Self { links, names, values, nodes };
+        let node = header.node.filter(|&node| node != header.id);
         let body = &cursor.text[header.offset..];
         let (mut reader, mut row) = (rows(body, header.separator), StringRecord::new());
         let mut end = 0;
@@ -81,12 +100,15 @@ impl<'a> ParentTable<'a> {
             if may_be_open && !quotes_are_closed(raw, header.separator) {
                 return refuse("a quote in this row is never closed");
             }
-            let row = &*without_runs_of_blanks(&row, header.separator);
+            let row = &*without_runs_of_blanks(&row, raw, header.separator);
             let cells =
                 (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
-            let is_comment = (row.len() == 1 || raw.starts_with("# "))
-                && (raw.starts_with(['#', '%']) || raw.starts_with("//") || raw.starts_with("```"));
-            if start > 0
+            let is_header = start == 0 && header.has_titles;
+            let is_comment = is_marked(raw)
+                && (row.len() == 1
+                    || raw.starts_with("# ")
+                    || (!header.has_titles && row.len() < header.least_width()));
+            if !is_header
                 && is_comment
                 && (header.least_width()..=header.width).contains(&cells)
                 && row.len() == header.width
@@ -95,68 +117,48 @@ impl<'a> ParentTable<'a> {
                     "this could be a comment or a node: put its first cell in quotes, or remove the line",
                 );
             }
-            if start == 0 || cells == 0 || is_comment {
+            if is_header || cells == 0 || is_comment {
                 continue;
             }
             if cells > header.width || row.len() < header.least_width() {
-                let (found, hint) = match cells > header.width {
-                    true => (cells, ": put quotes around a cell that holds the separator"),
-                    false => (row.len(), ""),
-                };
-                let (raw, width) = (quote(raw.trim_end()), header.width);
-                return refuse(&format!(
-                    "found {raw}, expected the header's {width} cells, not {found}{hint}"
+                return refuse(&wrong_width(
+                    header,
+                    raw,
+                    if cells > header.width { cells } else { row.len() },
                 ));
             }
-            if cell(row, header.id).is_empty() {
-                return refuse("found an empty id, expected one for every node");
+            if cell(row, header.id).is_empty() && node.is_none() {
+                return refuse(EMPTY_ID);
             }
-            table.offsets.push(offset);
-            table.ids.push(cell(row, header.id));
-            table.parents.push(cell(row, header.parent));
-            for (column, index) in [(&mut table.names, header.name), (&mut table.values, header.value)] {
+            table.links.offsets.push(offset);
+            table.links.ids.push(cell(row, header.id));
+            table.links.parents.push(cell(row, header.parent));
+            let others = [
+                (&mut table.names, header.name),
+                (&mut table.values, header.value),
+                (&mut table.nodes, node),
+            ];
+            for (column, index) in others {
                 if let Some(index) = index {
                     column.push(cell(row, index));
                 }
             }
         }
-        check_size(table.offsets.len(), 0).map_err(|error| Error::format(cursor.path, error))?;
+        check_size(table.links.offsets.len(), 0).map_err(|error| Error::format(cursor.path, error))?;
         Ok(table)
     }
+}
 
-    /// The row of each row's parent.
-    fn parents(&self) -> Result<Vec<u32>> {
-        let mut rows = HashMap::with_capacity(self.offsets.len());
-        for (row, id) in self.ids.iter().enumerate() {
-            if let Some(first) = rows.insert(id, row as u32) {
-                let (line, _) = self.cursor.place(self.offsets[first as usize]);
-                return Err(
-                    self.error(row, format!("the id {} is repeated: line {line} has it too", quote(id)))
-                );
-            }
-        }
-        let resolve = |(row, parent): (usize, &str)| {
-            // pandas writes a column of integers with an empty cell as floats.
-            let whole = parent.strip_suffix(".0").or(parent.strip_suffix(",0")).unwrap_or(parent);
-            match rows.get(parent).or_else(|| rows.get(whole)) {
-                Some(&parent) => Ok(parent),
-                None if whole == "-1" || is_null(parent) || parent.eq_ignore_ascii_case("nan") => Ok(NO_NODE),
-                None => Err(self.error(
-                    row,
-                    format!(
-                        "{} has the unknown parent {}: no row has that id, and a root's parent is empty or -1",
-                        quote(self.ids.get(row)),
-                        quote(parent)
-                    ),
-                )),
-            }
-        };
-        self.parents.iter().enumerate().map(resolve).collect()
-    }
-
-    fn error(&self, row: usize, message: String) -> Error {
-        self.cursor.error_on_line(self.offsets[row], message)
-    }
+#[cold]
+fn wrong_width(header: &Header, row: &str, found: usize) -> String {
+    let remedy = match (found > header.width, header.separator) {
+        (true, _) => "put quotes around a cell that holds the separator",
+        (false, b' ') => "between blanks, write NA for an empty cell, and `# ` before a line that is no node",
+        (false, _) => "add the cells, or write `# ` before a line that is no node",
+    };
+    let (row, width) = (quote(row.trim_end()), header.width);
+    let whose = if header.has_titles { "header's" } else { "first row's" };
+    format!("found {row}, expected the {whose} {width} cells, not {found}: {remedy}")
 }
 
 /// Whether every cell of a row that starts with a quote also ends with one.
