@@ -12,6 +12,8 @@ pub fn tests() -> Vec<Trial> {
             every_column_of_a_forest;
         once:
             the_output_reads_back_as_the_same_forest,
+            columns_are_chosen_and_ids_are_printed,
+            a_name_that_promises_a_tree_is_not_given_a_table,
             names_stay_text,
             flags_say_how_to_read,
             bad_input_is_named_and_leaves_the_output_as_it_was,
@@ -41,9 +43,50 @@ fn every_column_of_a_forest(device: &Device) -> Outcome {
 }
 
 fn the_output_reads_back_as_the_same_forest() -> Outcome {
+    let sandbox = Sandbox::with([
+        ("f.nwk", FOREST),
+        ("odd.nwk", "(('=1+1':nan,'-':inf,'a,\"b\"\nc':-inf):1e-300,NA,NA,'# x',0)1;"),
+        // These ids are also the numbers of other nodes.
+        ("ids.csv", "id,parent,name,value\n2,,r,1\n0,2,a,2\n1,0,b,3\n"),
+    ]);
+    for file in ["f.nwk", "odd.nwk", "ids.csv"] {
+        let expected = sandbox.run(&format!("tree {file}")).stdout();
+        for columns in ["", "--columns name,value,id,parent,size,node"] {
+            for out in ["out.csv", "out.json"] {
+                assert_eq!(sandbox.run(&format!("tree {file} {columns} -o {out}")).stdout(), "");
+                assert_eq!(sandbox.run(&format!("tree {out}")).stdout(), expected, "{file} {columns} {out}");
+            }
+        }
+    }
+    // In the results, `size` counts nodes.
+    sandbox.run("tree ids.csv --columns node,parent,size -o out.json").stdout();
+    assert_eq!(sandbox.run("tree out.json --columns depth,value").stdout(), "depth,value\n0,0\n1,0\n2,0\n");
+    assert!(sandbox.run("tree ids.csv --columns id,parent").stderr.contains("add `node` to --columns"));
+    Ok(())
+}
+
+fn columns_are_chosen_and_ids_are_printed() -> Outcome {
+    let sandbox =
+        Sandbox::with([("f.csv", "No,Who,Boss,Pay\n020,Bo,010,2\n010,Al,,3\n"), ("f.nwk", "(a)r;")]);
+    sandbox.run("tree f.csv").assert_refused(&["f.csv:1", "--id-column and --parent-column"]);
+    let flags = "--id-column no --parent-column boss --name-column 1 --value-column Pay";
+    let run = sandbox.run(&format!("tree f.csv {flags} --columns id,name,subtree_sum"));
+    assert_eq!(run.stdout(), "id,name,subtree_sum\n010,Al,5\n020,Bo,2\n");
+    let run = sandbox.run("tree f.nwk --columns id,name");
+    assert!(run.stdout() == "id,name\n,r\n,a\n" && run.stderr.contains("no ids"), "{}", run.stderr);
+    sandbox.run("tree f.nwk --name-column 1").assert_refused(&["f.nwk", "leave out --name-column"]);
+    sandbox.run("tree f.nwk --input-format nexus").assert_refused(&["f.nwk:1:1", "`begin`"]);
+    Ok(())
+}
+
+fn a_name_that_promises_a_tree_is_not_given_a_table() -> Outcome {
     let sandbox = Sandbox::with([("f.nwk", FOREST)]);
-    assert_eq!(sandbox.run("tree f.nwk -o f.csv").stdout(), "");
-    assert_eq!(sandbox.run("tree f.csv").stdout().into_bytes(), sandbox.read("f.csv"));
+    for out in ["out.nwk", "out.TRE", "out.nex", "out.xml", "out.tsv", "out.jsonl"] {
+        let run = sandbox.run(&format!("tree f.nwk -o {out}"));
+        let has_remedy = run.stderr.contains(out) && run.stderr.contains(".csv or .json");
+        assert!(run.status == Some(2) && has_remedy, "{}", run.stderr);
+    }
+    assert_eq!(sandbox.names(), ["f.nwk"]);
     Ok(())
 }
 

@@ -17,15 +17,16 @@ use crate::thresholds;
 /// Print figures for each node of a forest, in preorder
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  warpline tree mammals.nwk\n  \
-                        warpline tree parts.csv --columns name,depth,subtree_sum -o totals.csv")]
+                        warpline tree parts.csv --columns name,depth,subtree_sum -o totals.csv\n  \
+                        warpline tree parts.csv --id-column 0 --parent-column 1 --columns id,depth")]
 pub struct Args {
-    /// Newick, nested JSON, or a table with the columns id and parent; - is standard input
+    /// Newick, NEXUS, JSON, or a table with the columns id and parent; - is standard input
     file: PathBuf,
     /// The columns to print, with commas between them [default: all up to root_distance]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     #[arg(default_value = DEFAULT_COLUMNS, hide_default_value = true)]
     columns: Vec<Column>,
-    /// Write to a file: .json, or else CSV
+    /// Write the table to a file: .json, or else CSV
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Read and add the values as this type
@@ -40,6 +41,19 @@ pub struct Args {
     /// The decimal mark of a table. Naming it also allows marks between thousands
     #[arg(long, value_name = "MARK", ignore_case = true)]
     decimal: Option<Decimal>,
+    /// The column of the ids: a title, a JSON key, or a number from 0. With numbers for this and for the
+    /// parents, a table needs no header [default: id or node]
+    #[arg(long, value_name = "COLUMN")]
+    id_column: Option<String>,
+    /// The column of the parents' ids [default: parent_id or parent]
+    #[arg(long, value_name = "COLUMN")]
+    parent_column: Option<String>,
+    /// The column of the names [default: name, or else the ids]
+    #[arg(long, value_name = "COLUMN")]
+    name_column: Option<String>,
+    /// The column of the values [default: value, or else size in JSON]
+    #[arg(long, value_name = "COLUMN")]
+    value_column: Option<String>,
 }
 
 const DEFAULT_COLUMNS: &str =
@@ -80,11 +94,14 @@ enum Column {
     SubtreeMax,
     /// Its index among the file's nodes, from 0
     Input,
+    /// Its id, as a table or JSON has it
+    Id,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum InputFormat {
     Newick,
+    Nexus,
     Json,
     Table,
 }
@@ -94,11 +111,16 @@ impl Args {
         TreeReader::new()
             .format(self.input_format.map(|format| match format {
                 InputFormat::Newick => TreeFormat::Newick,
+                InputFormat::Nexus => TreeFormat::Nexus,
                 InputFormat::Json => TreeFormat::Json,
                 InputFormat::Table => TreeFormat::ParentTable,
             }))
             .separator(self.separator.map(Separator::into))
             .decimal(self.decimal.map(Decimal::into))
+            .id_column(self.id_column.as_deref())
+            .parent_column(self.parent_column.as_deref())
+            .name_column(self.name_column.as_deref())
+            .value_column(self.value_column.as_deref())
     }
 }
 
@@ -118,17 +140,25 @@ fn report<T>(args: &Args, context: &Context, output: &Output, titles: &[&str]) -
 where
     T: Real + TreeValue + for<'a> Into<Cell<'a>>,
 {
-    let (tree, notes) = context.time(Phase::Read, || {
+    let has = |column| args.columns.contains(&column);
+    let (tree, ids, notes) = context.time(Phase::Read, || {
         let _progress = Progress::new("reading");
-        args.reader().read::<T>(input::open(&args.file))
+        let (reader, input) = (args.reader(), input::open(&args.file));
+        match has(Column::Id) {
+            true => reader.read_with_ids::<T>(input),
+            false => reader.read(input).map(|(tree, notes)| (tree, Vec::new(), notes)),
+        }
     })?;
     notes.iter().for_each(note);
+    if has(Column::Id) && has(Column::Parent) && !has(Column::Node) {
+        note("`parent` refers to `node`, not to `id`: add `node` to --columns for results that read back");
+    }
     // Beside the tree, the device holds the results of one column at a time.
     let (bytes, results) = (tree.as_bytes().len(), size_of_val(tree.values()));
     let memory = |gpu: &Device| Ok(bytes + results + gpu.tree_scratch_bytes::<T>(tree.len()));
     let device = context.device(bytes as u64, thresholds::tree(), &memory)?;
     let on_device = context.time_on(&device, Phase::Upload, || device.upload(&tree))?;
-    let cells = |&column| cells(column, context, &tree, &on_device);
+    let cells = |&column| cells(column, context, &tree, &ids, &on_device);
     let columns = args.columns.iter().map(cells).collect::<Result<Vec<_>>>()?;
     context.write_table(output, Format::Csv, titles, |table| {
         (0..tree.len() as u32).try_for_each(|node| table.row(columns.iter().map(|cell| cell(node))))
@@ -142,6 +172,7 @@ fn cells<'a, T>(
     column: Column,
     context: &Context,
     tree: &'a Tree<T>,
+    ids: &'a [String],
     on_device: &DeviceTree<T>,
 ) -> Result<Cells<'a>>
 where
@@ -152,6 +183,7 @@ where
         Column::Node => Box::new(Cell::from),
         Column::Parent => Box::new(|node| tree.parent(node).into()),
         Column::Name => Box::new(|node| tree.name(node).into()),
+        Column::Id => Box::new(|node| Some(&ids[node as usize][..]).filter(|id| !id.is_empty()).into()),
         Column::Children => Box::new(|node| tree.children(node).len().into()),
         Column::Value => Box::new(|node| tree.values()[node as usize].into()),
         Column::Input => Box::new(|node| tree.input_indices()[node as usize].into()),

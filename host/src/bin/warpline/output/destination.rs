@@ -17,6 +17,10 @@ const BINARY: [&str; 16] = [
     "xz", "zst",
 ];
 
+/// Further extensions that promise something other than a table in CSV or JSON: trees, arrays and other tables.
+const NO_TABLE: &str = "nwk newick nw nhx tre tree trees treefile dnd nex nexus nxs xml phyloxml nexml swc \
+                        graphml mtx h5 hdf5 safetensors arrow feather tsv jsonl ndjson yaml yml";
+
 /// A writer that can go back over what it wrote.
 pub trait WriteSeek: Write + Seek {}
 impl<W: Write + Seek> WriteSeek for W {}
@@ -56,7 +60,9 @@ impl Output {
     /// As [`new`](Self::new), for a table. It refuses a name that promises another format.
     pub fn for_table(path: Option<&Path>) -> Result<Self> {
         let output = Self::new(path)?;
-        if output.binary_extension().is_some() || output.has_extension("tsv") {
+        if output.binary_extension().is_some()
+            || NO_TABLE.split(' ').any(|extension| output.has_extension(extension))
+        {
             let name = output.name.display();
             return Err(Failure::usage(format_args!(
                 "{name}: this command writes a table; name it .csv or .json"

@@ -80,7 +80,8 @@ fn push_text(text: &str, format: Format, out: &mut Vec<u8>) {
             // One that splits at semicolons or tabs would find a formula after those too.
             let hides_formula =
                 text.split([';', '\t']).skip(1).any(|part| part.starts_with(['=', '+', '-', '@']));
-            if hides_formula || text.contains([',', '"', '\n', '\r']) {
+            // A line that starts with `# ` would pass for a comment.
+            if hides_formula || text.starts_with("# ") || text.contains([',', '"', '\n', '\r']) {
                 out.extend(format!("\"{guard}{}\"", text.replace('"', "\"\"")).bytes());
             } else {
                 out.extend(guard.bytes().chain(text.bytes()));
