@@ -1,4 +1,4 @@
-//! JSON trees.
+//! JSON trees, nested and as flat records.
 
 #![no_main]
 
@@ -10,8 +10,10 @@ use warpline_fuzz::tree::{nested, round_trip};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     round_trip(data, TreeFormat::Json, write);
+    round_trip(data, TreeFormat::Json, write_records);
     let text = data.get(1..).unwrap_or_default();
     if let Ok(root) = serde_json::from_slice(text)
+        && !may_be_records(&root)
         && let Ok((tree, _)) = TreeReader::new().format(TreeFormat::Json).read(stream(text))
     {
         let mut next = 0;
@@ -26,6 +28,25 @@ fn write(tree: &Tree<f64>) -> String {
         format!(r#"{{"name": {name}, "value": {value:?}, "children": ["#)
     };
     nested(tree, open, |_| "]}".into())
+}
+
+fn write_records(tree: &Tree<f64>) -> String {
+    let record = |node: u32| {
+        let (name, value) = (Value::from(tree.name(node)), tree.values()[node as usize]);
+        let parent = Value::from(tree.parent(node));
+        format!(r#"{{"id": {node}, "parent": {parent}, "name": {name}, "value": {value:?}}}"#)
+    };
+    (0..tree.len() as u32).map(record).collect()
+}
+
+/// Whether an outermost object has a key for its parent, so that the nesting may not be the tree's.
+fn may_be_records(json: &Value) -> bool {
+    let is_parent =
+        |key: &String| key.to_lowercase().replace(|c| !char::is_alphabetic(c), "").contains("parent");
+    match json {
+        Value::Array(nodes) => nodes.iter().any(may_be_records),
+        _ => json.as_object().is_some_and(|members| members.keys().any(is_parent)),
+    }
 }
 
 /// Compares the nodes from `next` on with what `serde_json` read.
