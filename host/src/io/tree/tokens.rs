@@ -18,7 +18,13 @@ impl<'a> Cursor<'a> {
     /// Reads the name in quotes that comes next, if one does. A doubled quote stands for one.
     #[inline]
     pub fn quoted(&mut self, backslash: &mut Backslash) -> Result<Option<Cow<'a, str>>> {
-        let Some(mark @ (b'\'' | b'"')) = self.peek() else { return Ok(None) };
+        match self.peek() {
+            Some(mark @ (b'\'' | b'"')) => self.between(mark, backslash).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn between(&mut self, mark: u8, backslash: &mut Backslash) -> Result<Cow<'a, str>> {
         let start = self.offset;
         self.offset += 1;
         let mut name = Cow::Borrowed(self.take_until(|byte| byte == mark));
@@ -32,7 +38,7 @@ impl<'a> Cursor<'a> {
             if follows_backslash && backslash.escapes {
                 name.to_mut().pop();
             } else if !self.eat(mark) {
-                return Ok(Some(name));
+                return Ok(name);
             }
             name.to_mut().push(mark.into());
             name.to_mut().push_str(self.take_until(|byte| byte == mark));
@@ -42,6 +48,14 @@ impl<'a> Cursor<'a> {
     /// Steps over white space and `[comments]`, which may nest.
     #[inline]
     pub fn skip_comments(&mut self) -> Result<()> {
+        // This runs several times for each node, and mostly finds nothing.
+        match self.peek() {
+            Some(b'!'..=b'Z' | b'\\'..=b'~') => Ok(()),
+            _ => self.skip_blanks_and_comments(),
+        }
+    }
+
+    fn skip_blanks_and_comments(&mut self) -> Result<()> {
         loop {
             self.skip_blanks();
             let start = self.offset;
