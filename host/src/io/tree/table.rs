@@ -104,10 +104,8 @@ impl<'a> ParentTable<'a> {
             let cells =
                 (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
             let is_header = start == 0 && header.has_titles;
-            let is_comment = is_marked(raw)
-                && (row.len() == 1
-                    || raw.starts_with("# ")
-                    || (!header.has_titles && row.len() < header.least_width()));
+            let is_no_row = row.len() == 1 || (!header.has_titles && row.len() < header.least_width());
+            let is_comment = raw.starts_with("# ") || (is_no_row && is_marked(raw));
             if !is_header
                 && is_comment
                 && (header.least_width()..=header.width).contains(&cells)
