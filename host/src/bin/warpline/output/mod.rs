@@ -1,5 +1,6 @@
 //! Where results go, and in what form.
 
+mod aligned;
 mod destination;
 mod heat_map;
 mod matrix;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::Format;
+use super::aligned::Aligned;
 
 /// One value of a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,8 +97,7 @@ pub struct Table<'a> {
     columns: &'a [&'a str],
     line: Vec<u8>,
     empty: bool,
-    /// Aligned columns wait for the widest cell. Each cell knows whether it is a number.
-    held: Vec<Vec<(String, bool)>>,
+    aligned: Aligned,
 }
 
 impl Table<'_> {
@@ -109,7 +109,14 @@ impl Table<'_> {
         columns: &[&str],
         rows: impl FnOnce(&mut Table) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut table = Table { out, format, columns, line: Vec::new(), empty: true, held: Vec::new() };
+        let mut table = Table {
+            out,
+            format,
+            columns,
+            line: Vec::new(),
+            empty: true,
+            aligned: Aligned::new(columns.len()),
+        };
         table.start()?;
         rows(&mut table)?;
         table.end()
@@ -122,11 +129,11 @@ impl Table<'_> {
         }
     }
 
-    fn end(mut self) -> io::Result<()> {
+    fn end(self) -> io::Result<()> {
         match self.format {
             Format::Csv => Ok(()),
             Format::Json => self.out.write_all(if self.empty { b"[]\n" } else { b"\n]\n" }),
-            Format::Text => self.write_aligned(),
+            Format::Text => self.aligned.write(self.out),
         }
     }
 
@@ -159,37 +166,16 @@ impl Table<'_> {
                 line.push(b'}');
             }
             Format::Text => {
-                let spell = |cell: Cell| {
-                    let mut text = Vec::new();
-                    cell.push(format, &mut text);
-                    (
-                        String::from_utf8_lossy(&text).into_owned(),
-                        !matches!(cell, Cell::Text(_) | Cell::Empty),
-                    )
-                };
-                self.held.push(cells.into_iter().map(spell).collect());
+                for (column, cell) in (0..self.columns.len()).zip(cells) {
+                    cell.push(format, line);
+                    self.aligned.cell(column, line, !matches!(cell, Cell::Text(_) | Cell::Empty))?;
+                    line.clear();
+                }
+                self.aligned.end_row()?;
             }
         }
         self.empty = false;
         self.out.write_all(line)
-    }
-
-    fn write_aligned(&mut self) -> io::Result<()> {
-        let mut layout = vec![(0, false); self.columns.len()];
-        for row in &self.held {
-            for ((width, numeric), (text, is_number)) in layout.iter_mut().zip(row) {
-                (*width, *numeric) = (text.chars().count().max(*width), *numeric || *is_number);
-            }
-        }
-        for row in &self.held {
-            let mut line = String::new();
-            for (&(width, numeric), (text, _)) in layout.iter().zip(row) {
-                let padding = " ".repeat(width - text.chars().count());
-                line.extend(if numeric { [&padding, text, "  "] } else { [text, &padding, "  "] });
-            }
-            writeln!(self.out, "{}", line.trim_end())?;
-        }
-        Ok(())
     }
 }
 
