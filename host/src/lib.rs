@@ -67,6 +67,8 @@ pub use stream::StreamTimes;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::io::text::{first_inexact_integer, looks_like_a_table};
+    #[cfg(feature = "cli")]
+    pub use crate::sys::allocator::ending::{EndingAllocator, end_process};
     #[cfg(all(feature = "cli", target_os = "linux"))]
     pub use crate::sys::signal::is_ignored as is_signal_ignored;
 }

@@ -5,14 +5,16 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 
+use super::allocator::fallibly;
+
 /// The host has no room for an allocation of this many bytes.
 #[derive(Debug)]
 pub struct NoMemory(pub u128);
 
 /// A `Vec` of zeros whose pages are not touched yet, or an error if there is no memory for it.
 pub fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>, NoMemory> {
-    let mut values =
-        bytemuck::try_zeroed_vec::<T>(len).map_err(|()| NoMemory(len as u128 * size_of::<T>() as u128))?;
+    let mut values = fallibly(|| bytemuck::try_zeroed_vec::<T>(len))
+        .map_err(|()| NoMemory(len as u128 * size_of::<T>() as u128))?;
     prefer_huge_pages(values.as_mut_ptr().cast(), size_of_val(values.as_slice()));
     Ok(values)
 }
@@ -65,7 +67,7 @@ impl Aligned {
         // With a small alignment the allocator can hand out untouched pages, so we align by hand.
         let layout = Layout::array::<u8>(bytes.checked_add(Self::ALIGN)?).ok()?;
         // SAFETY: the size is not 0.
-        let start = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        let start = NonNull::new(fallibly(|| unsafe { alloc::alloc_zeroed(layout) }))?;
         prefer_huge_pages(start.as_ptr(), layout.size());
         Some(Self { start, layout })
     }

@@ -1,5 +1,6 @@
 //! Helpers that know nothing of warpline: locks, large allocations, whole reads, threads and SIMD.
 
+pub mod allocator;
 pub mod copy;
 mod memory;
 pub mod parallel;
@@ -10,6 +11,7 @@ mod simd;
 use std::io::{ErrorKind, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use allocator::fallibly;
 pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec};
 pub use parallel::GRAIN;
 pub use simd::with_simd;

@@ -7,6 +7,8 @@ mod jagged;
 mod manual;
 mod memory_limit;
 #[cfg(target_os = "linux")]
+mod out_of_memory;
+#[cfg(target_os = "linux")]
 mod output;
 mod pack;
 mod stencil;
@@ -34,7 +36,7 @@ pub fn tests() -> Vec<Trial> {
         xorsum::tests(),
     ];
     #[cfg(target_os = "linux")]
-    tests.push(output::tests());
+    tests.extend([out_of_memory::tests(), output::tests()]);
     #[cfg(unix)]
     tests.push(manual::tests());
     tests.into_iter().flatten().collect()

@@ -12,6 +12,7 @@ mod failure;
 mod flags;
 mod input;
 mod jagged;
+mod out_of_memory;
 mod output;
 mod pack;
 mod progress;
@@ -63,6 +64,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    out_of_memory::watch_threads();
     let Cli { command, common } = Cli::parse();
     output::survive_file_size_limit();
     let context = Context::new(common);

@@ -4,7 +4,7 @@ use std::mem;
 
 use crate::error::{Error, Result};
 use crate::io::Real;
-use crate::sys::{address_space_is_free, host_vec};
+use crate::sys::{address_space_is_free, fallibly, host_vec};
 
 /// Less input than this has too few pages to gain from a reservation.
 const MIN_RESERVATION: u64 = 16 << 20;
@@ -80,8 +80,6 @@ impl<'a, T: Real> Tail<'a, T> {
 /// Makes room for `more` elements. Near the end of memory, it settles for less than double.
 pub(super) fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
     let len = vector.len();
-    vector
-        .try_reserve(more)
-        .or_else(|_| vector.try_reserve_exact(more.max(len / 16)))
+    fallibly(|| vector.try_reserve(more).or_else(|_| vector.try_reserve_exact(more.max(len / 16))))
         .map_err(|_| Error::host_is_full::<T>(len.saturating_add(more)))
 }

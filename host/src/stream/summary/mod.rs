@@ -61,7 +61,8 @@ impl Device {
     {
         let mut all = Vec::new();
         self.for_each_summary(data, per, |_, _, summary| {
-            all.try_reserve(1).map_err(|_| Error::host_is_full::<Summary<T>>(all.len() + 1))?;
+            crate::sys::fallibly(|| all.try_reserve(1))
+                .map_err(|_| Error::host_is_full::<Summary<T>>(all.len() + 1))?;
             all.push(summary);
             Ok::<(), Error>(())
         })?;

@@ -10,6 +10,7 @@ mod table;
 
 pub use self::destination::Output;
 pub use self::matrix::MatrixFormat;
+pub use self::replacement::remove_unfinished;
 pub use self::signals::survive_file_size_limit;
 pub use self::table::{Cell, Table};
 

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -15,6 +16,24 @@ static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the hidden file. The lock is kept to the end, so that none is made or put in place meanwhile.
+fn remove(unfinished: MutexGuard<Option<PathBuf>>) {
+    if let Some(path) = &*unfinished {
+        let _ = fs::remove_file(path);
+    }
+    std::mem::forget(unfinished);
+}
+
+/// Cleans up for a process that ends at once. The wait is short, as this very thread may hold the lock.
+pub fn remove_unfinished() {
+    for _ in 0..1000 {
+        if let Ok(unfinished) = UNFINISHED.try_lock() {
+            return remove(unfinished);
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
 }
 
 /// A hidden file beside its target. Dropping it removes it.
@@ -34,9 +53,12 @@ impl<'a> Replacement<'a> {
             // The umask narrows this, as for any new file.
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         }
+        // Memory must not run out between making the file and noting its name.
+        let mut name = PathBuf::with_capacity(target.as_os_str().len() + 64);
         let mut unfinished = unfinished();
         let temporary = builder.tempfile_in(target.parent().unwrap_or(Path::new(".")))?;
-        *unfinished = Some(temporary.path().into());
+        name.push(temporary.path());
+        *unfinished = Some(name);
         if let Some(old) = old {
             inherit(temporary.as_file(), &old);
         }
@@ -73,12 +95,5 @@ fn clean_up_on_interruption() -> io::Result<()> {
     if INSTALLED.swap(true, Relaxed) {
         return Ok(());
     }
-    signals::before_termination(|| {
-        // Holding the lock to the end keeps the file from being put in place meanwhile.
-        let unfinished = unfinished();
-        if let Some(path) = &*unfinished {
-            let _ = fs::remove_file(path);
-        }
-        unfinished
-    })
+    signals::before_termination(|| remove(unfinished()))
 }
