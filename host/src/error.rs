@@ -110,7 +110,10 @@ impl Error {
     }
 
     pub(crate) fn io(path: impl AsRef<Path>, cause: std::io::Error) -> Self {
-        Self::Io { path: path.as_ref().into(), cause }
+        match cause.downcast() {
+            Ok(BadContent(message)) => Self::format(path, message),
+            Err(cause) => Self::Io { path: path.as_ref().into(), cause },
+        }
     }
 
     /// A fault of a whole file.
@@ -137,6 +140,15 @@ impl Error {
     pub(crate) fn host_is_full<T>(len: usize) -> Self {
         NoMemory(len as u128 * size_of::<T>() as u128).into()
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadContent(String);
+
+/// A fault that a stream finds in its own content. [`Error::io`] makes an [`Error::Format`] of it.
+pub(crate) fn bad_content(message: impl Display) -> std::io::Error {
+    std::io::Error::other(BadContent(message.to_string()))
 }
 
 #[doc(hidden)]

@@ -67,6 +67,7 @@ pub use stream::StreamTimes;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::io::text::{first_inexact_integer, looks_like_a_table};
+    pub use crate::io::whole_file::WholeFile;
     #[cfg(feature = "cli")]
     pub use crate::sys::allocator::ending::{EndingAllocator, end_process};
     #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -2,12 +2,13 @@
 
 use bytemuck::Pod;
 
-use super::input::{Content, Input};
-use super::npy::{Array, read_matrix};
+use super::input::Input;
+use super::npy::read_matrix;
 use crate::data::Matrix;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
-/// Reads a two-dimensional `.npy` of any element type, bit for bit, into a `T` of the same size.
+/// Reads a two-dimensional `.npy` of any element type, bit for bit, into a `T` of the same size. A `.npz`
+/// of one such array is read too.
 ///
 /// [`Input::element_type`] tells the size beforehand. To read the elements as numbers, use
 /// [`TableReader::read_matrix`](super::TableReader::read_matrix).
@@ -26,14 +27,12 @@ use crate::error::{Error, Result, ensure};
 /// ```
 pub fn read_npy_bits<T: Pod>(input: impl Into<Input>) -> Result<Matrix<T>> {
     let mut input = input.into();
-    let Content::Npy(mut file) = input.open()? else {
-        return Err(Error::format(input.name(), "it does not start as a .npy file does"));
-    };
-    let array = Array::from_file(input.name(), &mut file)?;
+    let mut source = input.open_array()?;
+    let array = source.array(input.name())?;
     let (name, element, size) = (input.name().display(), array.element_type()?, size_of::<T>());
     ensure!(
         element.size() == size,
         "{name} holds {element}, which cannot be read as elements of {size} bytes"
     );
-    read_matrix(array, |array, values| array.append(values, |bits: T| bits))
+    read_matrix(array, |array, values| array.append(values, |bits: T| bits)).map(|(matrix, ())| matrix)
 }

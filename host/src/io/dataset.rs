@@ -29,7 +29,7 @@ impl<T> Dataset<T> {
         &self.data
     }
 
-    /// A note for each file whose titles or headers were skipped.
+    /// A note for each file whose titles or headers were skipped, or whose integers were rounded.
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }

@@ -13,15 +13,18 @@ macro_rules! element_types {
             /// A byte that is 0 or 1.
             Bool,
             $(#[doc = concat!("`", stringify!($type), "`")] $name,)*
+            /// NumPy's `float16`, a float of two bytes.
+            F16,
         }
 
         impl ElementType {
-            const ALL: &[Self] = &[Self::Bool, $(Self::$name),*];
+            const ALL: &[Self] = &[Self::Bool, $(Self::$name,)* Self::F16];
 
             /// The size of one element in bytes.
             pub const fn size(self) -> usize {
                 match self {
                     Self::Bool => 1,
+                    Self::F16 => 2,
                     $(Self::$name => size_of::<$type>(),)*
                 }
             }
@@ -29,6 +32,7 @@ macro_rules! element_types {
             const fn name(self) -> &'static str {
                 match self {
                     Self::Bool => "bool",
+                    Self::F16 => "f16",
                     $(Self::$name => stringify!($type),)*
                 }
             }
@@ -74,6 +78,8 @@ mod sealed {
     /// Conversions that round once, straight to the type.
     pub(in crate::io) trait Sealed: Sized {
         const GAP_NAN: Self;
+        /// Every integer up to 2 to this power is exact.
+        const EXACT_BITS: u32;
 
         /// The number that `text` starts with, and its length in bytes.
         fn parse_prefix(text: &[u8]) -> Option<(Self, usize)>;
@@ -93,6 +99,7 @@ macro_rules! float {
             // A quiet NaN with the same leading bits in both widths, so that a conversion keeps it.
             const GAP_NAN: Self =
                 Self::from_bits(Self::INFINITY.to_bits() | 0x6a7 << (Self::MANTISSA_DIGITS - 12));
+            const EXACT_BITS: u32 = Self::MANTISSA_DIGITS;
 
             #[inline]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {

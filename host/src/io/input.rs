@@ -1,20 +1,29 @@
 //! A file or a stream to read, and the format that it turns out to have.
 
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::{fmt, mem};
 
 use rayon::prelude::*;
 
+use super::gzip::{self, Gunzip, Limit};
+use super::npy::{self, Archive, Source};
 use super::text::ByteSource;
-use super::{ElementType, folder, npy, packed, text};
+use super::whole_file::WholeFile;
+use super::{ElementType, folder, foreign, packed, text};
 use crate::error::{Error, Result};
+
+/// A compressed file up to this size is planned for as if it were not compressed.
+const SMALL_GZIP: u64 = 256 << 10;
 
 /// Something to read: a path, or a stream with a name for error messages.
 ///
 /// Every path converts into an `Input`, so the readers take paths directly. The format is told from the
 /// first bytes. A binary format that arrives as a stream passes through a temporary file.
+///
+/// gzip is unpacked as it is read. It may expand to 256 MiB, or to 500 times its size if that is more.
+/// A regular file that shrinks while it is read is an error.
 ///
 /// ```
 /// use warpline::io::Input;
@@ -28,6 +37,8 @@ pub struct Input {
     name: PathBuf,
     /// The size of a regular file. Anything without one can be read only once.
     size: Option<u64>,
+    /// Whether it is compressed. Until it is opened, this goes by its name.
+    is_gzip: bool,
     stage: Stage,
 }
 
@@ -41,8 +52,8 @@ enum Stage {
 /// An input at its first byte.
 pub(super) enum Content {
     Text(ByteSource),
-    Npy(File),
-    Packed(File),
+    Npy(Source),
+    Packed(Archive),
 }
 
 impl Input {
@@ -52,12 +63,13 @@ impl Input {
         // Opening the file reports whatever goes wrong here.
         let metadata = fs::metadata(&name).ok();
         let stage = if metadata.as_ref().is_some_and(|m| m.is_dir()) { Stage::Folder } else { Stage::Path };
-        Self { name, size: metadata.filter(|m| m.is_file()).map(|m| m.len()), stage }
+        let size = metadata.filter(|m| m.is_file()).map(|m| m.len());
+        Self { is_gzip: has_extension(&name, "gz"), name, size, stage }
     }
 
     /// Any stream, such as [`std::io::stdin`]. Errors and results call it `name`.
     pub fn stream(name: impl Into<PathBuf>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), size: None, stage: Stage::Stream(Box::new(reader)) }
+        Self { name: name.into(), size: None, is_gzip: false, stage: Stage::Stream(Box::new(reader)) }
     }
 
     /// The path, or the name that a stream was given.
@@ -65,9 +77,14 @@ impl Input {
         &self.name
     }
 
-    /// The size in bytes, if this is a regular file.
+    /// The size in bytes, if this is a regular file. For a compressed one, it is the size on disk.
     pub fn size(&self) -> Option<u64> {
         self.size
+    }
+
+    /// The size to plan the reading by, unless there may be far more to read.
+    pub(super) fn expected_size(&self) -> Option<u64> {
+        self.size.filter(|&size| !self.is_gzip || size <= SMALL_GZIP)
     }
 
     /// The files under a folder, in natural order (2 before 10) and without hidden ones.
@@ -81,13 +98,13 @@ impl Input {
         }
     }
 
-    /// The type of the values of a `.npy` or packed file, or `None` for text. The input stays readable.
+    /// The type of the values of a `.npy` or `.npz`, or `None` for text. The input stays readable.
     pub fn element_type(&mut self) -> Result<Option<ElementType>> {
         let mut content = self.open()?;
         let element = match &mut content {
             Content::Text(_) => None,
-            Content::Npy(file) => Some(npy::Array::from_file(&self.name, file)?.element_type()?),
-            Content::Packed(file) => Some(packed::element_type(&self.name, file)?),
+            Content::Npy(source) => Some(source.array(&self.name)?.element_type()?),
+            Content::Packed(archive) => Some(packed::element_type(&self.name, archive)?),
         };
         self.put_back(content);
         Ok(element)
@@ -102,29 +119,38 @@ impl Input {
     /// Reads all of a text, unless it is long and `try_start` refuses its start.
     pub(super) fn read_text(mut self, try_start: impl Fn(&str) -> Result<()>) -> Result<String> {
         match self.open()? {
-            Content::Text(stream) => text::read_whole(&self.name, stream, self.size, try_start),
-            Content::Npy(_) => Err(Error::format(&self.name, "found a .npy array, expected text")),
-            Content::Packed(_) => {
-                let message = "found a zip archive, expected text; save a spreadsheet as CSV";
-                Err(Error::format(&self.name, message))
+            Content::Text(stream) => {
+                text::read_whole(&self.name, stream, self.size.filter(|_| !self.is_gzip), try_start)
             }
+            Content::Npy(_) => Err(Error::format(&self.name, "found a .npy array, expected text")),
+            Content::Packed(_) => Err(Error::format(&self.name, "found a packed file, expected text")),
         }
     }
 
+    /// Opens what must be a single array.
+    pub(super) fn open_array(&mut self) -> Result<Source> {
+        let message = match self.open()? {
+            Content::Npy(source) => return Ok(source),
+            Content::Packed(_) => "found a packed file, expected a single array",
+            Content::Text(_) => "it does not start as a .npy file does",
+        };
+        Err(Error::format(&self.name, message))
+    }
+
     pub(super) fn open(&mut self) -> Result<Content> {
-        let content = match mem::replace(&mut self.stage, Stage::Path) {
+        match mem::replace(&mut self.stage, Stage::Path) {
             Stage::Open(content) => Ok(content),
             Stage::Folder => {
                 self.stage = Stage::Folder;
-                return Err(Error::format(&self.name, "found a folder, expected a file"));
+                Err(Error::format(&self.name, "found a folder, expected a file"))
             }
-            Stage::Stream(stream) => self.identify(stream, spool),
-            Stage::Path if self.size.is_some() => {
-                File::open(&self.name).and_then(|file| self.identify(file, |_, file| Ok(file)))
+            Stage::Stream(stream) => self.unpack(stream, spool),
+            Stage::Path => {
+                let file =
+                    File::open(&self.name).and_then(WholeFile::new).map_err(|cause| self.failure(cause))?;
+                self.unpack(file, if self.size.is_some() { |_, whole| Ok(whole.file) } else { spool })
             }
-            Stage::Path => File::open(&self.name).and_then(|file| self.identify(file, spool)),
-        };
-        content.map_err(|cause| Error::io(&self.name, cause))
+        }
     }
 
     /// Undoes [`open`](Self::open). A regular file is closed, so that many inputs hold no descriptors.
@@ -134,32 +160,86 @@ impl Input {
         }
     }
 
+    fn failure(&self, cause: io::Error) -> Error {
+        Error::io(&self.name, cause)
+    }
+
+    /// Identifies what `reader` holds, inside gzip if need be.
+    fn unpack<R: Read + Send + 'static>(&mut self, mut reader: R, seekable: Seekable<R>) -> Result<Content> {
+        let head = head_of(&mut reader).map_err(|cause| self.failure(cause))?;
+        let is_named = has_extension(&self.name, "gz");
+        // A file that is cut before the end of its mark must not pass for an empty table.
+        self.is_gzip = head.starts_with(gzip::MAGIC) || is_named && gzip::MAGIC.starts_with(&head);
+        if !self.is_gzip {
+            return self.identify(&self.name, head, reader, seekable);
+        }
+        let mut content: ByteSource = Box::new(Gunzip::new(rejoin(head, reader), Limit::WIDE));
+        let head = head_of(&mut content).map_err(|cause| self.failure(cause))?;
+        match self.size {
+            // A regular file can be opened again, and its size bounds the array's, so it needs no copy.
+            Some(size) if head.starts_with(npy::MAGIC) => {
+                Ok(Content::Npy(Source::Unpacking(rejoin(head, content), size)))
+            }
+            _ if is_named => self.identify(&self.name.with_extension(""), head, content, spool),
+            _ => self.identify(&self.name, head, content, spool),
+        }
+    }
+
+    /// Identifies a file with the name `inner_name`, which is `head` and then `rest`.
     fn identify<R: Read + Send + 'static>(
         &self,
-        mut reader: R,
-        seekable: fn(&[u8], R) -> io::Result<File>,
-    ) -> io::Result<Content> {
-        let mut head = Vec::with_capacity(npy::MAGIC.len());
-        reader.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut head)?;
-        let named = |extension| self.name.extension().is_some_and(|e| e.eq_ignore_ascii_case(extension));
+        inner_name: &Path,
+        head: Vec<u8>,
+        rest: R,
+        seekable: Seekable<R>,
+    ) -> Result<Content> {
         // A damaged binary file is known by its name alone, and must not pass for text.
-        let binary = match &head[..] {
-            npy::MAGIC => Content::Npy,
-            _ if head.starts_with(packed::MAGIC) => Content::Packed,
-            _ if named("npy") => Content::Npy,
-            _ if named("npz") => Content::Packed,
-            _ => return Ok(Content::Text(Box::new(Cursor::new(head).chain(reader)))),
+        let is_archive = match head {
+            _ if head.starts_with(npy::MAGIC) => false,
+            _ if head.starts_with(Archive::MAGIC) => true,
+            _ if let Some(message) = foreign::refusal(&head) => {
+                return Err(Error::format(&self.name, message));
+            }
+            _ if has_extension(inner_name, "npy") => false,
+            _ if has_extension(inner_name, "npz") => true,
+            _ => return Ok(Content::Text(rejoin(head, rest))),
         };
-        let mut file = seekable(&head, reader)?;
-        file.rewind()?;
-        Ok(binary(file))
+        let file = seekable(&head, rest).map_err(|cause| self.failure(cause))?;
+        if !is_archive {
+            return Ok(Content::Npy(Source::File(file)));
+        }
+        let archive = Archive::open(&self.name, file)?;
+        if packed::is_packed(&archive) {
+            return Ok(Content::Packed(archive));
+        }
+        archive.only_array(&self.name).map(|array| Content::Npy(Source::Member(archive, array)))
     }
+}
+
+/// Gives a file that holds the first bytes, which have been read already, and the rest.
+type Seekable<R> = fn(&[u8], R) -> io::Result<File>;
+
+fn has_extension(name: &Path, extension: &str) -> bool {
+    name.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The bytes that tell a format.
+fn head_of(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::with_capacity(foreign::HEAD);
+    reader.take(foreign::HEAD as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// Puts the head back. After a short one the end has been met, which a terminal does not report twice.
+fn rejoin(head: Vec<u8>, rest: impl Read + Send + 'static) -> ByteSource {
+    let more = if head.len() < foreign::HEAD { 0 } else { u64::MAX };
+    Box::new(Cursor::new(head).chain(rest.take(more)))
 }
 
 fn spool(head: &[u8], rest: impl Read) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     let mut stream = head.chain(rest);
-    if head.starts_with(packed::MAGIC) {
+    if head.starts_with(Archive::MAGIC) {
         io::copy(&mut stream, &mut file)?;
     } else {
         npy::spool(stream, &mut file)?;

@@ -2,13 +2,13 @@
 //!
 //! | to | use |
 //! | --- | --- |
-//! | read numbers from text, `.npy` and packed `.npz` files, and from folders of them | [`TableReader`] |
+//! | read numbers from text, `.npy` and `.npz` files, and from folders of them | [`TableReader`] |
 //! | read a forest from Newick, JSON or a parent table | [`TreeReader`] |
 //! | write a matrix for `numpy.load` | [`write_npy`] |
 //! | write many files' rows into one | [`write_packed`] |
 //! | move the elements of a `.npy` of any type, unconverted | [`read_npy_bits`], [`write_npy_bits`] |
 //!
-//! A reader takes a path, or any stream as an [`Input`]. Bad content is an
+//! A reader takes a path, or any stream as an [`Input`], compressed with gzip or not. Bad content is an
 //! [`Error::Format`](crate::Error::Format) that names the place and the cause. A file or stream that
 //! cannot be read is an [`Error::Io`](crate::Error::Io), and a writer fails if its destination does.
 
@@ -16,6 +16,8 @@ mod bits;
 mod dataset;
 mod element;
 mod folder;
+mod foreign;
+mod gzip;
 mod input;
 mod note;
 mod npy;
@@ -23,6 +25,7 @@ mod packed;
 mod table;
 pub(crate) mod text;
 mod tree;
+pub(crate) mod whole_file;
 
 pub use bits::read_npy_bits;
 pub use dataset::Dataset;

@@ -2,6 +2,7 @@
 
 mod common;
 mod crossover;
+mod inputs;
 mod jagged;
 #[cfg(unix)]
 mod manual;
@@ -28,6 +29,7 @@ pub fn tests() -> Vec<Trial> {
     let mut tests = vec![
         common::tests(),
         crossover::tests(),
+        inputs::tests(),
         jagged::tests(),
         memory_limit::tests(),
         pack::tests(),

@@ -1,6 +1,6 @@
 //! `warpline pack`
 
-use warpline::io::{ElementType, Input, TableReader};
+use warpline::io::{ElementType, Input, Real, TableReader};
 
 use super::Sandbox;
 use crate::harness::{Outcome, Trial};
@@ -9,6 +9,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         once:
             a_folder_is_packed_with_its_names_rows_and_type,
+            gaps_are_packed_with_their_places,
             packing_again_into_the_folder_gives_the_same_bytes,
             a_text_file_is_never_taken_for_the_output;
     ]
@@ -29,6 +30,22 @@ fn a_folder_is_packed_with_its_names_rows_and_type() -> Outcome {
             dataset.data().to_groups(),
             [vec![vec![4.0, 5.0, 6.0]], vec![], vec![vec![1.5, 2.0], vec![3.0]]]
         );
+    }
+    Ok(())
+}
+
+fn gaps_are_packed_with_their_places() -> Outcome {
+    let sandbox = Sandbox::with([("a.csv", "1,2,3\n4,NA,6\n,8\nNA,NA\n9,nan,NA,NA\n"), ("b.csv", "5,,7\n")]);
+    sandbox.run("pack a.csv b.csv --missing skip -o all.npz").stdout();
+    let dataset = TableReader::new().keep_gaps(true).read_files::<f64>([sandbox.path("all.npz")])?;
+    let spell = |value: &f64| if value.is_gap() { "_".into() } else { value.to_string() };
+    let rows: Vec<String> =
+        dataset.data().as_jagged().iter_rows().map(|row| row.iter().map(spell).collect()).collect();
+    assert_eq!(rows, ["123", "4_6", "_8", "__", "9NaN__", "5_7"]);
+    for per in ["row", "file", "column", "file-column", "all"] {
+        let run =
+            |files| sandbox.run(&format!("jagged {files} --per {per} --stats count,sum,argmax")).stdout();
+        assert_eq!(run("all.npz"), run("a.csv b.csv --missing skip"), "{per}");
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use warpline::Result;
 use warpline::io::{Input, Missing, TableReader, TreeReader};
 
+use super::gzip::gzip;
 use super::npy::npy;
 use super::{assert_refused, rows, stream};
 use crate::harness::{self, Outcome, Trial};
@@ -17,6 +18,7 @@ pub fn tests() -> Vec<Trial> {
             a_title_or_comment_ends_within_256_mib,
             an_array_is_read_up_to_its_limits,
             an_endless_array_is_refused_early,
+            gzip_unpacks_to_256_mib_or_500_times_its_size,
             a_field_of_a_tree_has_4_mib,
             nodes_nest_two_million_deep,
             a_header_is_sought_in_1000_lines_and_1_mib,
@@ -128,6 +130,24 @@ fn an_endless_array_is_refused_early() -> Outcome {
         (npy(1, "<f8", false, "(4294967296, 4294967296)", &[]), "shape (4294967296, 4294967296)"),
     ] {
         assert_stops(table, &start, "\0", KIB, &[cause]);
+    }
+    Ok(())
+}
+
+fn gzip_unpacks_to_256_mib_or_500_times_its_size() -> Outcome {
+    let comments = gzip("#".repeat(MIB - 1) + "\n").repeat(256);
+    assert_eq!(rows(&TableReader::new(), &comments).len(), 0);
+    let cause = "more than 256 MiB and 500 times the file's size";
+    assert_refused(&TableReader::new(), [comments, gzip("7")].concat(), "t", cause);
+
+    // An array in a file is refused for its header alone.
+    let file = tempfile::NamedTempFile::new()?;
+    for (padding, cause) in [(0, "cannot unpack to"), (400 * KIB, cause)] {
+        std::fs::write(
+            &file,
+            [gzip(npy(1, "|u1", true, "(20000, 20000)", &[0; KIB])), vec![0; padding]].concat(),
+        )?;
+        harness::assert_refused(table(file.path().into()), &[cause]);
     }
     Ok(())
 }

@@ -2,10 +2,14 @@
 
 #[cfg(unix)]
 mod folders;
+mod foreign;
+pub mod gzip;
 mod limits;
 mod long_text;
-mod npy;
+pub mod npy;
+mod npz;
 mod packed;
+mod shrinking;
 mod text;
 
 use std::io::Cursor;
@@ -15,7 +19,17 @@ use warpline::io::{Input, TableReader};
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    let mut tests = vec![long_text::tests(), limits::tests(), npy::tests(), packed::tests(), text::tests()];
+    let mut tests = vec![
+        long_text::tests(),
+        foreign::tests(),
+        gzip::tests(),
+        limits::tests(),
+        npy::tests(),
+        npz::tests(),
+        packed::tests(),
+        shrinking::tests(),
+        text::tests(),
+    ];
     #[cfg(unix)]
     tests.push(folders::tests());
     tests.into_iter().flatten().collect()

@@ -1,10 +1,10 @@
 //! `.npy` files, built here byte by byte.
 
 use warpline::Matrix;
-use warpline::io::{ElementType, TableReader, read_npy_bits, write_npy};
+use warpline::io::{ElementType, Real, TableReader, read_npy_bits, write_npy};
 
 use super::{assert_refused, rows, stream};
-use crate::harness::{Outcome, Trial};
+use crate::harness::{self, Outcome, Trial};
 
 pub fn tests() -> Vec<Trial> {
     tests![
@@ -12,13 +12,17 @@ pub fn tests() -> Vec<Trial> {
             a_value_too_large_for_f32_is_refused,
             every_version_type_and_byte_order_gives_the_same_numbers,
             a_large_array_in_fortran_order_is_transposed,
+            every_name_for_a_type_is_known,
+            every_float16_has_its_value,
+            three_dimensions_give_rows_or_planes,
+            rounded_integers_are_noted,
             a_written_matrix_reads_back,
             a_wrong_header_is_refused_before_anything_is_allocated,
             a_file_cut_anywhere_is_refused;
     ]
 }
 
-pub(super) fn npy(version: u8, descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(version: u8, descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
     let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
     let length = (header.len() as u32).to_le_bytes();
@@ -60,6 +64,101 @@ fn a_large_array_in_fortran_order_is_transposed() -> Outcome {
     Ok(())
 }
 
+fn every_name_for_a_type_is_known() -> Outcome {
+    use ElementType::*;
+    for (element, names) in [
+        (Bool, "? |? b1 bool"),
+        (I8, "b |b i1 int8 byte"),
+        (U8, "B <u1 uint8 ubyte"),
+        (I16, "<h int16 short"),
+        (U16, ">H uint16"),
+        (I32, "=i int32 intc"),
+        (U32, "I uint32"),
+        (I64, "<q int64 longlong"),
+        (U64, "Q uint64"),
+        (F16, "<e f2 float16 half"),
+        (F32, "<f |f4 float32 single"),
+        (F64, "<d d =f8 f08 float64 double float"),
+    ] {
+        for name in names.split(' ') {
+            assert_eq!(
+                stream("t", npy(1, name, false, "(0,)", &[])).element_type()?,
+                Some(element),
+                "{name}"
+            );
+        }
+    }
+    let (little, big, native) = (0.1_f64.to_le_bytes(), 0.1_f64.to_be_bytes(), 0.1_f64.to_ne_bytes());
+    for (name, data) in [("<d", little), (">d", big), ("()>f8", big), (">()f8", big), ("double", native)] {
+        assert_eq!(rows(&TableReader::new(), npy(1, name, false, "()", &data)), [[0.1]], "{name}");
+    }
+    Ok(())
+}
+
+fn every_float16_has_its_value() -> Outcome {
+    let data: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_be_bytes).collect();
+    let values = rows(&TableReader::new(), npy(1, ">f2", false, "(65536,)", &data)).concat();
+    assert_eq!(values.len(), 65_536);
+    for (bits, found) in (0_i32..).zip(values) {
+        let (exponent, fraction) = (bits >> 10 & 31, f64::from(bits & 1023));
+        let magnitude = match exponent {
+            0 => fraction / f64::from(1 << 24),
+            31 if fraction > 0.0 => {
+                assert!(found.is_nan() && !found.is_gap(), "{bits:x}");
+                continue;
+            }
+            31 => f64::INFINITY,
+            _ => (1024.0 + fraction) * f64::from(1 << exponent) / f64::from(1 << 25),
+        };
+        assert_eq!(found.to_bits(), if bits < 0x8000 { magnitude } else { -magnitude }.to_bits(), "{bits:x}");
+    }
+    Ok(())
+}
+
+fn three_dimensions_give_rows_or_planes() -> Outcome {
+    let reader = TableReader::new();
+    for [planes, height, width] in
+        [[2, 3, 4], [3, 1, 2], [1, 2, 2], [0, 2, 2], [2, 0, 3], [2, 2, 0], [7, 101, 99]]
+    {
+        for fortran in [false, true] {
+            // Each element is its own place in the file.
+            let place =
+                |p, r, c| if fortran { p + planes * (r + height * c) } else { (p * height + r) * width + c };
+            let row = |p, r| (0..width).map(|c| f64::from(place(p, r, c))).collect();
+            let expected: Vec<Vec<Vec<_>>> =
+                (0..planes).map(|p| (0..height).map(|r| row(p, r)).collect()).collect();
+            let data: Vec<u8> = (0..planes * height * width).flat_map(u32::to_le_bytes).collect();
+            let file = npy(1, "<u4", fortran, &format!("({planes}, {height}, {width})"), &data);
+            assert_eq!(reader.read_planes::<f64>(stream("t", &file))?.0.to_groups(), expected);
+            assert_eq!(rows(&reader, &file), expected.concat());
+            harness::assert_refused(reader.read_matrix::<f64>(stream("t", &file)), &["two dimensions"]);
+        }
+    }
+    let matrix = stream("t", npy(1, "|u1", false, "(1, 1)", &[7]));
+    harness::assert_refused(reader.read_planes::<f64>(matrix), &["(1, 1)", "three dimensions"]);
+    Ok(())
+}
+
+fn rounded_integers_are_noted() -> Outcome {
+    let reader = TableReader::new();
+    let signed =
+        [1 << 24, (1 << 24) + 1, 1 << 53, (1 << 53) + 1, (1 << 53) + 2, -(1 << 53) - 1, i64::MIN, i64::MAX];
+    let unsigned = [1 << 63, u64::MAX].map(|value| ("<u8", i128::from(value), value.to_le_bytes()));
+    for (descr, value, data) in
+        signed.map(|value| ("<i8", value.into(), value.to_le_bytes())).into_iter().chain(unsigned)
+    {
+        let input = || stream("t", npy(1, descr, false, "(1, 1)", &data));
+        let (wide, (narrow, notes)) =
+            (reader.read_files::<f64>([input()])?, reader.read_matrix::<f32>(input())?);
+        assert_eq!((wide.data().values(), narrow.values()), (&[value as f64][..], &[value as f32][..]));
+        for (notes, read) in [(wide.notes(), value as f64 as i128), (&notes, value as f32 as i128)] {
+            assert_eq!(notes.len(), usize::from(read != value), "{value}");
+            assert!(notes.iter().all(|note| note.to_string().contains(&format!("such as {value}"))));
+        }
+    }
+    Ok(())
+}
+
 fn a_written_matrix_reads_back() -> Outcome {
     let matrix = Matrix::from_vec(2, 3, vec![0.1_f32, -0.0, f32::MAX, 1e-42, 5.0, 6.0])?;
     let mut file = Vec::new();
@@ -74,7 +173,10 @@ fn a_wrong_header_is_refused_before_anything_is_allocated() -> Outcome {
         (npy(1, "<f8", false, "(4294967296, 4294967296)", &[]), "shape (4294967296, 4294967296)"),
         (npy(1, "<f8", false, "(1000000000000, 0)", &[]), "shape (1000000000000, 0)"),
         (npy(1, "<f4", false, "(1,)", &[0; 8]), "more follows"),
-        (npy(1, "<f4", false, "(1, 1, 1)", &[0; 4]), "two dimensions"),
+        (npy(1, "<f4", false, "(1, 1, 1, 1)", &[0; 4]), "three dimensions"),
+        (npy(1, "<f4", false, "(1048577, 0, 1)", &[]), "rows that hold values"),
+        (npy(1, "<f16", false, "(1,)", &[0; 16]), "<f16"),
+        (npy(1, "<>f4", false, "(1,)", &[0; 4]), "<>f4"),
         (npy(1, "<c8", false, "(1,)", &[0; 8]), "<c8"),
         (npy(1, "|O", false, "(1,)", &[0; 8]), "|O"),
         (npy(4, "<f4", false, "(1,)", &[0; 4]), "version 4"),
@@ -97,7 +199,7 @@ fn a_file_cut_anywhere_is_refused() -> Outcome {
 
 fn a_value_too_large_for_f32_is_refused() -> Outcome {
     let file = npy(1, "<f8", false, "(1, 2)", bytemuck::cast_slice(&[f64::INFINITY, 1e300]));
-    crate::harness::assert_refused(
+    harness::assert_refused(
         TableReader::new().read_matrix::<f32>(super::stream("a", &file)),
         &["a: ", "range of f32"],
     );

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Write};
 
-use warpline::io::{Dataset, ElementType, TableReader, write_packed};
+use warpline::io::{Dataset, ElementType, Real, TableReader, write_packed};
 
 use super::{assert_refused, stream};
 use crate::harness::{Outcome, Trial};
@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Trial> {
             no_changed_or_lost_byte_changes_the_data_unnoticed,
             a_file_of_version_1_is_read,
             the_writer_still_gives_the_arrays_of_version_1,
+            gaps_are_kept_beside_the_arrays_of_version_1,
             a_later_version_is_refused,
             a_name_that_would_not_read_back_is_not_written,
             a_failed_write_is_an_error;
@@ -80,24 +81,55 @@ fn a_file_of_version_1_is_read() -> Outcome {
     let mut input = stream("t", VERSION_1);
     assert_eq!(input.element_type()?, Some(ElementType::F64));
     assert_eq!(TableReader::new().read_files::<f64>([input])?, content_of_version_1());
+    let keeping = TableReader::new().keep_gaps(true);
+    assert_eq!(keeping.read_files::<f64>([stream("t", VERSION_1)])?, content_of_version_1());
     Ok(())
 }
 
 /// The name and the bytes of each member of an archive.
 fn members(archive: &[u8]) -> Vec<(String, Vec<u8>)> {
     let mut zip = zip::ZipArchive::new(Cursor::new(archive)).unwrap();
+    let count = zip.len();
     let member = |index| {
         let (mut member, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
         member.read_to_end(&mut bytes).unwrap();
         (String::from_utf8_lossy(member.name_raw()).into_owned(), bytes)
     };
-    (0..5).map(member).collect()
+    (0..count).map(member).collect()
 }
 
 fn the_writer_still_gives_the_arrays_of_version_1() -> Outcome {
     let mut file = Cursor::new(Vec::new());
     write_packed(&mut file, &content_of_version_1())?;
     assert_eq!(members(file.get_ref()), members(VERSION_1));
+    Ok(())
+}
+
+fn gaps_are_kept_beside_the_arrays_of_version_1() -> Outcome {
+    let mut random = fastrand::Rng::with_seed(1);
+    let bits = |dataset: Dataset<f32>| dataset.into_parts().1.map(f32::to_bits).to_groups();
+    for _ in 0..200 {
+        let mut files = vec![vec![vec![f32::GAP]]];
+        files.resize(random.usize(1..4), Vec::new());
+        for file in &mut files {
+            for _ in 0..random.usize(..4) {
+                let len = random.usize(..6);
+                file.push((0..len).map(|_| [f32::GAP, f32::NAN, random.f32()][random.usize(..3)]).collect());
+            }
+        }
+        let open = Dataset::new(vec!["a".into(); files.len()], files.clone().into())?;
+        files.iter_mut().flatten().for_each(|row| row.retain(|value| !value.is_gap()));
+        let closed = Dataset::new(open.names().into(), files.into())?;
+
+        let file = packed(&open);
+        let read =
+            |keep| TableReader::new().keep_gaps(keep).read_files([stream("t", &file), stream("t", &file)]);
+        let mut arrays = members(&file);
+        arrays.retain(|(name, _)| name != "gap_places.npy");
+        assert_eq!(arrays, members(&packed(&closed)));
+        assert_eq!(bits(read(true)?), vec![bits(open); 2].concat());
+        assert_eq!(bits(read(false)?), vec![bits(closed); 2].concat());
+    }
     Ok(())
 }
 

@@ -82,7 +82,7 @@ fn bad_text_is_refused_with_its_place_and_cause() -> Outcome {
         (b"2,5\n3,05\n", "t:2:1", "--decimal"),
         (b"1 1e999\n", "t:1:3", "range of f64"),
         (b"1 2\n3 \x1b[2J\n", "t:2:3", "`\\u{1b}[2J`"),
-        (b"\x1f\x8b\x08\x00", "t:1:3", "binary"),
+        (b"\x1f\x8c\x08\x00", "t:1:3", "binary"),
     ];
     for (text, place, cause) in cases {
         assert_refused(&TableReader::new(), text, place, cause);

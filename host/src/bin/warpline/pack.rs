@@ -48,6 +48,6 @@ fn starts_like_a_packed_file(start: &[u8]) -> bool {
 }
 
 fn pack<T: Real>(args: &Args, context: &Context, inputs: Vec<Input>, output: &Output) -> Result {
-    let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs, false))?;
+    let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs, true))?;
     context.time(Phase::Write, || output.write_seekable(|out| write_packed(out, &dataset)))
 }

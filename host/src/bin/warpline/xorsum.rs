@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tempfile::SpooledTempFile;
+use warpline::internal::WholeFile;
 use warpline::{Device, StreamTimes};
 
 use crate::context::{Context, Phase};
@@ -89,7 +90,7 @@ fn read<T>(
     } else {
         let file = File::open(path).map_err(|cause| Failure::at(path, cause))?;
         let size = file.metadata().map(|file| file.len()).ok().filter(|&size| size > 0);
-        (Box::new(file), size)
+        (Box::new(WholeFile::new(file).map_err(|cause| Failure::at(path, cause))?), size)
     };
     let progress = Progress::new(path.display());
     let mut reader = Reader { source, progress, size, done: 0, time: Duration::ZERO, fault: None };

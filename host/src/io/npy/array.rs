@@ -1,17 +1,17 @@
 //! One array being read, from a `.npy` file or from a member of a `.npz`.
 
-use std::cmp::Ordering;
+use std::cell::Cell;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::{Pod, pod_read_unaligned};
 
+use super::descr::kind_and_size;
 use super::header::{Header, tuple};
 use crate::error::{Error, Result};
-use crate::io::{ElementType, Real};
+use crate::io::{ElementType, Note, Real, gzip};
+use crate::sys::fallibly;
 
 /// Bytes read at a time: few enough to stay in the cache while they are converted.
 const CHUNK: usize = 256 << 10;
@@ -28,7 +28,20 @@ pub(in crate::io) struct Array<'a> {
     reader: Box<dyn Read + 'a>,
     header: Header,
     /// The bytes that follow the header.
-    data_size: u64,
+    data_size: Extent,
+}
+
+/// What is known of a number of bytes before they are read.
+#[derive(Clone, Copy)]
+pub(super) enum Extent {
+    Exactly(u64),
+    /// They are unpacked from a gzip file of this size.
+    Compressed(u64),
+}
+
+/// An array's name as a message shows it.
+pub(super) fn quoted(name: &str) -> String {
+    format!("`{}`", name.chars().take(40).flat_map(char::escape_debug).collect::<String>())
 }
 
 /// Where an array comes from, for errors.
@@ -42,7 +55,7 @@ pub(in crate::io) struct Origin<'a> {
 impl Origin<'_> {
     pub(in crate::io) fn fault(self, message: impl Display) -> Error {
         match self.member {
-            Some(member) => Error::format(self.path, format_args!("array `{member}`: {message}")),
+            Some(member) => Error::format(self.path, format_args!("array {}: {message}", quoted(member))),
             None => Error::format(self.path, message),
         }
     }
@@ -58,41 +71,43 @@ impl Origin<'_> {
 }
 
 impl<'a> Array<'a> {
-    pub(in crate::io) fn from_file(path: &'a Path, file: &'a mut File) -> Result<Self> {
-        let size =
-            file.rewind().and_then(|()| file.metadata()).map_err(|cause| Error::io(path, cause))?.len();
-        Self::new(Origin { path, member: None }, Box::new(file), size)
-    }
-
     /// Reads the header of an array that takes `size` bytes in all.
-    pub(in crate::io) fn new(origin: Origin<'a>, mut reader: Box<dyn Read + 'a>, size: u64) -> Result<Self> {
+    pub(super) fn new(origin: Origin<'a>, mut reader: Box<dyn Read + 'a>, size: Extent) -> Result<Self> {
         let (header, length) = Header::read(&mut reader).map_err(|cause| origin.read_fault(cause))?;
-        Ok(Self { origin, reader, header, data_size: size.saturating_sub(length) })
+        let data_size = match size {
+            Extent::Exactly(size) => Extent::Exactly(size.saturating_sub(length)),
+            bound => bound,
+        };
+        Ok(Self { origin, reader, header, data_size })
     }
 
     pub(in crate::io) fn element_type(&self) -> Result<ElementType> {
-        self.header
-            .kind_and_size()
-            .and_then(|(kind, size)| ElementType::from_kind(kind, size))
-            .ok_or_else(|| self.wrong_type("float32, float64, integers or booleans"))
+        let expected = "float16, float32, float64, integers or booleans";
+        self.header.element_type().ok_or_else(|| self.wrong_type(expected))
     }
 
     pub(in crate::io) fn dimensions(&self) -> usize {
         self.header.shape.len()
     }
 
-    /// The rows and columns. An array of fewer than two dimensions is one row.
-    pub(in crate::io) fn rows_and_columns(&self) -> Result<(usize, usize)> {
-        let (rows, columns) = match self.header.shape[..] {
-            [] => (1, 1),
-            [columns] => (1, columns),
-            [rows, columns] => (rows, columns),
-            _ => return Err(self.wrong_shape("at most two dimensions")),
+    /// The planes, the rows of each, and the columns. An array of fewer than two dimensions is one row.
+    pub(in crate::io) fn sides(&self) -> Result<[usize; 3]> {
+        let sides @ [planes, rows, _] = match self.header.shape[..] {
+            [] => [1, 1, 1],
+            [columns] => [1, 1, columns],
+            [rows, columns] => [1, rows, columns],
+            [planes, rows, columns] => [planes, rows, columns],
+            _ => return Err(self.wrong_shape("at most three dimensions; reshape it")),
         };
-        if columns == 0 && rows > MAX_EMPTY_ROWS {
+        if sides.contains(&0) && planes.saturating_mul(rows.max(1)) > MAX_EMPTY_ROWS {
             return Err(self.wrong_shape("rows that hold values"));
         }
-        usize::try_from(rows).ok().zip(usize::try_from(columns).ok()).ok_or_else(|| self.wrong_shape("less"))
+        match sides.map(usize::try_from) {
+            [Ok(planes), Ok(rows), Ok(columns)] if planes.checked_mul(rows).is_some() => {
+                Ok([planes, rows, columns])
+            }
+            _ => Err(self.wrong_shape("less")),
+        }
     }
 
     pub(in crate::io) fn wrong_shape(&self, expected: &str) -> Error {
@@ -104,31 +119,37 @@ impl<'a> Array<'a> {
         self.origin.fault(format_args!("found elements of type {descr:?}, expected {expected}"))
     }
 
-    /// Appends the elements to `out` in C order, each rounded to `T`.
-    pub(in crate::io) fn append_floats<T: Real>(self, out: &mut Vec<T>) -> Result<()> {
-        let element = self.element_type()?;
+    /// Appends the elements to `out` in C order, each rounded to `T`. Gives a note if that changes an integer.
+    pub(in crate::io) fn append_floats<T: Real>(self, out: &mut Vec<T>) -> Result<Option<Note>> {
+        let (element, path, changed) = (self.element_type()?, self.origin.path, Cell::new(None));
         macro_rules! integer {
             ($type:ident, $name:ident, $($other_columns:tt)*) => {
                 if element == ElementType::$name {
-                    let is_signed = $type::MIN != 0;
-                    let round =
-                        |x: $type| if is_signed { T::round_i64(x as i64) } else { T::round_u64(x as u64) };
-                    return self.append(out, round);
+                    self.append(out, |x: $type| {
+                        if is_rounded::<T>(x.abs_diff(0) as u64) {
+                            changed.set(Some(x as i128));
+                        }
+                        if $type::MIN != 0 { T::round_i64(x as i64) } else { T::round_u64(x as u64) }
+                    })?;
+                    return Ok(changed.get().map(|example| rounding_note::<T>(path, example)));
                 }
             };
         }
         warpline_device::__element_types!(integers => integer);
         match element {
             ElementType::Bool => self.append(out, |x: u8| T::round_u64((x != 0).into())),
+            ElementType::F16 => {
+                self.append(out, |x: u16| T::round_f64(half::f16::from_bits(x).to_f64_const()))
+            }
             ElementType::F32 => self.append(out, |x: f32| T::round_f64(x.into())),
             ElementType::F64 => {
                 let message =
                     format_args!("found a value outside the range of {}; give --dtype f64", T::TYPE);
-                let (too_large, overflows) = (self.origin.fault(message), AtomicBool::new(false));
+                let (too_large, overflows) = (self.origin.fault(message), Cell::new(false));
                 self.append(out, |x: f64| {
                     let rounded = T::round_f64(x);
                     if size_of::<T>() < 8 && x.is_finite() && rounded.into().is_infinite() {
-                        overflows.store(true, Relaxed);
+                        overflows.set(true);
                     }
                     rounded
                 })?;
@@ -136,6 +157,7 @@ impl<'a> Array<'a> {
             }
             _ => Err(self.wrong_type("numbers")),
         }
+        .map(|()| None)
     }
 
     /// The elements of an array of integers that are not negative.
@@ -154,11 +176,10 @@ impl<'a> Array<'a> {
 
     /// The elements of an array of NumPy's fixed-width Unicode strings.
     pub(in crate::io) fn read_strings(mut self) -> Result<Vec<String>> {
-        let Some(('U', width @ 1..=MAX_STRING)) = self.header.kind_and_size() else {
+        let Some(('U', width @ 1..=MAX_STRING)) = kind_and_size(&self.header.descr) else {
             return Err(self.wrong_type("Unicode strings"));
         };
         let (origin, mut strings) = (self.origin, Vec::new());
-        self.checked_len(width * 4)?;
         self.for_each_chunk(width * 4, 4, &mut |chunk| {
             strings.extend(chunk.chunks_exact(width * 4).map(|string| {
                 let codes = string.chunks_exact(4).map(pod_read_unaligned::<u32>);
@@ -175,9 +196,10 @@ impl<'a> Array<'a> {
         convert: impl Fn(S) -> T,
     ) -> Result<()> {
         let size = size_of::<S>();
-        let (rows, columns) = self.rows_and_columns()?;
+        let [planes, height, columns] = self.sides()?;
+        let rows = planes * height;
         let len = self.checked_len(size)?;
-        out.try_reserve(len).map_err(|_| Error::host_is_full::<T>(len))?;
+        fallibly(|| out.try_reserve(len)).map_err(|_| Error::host_is_full::<T>(len))?;
         let element = |bytes: &[u8]| convert(pod_read_unaligned(bytes));
         if !self.header.fortran_order || rows == 1 {
             return self
@@ -190,7 +212,10 @@ impl<'a> Array<'a> {
             // A chunk holds a few columns. Going across them first fills each cache line at one visit.
             let count = chunk.len() / size;
             for first in 0..count.min(rows) {
-                let cell = start + (done + first) % rows * columns + (done + first) / rows;
+                let (row, column) = ((done + first) % rows, (done + first) / rows);
+                // Within a column, the plane changes fastest.
+                let row = if planes == 1 { row } else { row % planes * height + row / planes };
+                let cell = start + row * columns + column;
                 for (cell, index) in (cell..).zip((first..count).step_by(rows)) {
                     out[cell] = element(&chunk[index * size..][..size]);
                 }
@@ -199,29 +224,35 @@ impl<'a> Array<'a> {
         })
     }
 
-    /// The number of elements, if the file holds exactly that many of `size` bytes.
+    /// The number of elements, if the file can hold exactly that many of `size` bytes.
     pub(super) fn checked_len(&self, size: usize) -> Result<usize> {
-        let (shape, found) = (&self.header.shape, self.data_size);
+        let shape = &self.header.shape;
         let len = shape.iter().try_fold(1, |len: usize, &side| len.checked_mul(side.try_into().ok()?));
         let Some(needed) = len.and_then(|len| len.checked_mul(size)) else {
             return Err(self.wrong_shape("one that fits in the file"));
         };
         let shape = tuple(shape);
-        match found.cmp(&(needed as u64)) {
-            Ordering::Equal => Ok(needed / size),
-            Ordering::Less => Err(self.origin.fault(format_args!(
-                "the file is cut short: shape {shape} takes {needed} bytes, found {found}"
-            ))),
-            Ordering::Greater => Err(self
-                .origin
-                .fault(format_args!("more follows the array, whose shape {shape} takes {needed} bytes"))),
-        }
+        let message = match self.data_size {
+            Extent::Exactly(found) if found < needed as u64 => {
+                format!("the file is cut short: shape {shape} takes {needed} bytes, found {found}")
+            }
+            Extent::Exactly(found) if found > needed as u64 => {
+                format!("more follows the array, whose shape {shape} takes {needed} bytes")
+            }
+            Extent::Compressed(found)
+                if let Some(message) = gzip::refusal_to_unpack(found, needed as u64) =>
+            {
+                message
+            }
+            _ => return Ok(needed / size),
+        };
+        Err(self.origin.fault(message))
     }
 
     /// Passes the data on in whole elements, with each `word` of bytes in this machine's order.
     fn for_each_chunk(&mut self, element: usize, word: usize, take: &mut dyn FnMut(&[u8])) -> Result<()> {
-        let foreign = self.header.descr.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' });
-        let mut left = self.data_size as usize;
+        let foreign = self.header.descr.contains(if cfg!(target_endian = "little") { '>' } else { '<' });
+        let mut left = self.checked_len(element)? * element;
         let mut buffer = vec![0; left.min(CHUNK / element * element)];
         while left > 0 {
             buffer.truncate(left);
@@ -232,10 +263,23 @@ impl<'a> Array<'a> {
             take(&buffer);
             left -= buffer.len();
         }
-        // An archive compares a member's checksum when a read finds its end.
+        // A checksum is compared when a read finds its end.
         match self.reader.read(&mut [0]).map_err(|cause| self.origin.read_fault(cause))? {
             0 => Ok(()),
             _ => Err(self.origin.fault("more follows the array")),
         }
     }
+}
+
+/// Whether `T` has too few digits for an integer of this magnitude.
+#[inline]
+fn is_rounded<T: Real>(magnitude: u64) -> bool {
+    let is_long = |bits: u64| bits >> T::EXACT_BITS != 0;
+    is_long(magnitude) && is_long(magnitude >> magnitude.trailing_zeros())
+}
+
+fn rounding_note<T: Real>(path: &Path, example: i128) -> Note {
+    let (bits, real) = (T::EXACT_BITS, T::TYPE);
+    let advice = if real == ElementType::F32 { "; --dtype f64 is exact up to 2^53" } else { "" };
+    Note::new(path, None, format_args!("rounded integers past 2^{bits} to {real}, such as {example}{advice}"))
 }

@@ -2,6 +2,9 @@
 
 use std::io::{self, Read, Write};
 
+use super::descr::kind_and_size;
+use crate::io::ElementType;
+
 pub(in crate::io) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// The longest dictionary that is read. One for plain numbers takes about a hundred bytes.
@@ -46,7 +49,7 @@ impl Header {
         let dictionary = String::from_utf8_lossy(&dictionary);
         match Self::parse(&dictionary) {
             Some(header) if header.shape.len() > MAX_DIMENSIONS => {
-                Err(fault(&format!("found {} dimensions, expected at most two", header.shape.len())))
+                Err(fault(&format!("found {} dimensions, expected at most three", header.shape.len())))
             }
             Some(header) => Ok((header, (start.len() + length_bytes) as u64 + u64::from(length))),
             None if dictionary.contains("[(") => {
@@ -56,10 +59,8 @@ impl Header {
         }
     }
 
-    /// NumPy's letter for the kind of element, and the size that follows it.
-    pub(super) fn kind_and_size(&self) -> Option<(char, usize)> {
-        let mut code = self.descr.trim_start_matches(['<', '>', '=', '|']).chars();
-        Some((code.next()?, code.as_str().parse().ok()?))
+    pub(super) fn element_type(&self) -> Option<ElementType> {
+        kind_and_size(&self.descr).and_then(|(kind, size)| ElementType::from_kind(kind, size))
     }
 
     fn parse(dictionary: &str) -> Option<Self> {
@@ -115,6 +116,8 @@ pub(super) fn tuple(shape: &[impl ToString]) -> String {
 
 /// The quoted string that `text` starts with, and what follows it.
 fn string(text: &str) -> Option<(&str, &str)> {
+    // Python 2 marks a Unicode string.
+    let text = text.strip_prefix('u').unwrap_or(text);
     let quote = text.chars().next().filter(|first| matches!(first, '\'' | '"'))?;
     text[1..].split_once(quote)
 }
@@ -125,7 +128,7 @@ mod tests {
 
     #[test]
     fn other_writers_spell_the_dictionary_differently() {
-        let header = Header::parse("{\"shape\":(3L,4L),\"fortran_order\":True,\"descr\":\">f4\"}\n");
+        let header = Header::parse("{\"shape\":(3L,4L),\"fortran_order\":True,\"descr\":u\">f4\"}\n");
         assert_eq!(header, Some(Header { descr: ">f4".into(), fortran_order: true, shape: vec![3, 4] }));
         assert_eq!(Header::parse("{'descr': '<f4', 'fortran_order': False, 'shape': (-1,)}"), None);
     }

@@ -1,15 +1,20 @@
-//! NumPy's `.npy` format, versions 1 to 3.
+//! NumPy's `.npy` format, versions 1 to 3, and `.npz` archives of it.
 
+mod archive;
 mod array;
+mod descr;
 mod header;
+mod source;
 mod spool;
 
 use std::io::{self, Write};
 
 use bytemuck::Pod;
 
+pub(super) use self::archive::Archive;
 pub(super) use self::array::{Array, MAX_STRING, Origin};
 pub(super) use self::header::{Header, MAGIC};
+pub(super) use self::source::Source;
 pub(super) use self::spool::spool;
 use super::{ElementType, Real};
 use crate::data::Matrix;
@@ -19,19 +24,19 @@ use crate::sys::host_vec;
 /// NumPy's mark for this machine's byte order, in which arrays are written.
 pub(super) const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
-/// Reads an array of two dimensions with `append`.
-pub(super) fn read_matrix<'a, T: Pod>(
+/// Reads an array of two dimensions with `append`, and passes on what that returns.
+pub(super) fn read_matrix<'a, T: Pod, R>(
     array: Array<'a>,
-    append: impl FnOnce(Array<'a>, &mut Vec<T>) -> Result<()>,
-) -> Result<Matrix<T>> {
+    append: impl FnOnce(Array<'a>, &mut Vec<T>) -> Result<R>,
+) -> Result<(Matrix<T>, R)> {
     if array.dimensions() != 2 {
         return Err(array.wrong_shape("a matrix, which has two dimensions"));
     }
-    let (rows, columns) = array.rows_and_columns()?;
+    let [_, rows, columns] = array.sides()?;
     let mut values = host_vec(array.checked_len(array.element_type()?.size())?)?;
     values.clear();
-    append(array, &mut values)?;
-    Matrix::from_vec(rows, columns, values)
+    let returned = append(array, &mut values)?;
+    Ok((Matrix::from_vec(rows, columns, values)?, returned))
 }
 
 /// Writes a matrix as a `.npy` file, which `numpy.load` reads.
@@ -68,7 +73,11 @@ pub(super) fn write_array<T: Pod>(
     shape: &[usize],
     values: &[T],
 ) -> io::Result<()> {
-    let order = if element.size() == 1 { '|' } else { NATIVE_ORDER };
-    Header::write(out, &format!("{order}{}{}", element.kind(), element.size()), shape)?;
+    write_header(out, element, shape)?;
     out.write_all(bytemuck::cast_slice(values))
+}
+
+pub(super) fn write_header(out: &mut dyn Write, element: ElementType, shape: &[usize]) -> io::Result<()> {
+    let order = if element.size() == 1 { '|' } else { NATIVE_ORDER };
+    Header::write(out, &format!("{order}{}{}", element.kind(), element.size()), shape)
 }

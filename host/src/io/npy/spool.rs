@@ -3,7 +3,6 @@
 use std::io::{self, Read, Write};
 
 use super::Header;
-use crate::io::ElementType;
 
 /// Copies the header, and one byte more than its array takes. A bad header is all that is copied: reading
 /// the copy reports what is wrong with it.
@@ -22,8 +21,7 @@ pub(in crate::io) fn spool(mut stream: impl Read, out: &mut impl Write) -> io::R
 }
 
 fn data_size(header: &Header) -> Option<u64> {
-    let (kind, size) = header.kind_and_size().filter(|_| header.shape.len() <= 2)?;
-    let size = ElementType::from_kind(kind, size)?.size() as u64;
+    let size = header.element_type().filter(|_| header.shape.len() <= 3)?.size() as u64;
     header.shape.iter().try_fold(size, |bytes, &side| bytes.checked_mul(side))
 }
 

@@ -1,26 +1,24 @@
 //! Reads packed files, and checks their arrays against each other.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use zip::result::ZipError;
-use zip::{CompressionMethod, ZipArchive};
-
-use super::VERSION;
+use super::{VERSION, gaps};
 use crate::data::Jagged3;
 use crate::error::{Error, Result};
-use crate::io::npy::{Array, Origin};
-use crate::io::{ElementType, Real};
+use crate::io::gzip::Limit;
+use crate::io::npy::{Archive, Array, Origin};
+use crate::io::{ElementType, Note, Real};
 
-/// A compressed array may unpack to so many times the size of its archive. Measured data stays far below.
-const MAX_EXPANSION: u64 = 100;
+/// How far a compressed array may expand. Measured data stays far below.
+const LIMIT: Limit = Limit { always: 16 << 20, times: 100 };
 
-/// What a compressed array may unpack to in any case.
-const ALWAYS_UNPACKED: u64 = 16 << 20;
+/// Whether an archive is meant to be a packed file, even if it lacks an array.
+pub(in crate::io) fn is_packed(archive: &Archive) -> bool {
+    archive.holds("version") || archive.holds("file_offsets") && archive.holds("row_offsets")
+}
 
-pub(in crate::io) fn element_type(path: &Path, file: &mut File) -> Result<ElementType> {
-    Archive::open(path, file)?.array("values")?.element_type()
+pub(in crate::io) fn element_type(path: &Path, archive: &mut Archive) -> Result<ElementType> {
+    Packed::open(path, archive)?.array("values")?.element_type()
 }
 
 /// What a packed file holds beside its values, checked against them.
@@ -28,20 +26,22 @@ pub(in crate::io) struct PackedIndex {
     pub names: Vec<String>,
     pub row_offsets: Vec<u64>,
     pub file_offsets: Vec<u64>,
+    pub note: Option<Note>,
 }
 
 /// Appends a packed file's values to `values`. The layout counts from the first of them.
 pub(in crate::io) fn append<T: Real>(
     path: &Path,
-    file: &mut File,
+    archive: &mut Archive,
+    keep_gaps: bool,
     values: &mut Vec<T>,
 ) -> Result<PackedIndex> {
-    let mut archive = Archive::open(path, file)?;
+    let mut archive = Packed::open(path, archive)?;
     let names = archive.array("names")?.read_strings()?;
     let file_offsets = archive.array("file_offsets")?.read_indices()?;
     let row_offsets = archive.array("row_offsets")?.read_indices()?;
     let start = values.len();
-    archive.array("values")?.append_floats(values)?;
+    let note = archive.array("values")?.append_floats(values)?;
 
     // Values without a size let the offsets be checked while the real ones stay where they are.
     let fault = |member, error| Origin { path, member: Some(member) }.fault(error);
@@ -52,42 +52,25 @@ pub(in crate::io) fn append<T: Real>(
         let message = format_args!("found {} names, expected {}, one per file", names.len(), files.groups());
         return Err(fault("names", Error::invalid(message)));
     }
-    let (_, row_offsets, file_offsets) = files.into_parts();
-    Ok(PackedIndex { names, row_offsets, file_offsets })
-}
-
-/// Whether the file ends as a zip archive does: in a record of 22 bytes, and a comment of less than 64 KiB.
-fn has_end_record(file: &mut File, size: u64) -> io::Result<bool> {
-    let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(size.saturating_sub(22 + u64::from(u16::MAX))))?;
-    file.read_to_end(&mut tail)?;
-    Ok(memchr::memmem::rfind(&tail, b"PK\x05\x06").is_some())
+    let (_, mut row_offsets, file_offsets) = files.into_parts();
+    if keep_gaps {
+        let places = archive.gap_places()?;
+        let places = places.as_chunks().0;
+        gaps::check(places, &row_offsets).map_err(|error| fault(gaps::NAME, error))?;
+        gaps::open(places, &mut row_offsets, values)?;
+    }
+    Ok(PackedIndex { names, row_offsets, file_offsets, note })
 }
 
 /// An archive of a version that can be read.
-struct Archive<'a> {
+struct Packed<'a> {
     path: &'a Path,
-    size: u64,
-    zip: ZipArchive<&'a mut File>,
+    archive: &'a mut Archive,
 }
 
-impl<'a> Archive<'a> {
-    fn open(path: &'a Path, file: &'a mut File) -> Result<Self> {
-        let size = file.metadata().map_err(|cause| Error::io(path, cause))?.len();
-        // The zip reader would search the whole file for it.
-        if !has_end_record(file, size).map_err(|cause| Error::io(path, cause))? {
-            return Err(Error::format(path, "the archive is damaged or cut short: its directory is missing"));
-        }
-        let zip = ZipArchive::new(file).map_err(|cause| {
-            Error::format(path, format_args!("the archive is damaged or cut short: {cause}"))
-        })?;
-        if ["[Content_Types].xml", "mimetype"].iter().any(|member| zip.index_for_name(member).is_some()) {
-            return Err(Error::format(
-                path,
-                "found a spreadsheet or document, expected text; save it as CSV",
-            ));
-        }
-        let mut archive = Self { path, size, zip };
+impl<'a> Packed<'a> {
+    fn open(path: &'a Path, archive: &'a mut Archive) -> Result<Self> {
+        let mut archive = Self { path, archive };
         let version = archive.array("version")?.read_indices()?;
         let message = match version[..] {
             [VERSION] => return Ok(archive),
@@ -100,30 +83,22 @@ impl<'a> Archive<'a> {
     }
 
     fn array<'b>(&'b mut self, member: &'b str) -> Result<Array<'b>> {
-        let origin = Origin { path: self.path, member: Some(member) };
-        let entry = self.zip.by_name(&format!("{member}.npy")).map_err(|cause| match cause {
-            ZipError::FileNotFound => {
-                origin.fault("it is missing; expected a file that `warpline pack` wrote")
-            }
-            _ => origin.fault(format_args!("damaged: {cause}")),
-        })?;
-        let size = entry.size();
-        let is_stored = entry.compression() == CompressionMethod::Stored;
-        if !is_stored && size > self.size.saturating_mul(MAX_EXPANSION).max(ALWAYS_UNPACKED) {
-            return Err(origin.fault(format_args!(
-                "it unpacks to {size} bytes, expected at most {MAX_EXPANSION} times the file's size; \
-                 save it without compression, as numpy.savez does"
-            )));
-        }
-        if is_stored && size > self.size {
-            return Err(
-                origin.fault(format_args!("damaged: it claims {size} bytes in a file of {}", self.size))
-            );
-        }
-        let array = Array::new(origin, Box::new(entry), size)?;
+        let array = self.archive.array(self.path, member, LIMIT)?;
         if array.dimensions() > 1 {
             return Err(array.wrong_shape("one dimension"));
         }
         Ok(array)
+    }
+
+    /// The row and the column of each gap, in turn.
+    fn gap_places(&mut self) -> Result<Vec<u64>> {
+        if !self.archive.holds(gaps::NAME) {
+            return Ok(Vec::new());
+        }
+        let array = self.archive.array(self.path, gaps::NAME, LIMIT)?;
+        match (array.dimensions(), array.sides()?) {
+            (2, [_, _, 2]) => array.read_indices(),
+            _ => Err(array.wrong_shape("a row and a column for each gap")),
+        }
     }
 }

@@ -100,7 +100,7 @@ impl Jobs {
                 break (Work::Step(step), size);
             }
             let input = self.inputs.next()?;
-            match input.size() {
+            match input.expected_size() {
                 Some(size @ ..=SMALL_FILE) => break (Work::File(Steps::Closed(input, self.options)), size),
                 _ => self.large_file = Steps::Closed(input, self.options),
             }

@@ -13,11 +13,12 @@ use super::element::compiled_once;
 use super::input::Content;
 use super::text::Options;
 use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, npy};
-use crate::data::Matrix;
+use crate::data::{Jagged3, Matrix};
 use crate::error::{Error, Result};
 
 type ReadFiles<T> = fn(&TableReader, Vec<Input>) -> Result<Dataset<T>>;
 type ReadMatrix<T> = fn(&TableReader, Input) -> Result<(Matrix<T>, Vec<Note>)>;
+type ReadPlanes<T> = fn(Input) -> Result<(Jagged3<T>, Vec<Note>)>;
 type OnProgress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 
 /// Reads numbers from text tables, `.npy` arrays and packed `.npz` files.
@@ -100,7 +101,8 @@ impl<'a> TableReader<'a> {
     /// Reads files and folders, in the order given, into a group of rows per file.
     ///
     /// A folder stands for [its files](Input::into_files), and a packed file for those that were packed.
-    /// A `.npy` of two dimensions gives its rows, and one of fewer gives one row.
+    /// A `.npy` of two dimensions gives its rows, and one of fewer gives one row. One of three gives the rows
+    /// of all its planes in turn. A `.npz` of one array is read as that array.
     ///
     /// ```
     /// let folder = tempfile::tempdir()?;
@@ -135,6 +137,18 @@ impl<'a> TableReader<'a> {
     pub fn read_matrix<T: Real>(&self, input: impl Into<Input>) -> Result<(Matrix<T>, Vec<Note>)> {
         compiled_once!(matrix_of as ReadMatrix<T>)(self, input.into())
     }
+
+    /// Reads a `.npy` of three dimensions, or a `.npz` of one such array, into a group for each plane.
+    /// Element `[p, r, c]` becomes value `c` of row `r` in group `p`. Also returns notes for its user.
+    ///
+    /// ```no_run
+    /// let (frames, _notes) = warpline::io::TableReader::new().read_planes::<f32>("frames.npy")?;
+    /// println!("{} frames, of which the first starts with {:?}", frames.groups(), frames.get(0, 0));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn read_planes<T: Real>(&self, input: impl Into<Input>) -> Result<(Jagged3<T>, Vec<Note>)> {
+        compiled_once!(binary::planes_of as ReadPlanes<T>)(input.into())
+    }
 }
 
 fn files_of<T: Real>(reader: &TableReader, files: Vec<Input>) -> Result<Dataset<T>> {
@@ -145,12 +159,12 @@ fn files_of<T: Real>(reader: &TableReader, files: Vec<Input>) -> Result<Dataset<
 
 fn matrix_of<T: Real>(reader: &TableReader, mut input: Input) -> Result<(Matrix<T>, Vec<Note>)> {
     match input.open()? {
-        Content::Npy(mut file) => {
-            let array = npy::Array::from_file(input.name(), &mut file)?;
-            Ok((npy::read_matrix(array, npy::Array::append_floats)?, Vec::new()))
+        Content::Npy(mut source) => {
+            let (matrix, note) = npy::read_matrix(source.array(input.name())?, npy::Array::append_floats)?;
+            Ok((matrix, Vec::from_iter(note)))
         }
         Content::Packed(_) => {
-            Err(Error::format(input.name(), "found a zip archive, expected text or a .npy"))
+            Err(Error::format(input.name(), "found a packed file, expected text or a single array"))
         }
         text @ Content::Text(_) => {
             input.put_back(text);

@@ -31,7 +31,7 @@ const MAX_WINDOW: u64 = 48 << 20;
 
 /// Reads `inputs` into `sink`, and gives their values.
 pub(super) fn run<T: Real>(reader: &TableReader, inputs: Vec<Input>, sink: &mut Sink) -> Result<Vec<T>> {
-    let total: Option<u64> = inputs.iter().map(Input::size).sum();
+    let total: Option<u64> = inputs.iter().map(Input::expected_size).sum();
     let mut values = Values::expecting(total.unwrap_or(0));
     let mut jobs = Jobs::new(inputs, reader.options);
     let window = (WINDOW_PER_THREAD * rayon::current_num_threads() as u64).min(MAX_WINDOW);
@@ -81,7 +81,12 @@ impl<T: Real> Spare<T> {
             })
         };
         let steps = match job.work {
-            Work::File(steps) => steps.map(parse).collect(),
+            Work::File(steps) => {
+                // A small file may unpack to a lot, which is not worth reading after a fault.
+                let mut is_sound = true;
+                let fails = |step: &_| matches!(step, Ok(Step::Piece(Parsed { fault: Some(_), .. })));
+                steps.map(parse).take_while(|step| mem::replace(&mut is_sound, !fails(step))).collect()
+            }
             Work::Step(step) => [parse(step)].into(),
         };
         Done { size: job.size, steps }

@@ -21,7 +21,7 @@ const NARROW_NO_BREAK_SPACE: u8 = 0xa0;
 pub(super) const CONTROL_Z: u8 = 0x1a;
 
 pub(super) const NOT_TEXT: &str =
-    "found binary data, expected text (unpack a compressed file; UTF-16 needs a byte-order mark)";
+    "found binary data, expected text (save the data as text; UTF-16 needs a byte-order mark)";
 
 /// Whether `byte` is a control character that no text holds.
 pub(super) fn is_binary(byte: u8) -> bool {

@@ -32,7 +32,7 @@ pub(in crate::io) fn read_whole(
         let read = chunk.map_err(|cause| Error::io(path, cause))?;
         if let Some(zero) = memchr(0, &bytes[start..]) {
             let (line, column) = place_after(&decode(&bytes[..start + zero]));
-            let message = "found a zero byte (U+0000), expected text (unpack a compressed file; \
+            let message = "found a zero byte (U+0000), expected text (save the data as text; \
                            UTF-16 needs a byte-order mark)";
             return Err(Error::format_at(path, line, column, message));
         }

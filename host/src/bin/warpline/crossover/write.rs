@@ -41,6 +41,7 @@ pub fn array<T: Pod + Into<u64>>(
         _ => return write_npy_bits(out, children, element),
     };
     let push = |bits: u64, line: &mut Vec<u8>| match element {
+        ElementType::F16 => Cell::F32(half::f16::from_bits(bits as u16).to_f32()).push(spelling, line),
         ElementType::F32 => Cell::F32(f32::from_bits(bits as u32)).push(spelling, line),
         ElementType::F64 => Cell::F64(f64::from_bits(bits)).push(spelling, line),
         ElementType::I8 | ElementType::I16 | ElementType::I32 | ElementType::I64 => {

@@ -1,0 +1,35 @@
+//! A file whose end is not believed if it comes early.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+/// Reads a file from its start, and fails at the end if the file has shrunk meanwhile.
+pub struct WholeFile {
+    pub(super) file: File,
+    size: u64,
+    read: u64,
+}
+
+impl WholeFile {
+    /// Takes a file that has just been opened.
+    pub fn new(file: File) -> io::Result<Self> {
+        Ok(Self { size: file.metadata()?.len(), file, read: 0 })
+    }
+}
+
+impl Read for WholeFile {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(out)?;
+        self.read += count as u64;
+        // A file in /sys always holds less than its size says.
+        if count == 0 && !out.is_empty() && self.read < self.size && self.file.metadata()?.len() != self.size
+        {
+            return Err(io::Error::other(format!(
+                "the file shrank while it was read, and ended after {} of {} bytes; \
+                 read it again when nothing writes to it",
+                self.read, self.size
+            )));
+        }
+        Ok(count)
+    }
+}
