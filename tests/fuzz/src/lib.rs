@@ -2,10 +2,12 @@
 
 pub mod tree;
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 
 use warpline::io::{Dataset, Decimal, Input, Separator};
 use warpline::{Error, Result};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 /// A stream named `t` with this content.
 pub fn stream(bytes: impl AsRef<[u8]>) -> Input {
@@ -18,10 +20,21 @@ pub fn trickle(bytes: &[u8], step: u64) -> Input {
 
     impl Read for Trickle {
         fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-            self.0.by_ref().take(self.1).read(out)
+            (&mut self.0).take(self.1).read(out)
         }
     }
     Input::stream("t", Trickle(Cursor::new(bytes.to_vec()), step))
+}
+
+/// A `.npz` of these arrays.
+pub fn archive<'a>(arrays: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
+    for (name, array) in arrays {
+        zip.start_file(format!("{name}.npy"), options).unwrap();
+        zip.write_all(&array).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }
 
 /// Asserts that a message is one short line that names the file and is safe to print.

@@ -1,10 +1,10 @@
-//! `.npy` arrays.
+//! `.npy` arrays, alone and as the only array of a `.npz`.
 
 #![no_main]
 
 use warpline::Pod;
 use warpline::io::{ElementType, TableReader, read_npy_bits, write_npy, write_npy_bits};
-use warpline_fuzz::{bits, checked, on_one_thread, stream};
+use warpline_fuzz::{archive, bits, checked, on_one_thread, rows, stream};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| on_one_thread(|| {
     // With a line feed, the input is a header and data, and gets the right length put before it.
@@ -16,6 +16,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| on_one_thread(|| {
 fn check(file: &[u8]) {
     let reader = TableReader::new();
     let dataset = checked(reader.read_files::<f64>([stream(file)]));
+    let dataset_rows = dataset.as_ref().ok().map(rows);
+    let zipped = checked(reader.read_files::<f64>([stream(archive([("a", file.to_vec())]))]));
+    assert_eq!(zipped.as_ref().ok().map(rows), dataset_rows);
+    if let Ok((planes, _)) = checked(reader.read_planes::<f64>(stream(file))) {
+        assert_eq!(Some(planes.as_jagged().iter_rows().map(bits).collect()), dataset_rows);
+    }
     let Ok((matrix, _)) = checked(reader.read_matrix::<f64>(stream(file))) else { return };
     let expected = bits(matrix.values());
     assert_eq!(bits(dataset.unwrap().data().values()), expected);
