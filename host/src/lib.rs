@@ -71,5 +71,5 @@ pub mod internal {
     #[cfg(feature = "cli")]
     pub use crate::sys::allocator::ending::{EndingAllocator, end_process};
     #[cfg(all(feature = "cli", target_os = "linux"))]
-    pub use crate::sys::signal::is_ignored as is_signal_ignored;
+    pub use crate::sys::signal::{is_ignored as is_signal_ignored, on_abort_for_memory};
 }

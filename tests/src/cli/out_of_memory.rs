@@ -6,7 +6,12 @@ use super::{Run, Sandbox};
 use crate::harness::{Outcome, Trial};
 
 pub fn tests() -> Vec<Trial> {
-    tests![once: every_command_ends_in_order_under_any_limit, aligned_text_takes_no_memory_for_each_row]
+    tests![
+        once:
+            a_thread_may_fail_at_any_point_of_its_start,
+            every_command_ends_in_order_under_any_limit,
+            aligned_text_takes_no_memory_for_each_row;
+    ]
 }
 
 fn limited(sandbox: &Sandbox, limit: &str, mib: usize, call: &str) -> Run {
@@ -14,6 +19,25 @@ fn limited(sandbox: &Sandbox, limit: &str, mib: usize, call: &str) -> Run {
         "ulimit {limit} {}; RAYON_NUM_THREADS=2 exec warpline {call} --device cpu",
         mib << 10
     ))
+}
+
+/// The C library may add a line of its own.
+#[track_caller]
+fn assert_out_of_memory(run: &Run) {
+    let says_so =
+        run.stderr.lines().any(|line| line.starts_with("warpline: ") && line.contains("out of memory"));
+    assert!(run.status == Some(1) && says_so, "{:?}: {}", run.status, run.stderr);
+}
+
+fn a_thread_may_fail_at_any_point_of_its_start() -> Outcome {
+    // Page by page, over what one more thread takes.
+    let sandbox = Sandbox::with([("m", "1")]);
+    for kib in (4096..6400).step_by(4) {
+        assert_out_of_memory(
+            &sandbox.shell(&format!("ulimit -d {kib}; RAYON_NUM_THREADS=8 exec warpline jagged m")),
+        );
+    }
+    Ok(())
 }
 
 fn every_command_ends_in_order_under_any_limit() -> Outcome {
@@ -40,7 +64,7 @@ fn every_command_ends_in_order_under_any_limit() -> Outcome {
                 let run = limited(&sandbox, limit, mib, call);
                 assert_eq!(sandbox.names().len(), 5, "{limit} {mib} {call}");
                 if run.status != Some(0) {
-                    run.assert_refused(&["memory"]);
+                    assert_out_of_memory(&run);
                     assert_eq!(sandbox.read(out), b"old");
                 }
                 run.status != Some(0)

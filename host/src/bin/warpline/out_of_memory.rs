@@ -16,15 +16,21 @@ static ALLOCATOR: EndingAllocator = EndingAllocator(|bytes| {
 /// Parts of what rayon and the standard library panic with when a thread gets no stack.
 const NO_THREAD: [&str; 2] = ["ThreadPoolBuildError", "alternative stack"];
 
-/// Stacks do not come from the allocator, so the lack of one shows as a panic.
+/// What a new thread needs does not come from the allocator, so its lack shows as a panic or an abort.
 pub fn watch_threads() {
+    #[cfg(target_os = "linux")]
+    warpline::internal::on_abort_for_memory(no_thread);
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| match panic.payload_as_str() {
-        Some(message) if NO_THREAD.iter().any(|part| message.contains(part)) => end_process(&|| {
-            give_up(format_args!("out of memory or threads: cannot start a thread; lower RAYON_NUM_THREADS"));
-        }),
+        Some(message) if NO_THREAD.iter().any(|part| message.contains(part)) => no_thread(),
         _ => usual(panic),
     }));
+}
+
+fn no_thread() {
+    end_process(&|| {
+        give_up(format_args!("out of memory or threads: cannot start a thread; lower RAYON_NUM_THREADS"))
+    });
 }
 
 /// Cleans up and says why, without the heap.
