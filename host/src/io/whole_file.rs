@@ -8,19 +8,25 @@ pub struct WholeFile {
     pub(super) file: File,
     size: u64,
     read: u64,
+    /// Whether a short read has ended at `size`. That spares asking once more, which counts in a small file.
+    at_end: bool,
 }
 
 impl WholeFile {
     /// Takes a file that has just been opened.
     pub fn new(file: File) -> io::Result<Self> {
-        Ok(Self { size: file.metadata()?.len(), file, read: 0 })
+        Ok(Self { size: file.metadata()?.len(), file, read: 0, at_end: false })
     }
 }
 
 impl Read for WholeFile {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.at_end {
+            return Ok(0);
+        }
         let count = self.file.read(out)?;
         self.read += count as u64;
+        self.at_end = count < out.len() && self.read == self.size;
         // A file in /sys always holds less than its size says.
         if count == 0 && !out.is_empty() && self.read < self.size && self.file.metadata()?.len() != self.size
         {
