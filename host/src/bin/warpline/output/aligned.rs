@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 use crate::failure::Failure;
 
 /// Rows that outgrow this many bytes move to a temporary file.
-const IN_MEMORY: usize = 32 << 20;
+const IN_MEMORY: usize = 16 << 20;
 
 const BUFFER: usize = 64 << 10;
 
