@@ -67,6 +67,9 @@ pub use stream::StreamTimes;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::io::text::{first_inexact_integer, first_row_of_words, looks_like_a_table};
+    pub use crate::io::whole_file::WholeFile;
+    #[cfg(feature = "cli")]
+    pub use crate::sys::allocator::ending::{EndingAllocator, end_process};
     #[cfg(all(feature = "cli", target_os = "linux"))]
-    pub use crate::sys::signal::is_ignored as is_signal_ignored;
+    pub use crate::sys::signal::{is_ignored as is_signal_ignored, on_abort_for_memory};
 }

@@ -36,7 +36,7 @@ impl<T> Dataset<T> {
         self.headers.get(file).map_or(&[], Vec::as_slice)
     }
 
-    /// A note for each file whose titles or headers were skipped.
+    /// Notes on what was left out or changed, such as titles, row labels and rounded integers.
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }

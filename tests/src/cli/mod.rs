@@ -2,10 +2,13 @@
 
 mod common;
 mod crossover;
+mod inputs;
 mod jagged;
 #[cfg(unix)]
 mod manual;
 mod memory_limit;
+#[cfg(target_os = "linux")]
+mod out_of_memory;
 #[cfg(target_os = "linux")]
 mod output;
 mod pack;
@@ -26,6 +29,7 @@ pub fn tests() -> Vec<Trial> {
     let mut tests = vec![
         common::tests(),
         crossover::tests(),
+        inputs::tests(),
         jagged::tests(),
         memory_limit::tests(),
         pack::tests(),
@@ -34,7 +38,7 @@ pub fn tests() -> Vec<Trial> {
         xorsum::tests(),
     ];
     #[cfg(target_os = "linux")]
-    tests.push(output::tests());
+    tests.extend([out_of_memory::tests(), output::tests()]);
     #[cfg(unix)]
     tests.push(manual::tests());
     tests.into_iter().flatten().collect()

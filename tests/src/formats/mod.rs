@@ -3,10 +3,14 @@
 mod chosen;
 #[cfg(unix)]
 mod folders;
+mod foreign;
+pub mod gzip;
 mod limits;
 mod long_text;
-mod npy;
+pub mod npy;
+mod npz;
 mod packed;
+mod shrinking;
 mod text;
 mod titles;
 
@@ -17,8 +21,19 @@ use warpline::io::{Input, TableReader};
 use crate::harness::Trial;
 
 pub fn tests() -> Vec<Trial> {
-    let mut tests = vec![long_text::tests(), limits::tests(), npy::tests(), packed::tests(), text::tests()];
-    tests.extend([chosen::tests(), titles::tests()]);
+    let mut tests = vec![
+        long_text::tests(),
+        chosen::tests(),
+        foreign::tests(),
+        gzip::tests(),
+        limits::tests(),
+        npy::tests(),
+        npz::tests(),
+        packed::tests(),
+        shrinking::tests(),
+        text::tests(),
+        titles::tests(),
+    ];
     #[cfg(unix)]
     tests.push(folders::tests());
     tests.into_iter().flatten().collect()

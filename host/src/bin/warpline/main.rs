@@ -13,6 +13,7 @@ mod flags;
 mod input;
 mod jagged;
 mod listing;
+mod out_of_memory;
 mod output;
 mod pack;
 mod progress;
@@ -64,6 +65,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    out_of_memory::watch_threads();
     let Cli { command, common } = Cli::parse();
     output::survive_file_size_limit();
     let context = Context::new(common);

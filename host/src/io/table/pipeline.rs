@@ -36,7 +36,7 @@ pub(super) fn run<T: Real>(
     inputs: Vec<Input>,
     sink: &mut Sink,
 ) -> Result<Vec<T>> {
-    let total: Option<u64> = inputs.iter().map(Input::size).sum();
+    let total: Option<u64> = inputs.iter().map(Input::expected_size).sum();
     let mut values = Values::expecting(total.unwrap_or(0));
     let mut jobs = Jobs::new(inputs, options);
     let window = (WINDOW_PER_THREAD * rayon::current_num_threads() as u64).min(MAX_WINDOW);
@@ -86,7 +86,12 @@ impl<T: Real> Spare<T> {
             })
         };
         let steps = match job.work {
-            Work::File(steps) => steps.map(parse).collect(),
+            Work::File(steps) => {
+                // A small file may unpack to a lot, which is not worth reading after a fault.
+                let mut is_sound = true;
+                let fails = |step: &_| matches!(step, Ok(Step::Piece(Parsed { fault: Some(_), .. })));
+                steps.map(parse).take_while(|step| mem::replace(&mut is_sound, !fails(step))).collect()
+            }
             Work::Step(step) => [parse(step)].into(),
         };
         Done { size: job.size, steps }
