@@ -98,6 +98,8 @@ impl Toolchain {
         {
             cargo.env("PATH", path);
         }
+        // An incremental build is optimised less, and leaves some kernels' arrays in local memory.
+        cargo.env("CARGO_INCREMENTAL", "0");
         cargo.env("RUSTC", program(&self.sysroot, "rustc")).env("RUSTC_BOOTSTRAP", "1");
         cargo
     }
