@@ -117,6 +117,9 @@ fn too_much_memory_leaves_the_device_usable(device: &Device) -> Outcome {
     assert_eq!(device.xor_sum(&device.upload(&[1; 601])?)?, 1);
     // Idle scratch memory counts as available, so it must give way.
     assert_eq!(device.xor_sum_reader(&b"abcd"[..])?, 10);
+    device.set_memory_limit(1);
+    assert_eq!(device.available_memory()?, 1);
+    device.set_memory_limit(1000);
     assert_eq!(device.zeros::<u8>(device.available_memory()?)?.len(), 1000);
     Ok(())
 }

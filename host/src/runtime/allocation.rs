@@ -24,8 +24,9 @@ impl Budget {
         self.limit.store(bytes, Relaxed);
     }
 
-    pub fn left(&self) -> usize {
-        self.limit.load(Relaxed).saturating_sub(self.used.load(Relaxed))
+    /// What is left once `idle` of the taken bytes are given back.
+    pub fn left_without(&self, idle: usize) -> usize {
+        self.limit.load(Relaxed).saturating_sub(self.used.load(Relaxed).saturating_sub(idle))
     }
 
     /// Takes `bytes`, unless that would pass the limit.

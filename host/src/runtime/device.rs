@@ -296,7 +296,8 @@ impl Device {
     /// The bytes that an allocation can still get, as far as the limit and the driver tell.
     pub fn available_memory(&self) -> Result<usize> {
         let free = self.cuda().map_or(Ok(usize::MAX), |stream| stream.context().free_memory())?;
-        Ok(free.min(self.0.budget.left()).saturating_add(self.0.scratch.bytes()))
+        let idle = self.0.scratch.bytes();
+        Ok(free.saturating_add(idle).min(self.0.budget.left_without(idle)))
     }
 
     /// Waits for queued work, and gives back the scratch memory and freed buffers that are kept for reuse.
