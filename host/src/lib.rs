@@ -46,8 +46,8 @@ pub use error::{Error, MemoryKind, Result};
 pub use ops::batch::CopyRange;
 pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
 pub use ops::reduce::{
-    ArgMax, ArgMin, Count, Integer, Max, Mean, Min, NO_INDEX, Number, Operator, PartialStats, PartialSummary,
-    Reduction, Stats, Sum, Summary, Variance, Xor,
+    ArgMax, ArgMin, Count, Ignore, Ignoring, Integer, Max, Mean, Min, NO_INDEX, Number, Operator,
+    PartialStats, PartialSummary, Reduction, Stats, Sum, Summary, Variance, Xor,
 };
 pub use ops::tree::TreeValue;
 pub use ops::xor_sum::XorSumTree;

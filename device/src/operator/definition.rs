@@ -37,4 +37,12 @@ pub trait Operator<T>: Pod + Send + Sync {
     fn push(self, state: Self::State, value: T, index: u64) -> Self::State {
         self.combine(state, self.lift(value, index))
     }
+
+    /// Calls `work`, a kernel's loop over values, with this operator. An operator that tests a setting for each
+    /// value can branch here instead, so that the loop is compiled a second time with that setting a constant.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __unswitch<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        work(self)
+    }
 }

@@ -7,6 +7,7 @@ pub(crate) mod builtin;
 mod definition;
 #[doc(hidden)]
 pub mod engine;
+pub(crate) mod ignore;
 mod instantiate;
 pub(crate) mod moments;
 mod number;
@@ -15,6 +16,7 @@ mod summary;
 
 pub use builtin::{ArgMax, ArgMin, Max, Min, NO_INDEX, Sum, Xor};
 pub use definition::Operator;
+pub use ignore::{Ignore, Ignoring};
 #[cfg(not(target_os = "cuda"))]
 pub use instantiate::Reduction;
 pub use number::{Integer, Number};

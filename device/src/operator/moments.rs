@@ -8,13 +8,13 @@ use super::number::Arithmetic;
 /// A count and a sum: of integers in 128 bits, and of floats as an `f64` in `low`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Total {
+pub(crate) struct CountedSum {
     pub(crate) count: u64,
     low: u64,
     high: u64,
 }
 
-impl Total {
+impl CountedSum {
     #[inline(always)]
     pub(crate) fn of<T: Number>(value: T) -> Self {
         if T::IS_FLOAT { Self::float(1, value.as_f64()) } else { Self::integer(1, value.as_i128()) }
@@ -64,14 +64,84 @@ impl Total {
     }
 }
 
-/// A [`Total`], and the sums of the values' distances from a pivot and of their squares.
+/// Moves a mean that rounding has taken past the least or the greatest value back to that value.
+///
+/// If the sum of unequal values has overflowed, their mean is not known, and this gives NaN.
+#[inline(always)]
+pub(crate) fn bounded<T: Number>(mean: f64, least: T, greatest: T) -> f64 {
+    let (least, greatest) = (least.as_f64(), greatest.as_f64());
+    let bound = if mean < least { least } else { greatest };
+    match mean < least || mean > greatest {
+        true if T::IS_FLOAT && mean.is_infinite() && least < greatest => f64::NAN,
+        true => bound,
+        false => mean,
+    }
+}
+
+/// A [`CountedSum`], and the words of the least and the greatest value, between which the mean must stay.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Total {
+    pub(crate) sum: CountedSum,
+    least: u64,
+    greatest: u64,
+}
+
+impl Total {
+    #[inline(always)]
+    pub(crate) fn empty<T: Number>() -> Self {
+        Self { sum: CountedSum::zeroed(), least: T::GREATEST.to_word(), greatest: T::LEAST.to_word() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of<T: Number>(value: T) -> Self {
+        Self { sum: CountedSum::of(value), least: value.to_word(), greatest: value.to_word() }
+    }
+
+    /// A NaN makes the sum NaN, so it does not matter what it makes of the bounds.
+    #[inline(always)]
+    pub(crate) fn join<T: Number>(self, other: Self) -> Self {
+        let ([a, b], [c, d]) = (self.bounds::<T>(), other.bounds::<T>());
+        Self {
+            sum: self.sum.join::<T>(other.sum),
+            least: if a < c { a } else { c }.to_word(),
+            greatest: if b > d { b } else { d }.to_word(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn mean<T: Number>(self) -> f64 {
+        let [least, greatest] = self.bounds::<T>();
+        bounded(self.sum.mean::<T>(), least, greatest)
+    }
+
+    /// The same bits in the shape of [`Moments`], for a kernel that computes either.
+    #[inline(always)]
+    pub(crate) fn packed(self) -> Moments {
+        let (distances, squares) = (f64::from_bits(self.least), f64::from_bits(self.greatest));
+        Moments { total: self.sum, pivot: 0.0, distances, squares }
+    }
+
+    /// The reverse of [`packed`](Self::packed).
+    #[inline(always)]
+    pub(crate) fn unpacked(moments: Moments) -> Self {
+        Self { sum: moments.total, least: moments.distances.to_bits(), greatest: moments.squares.to_bits() }
+    }
+
+    #[inline(always)]
+    fn bounds<T: Number>(self) -> [T; 2] {
+        [T::from_word(self.least), T::from_word(self.greatest)]
+    }
+}
+
+/// A [`CountedSum`], and the sums of the values' distances from a pivot and of their squares.
 ///
 /// The pivot lies among the values, so the distances are small however far those are from zero.
 /// Unlike a running mean, it costs no division.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Moments {
-    pub(crate) total: Total,
+    pub(crate) total: CountedSum,
     pivot: f64,
     distances: f64,
     squares: f64,
@@ -83,7 +153,7 @@ impl Moments {
         let pivot = if self.total.count == 0 { value.as_f64() } else { self.pivot };
         let distance = value.as_f64() - pivot;
         Self {
-            total: self.total.join::<T>(Total::of(value)),
+            total: self.total.join::<T>(CountedSum::of(value)),
             pivot,
             distances: self.distances + distance,
             squares: self.squares + distance * distance,
@@ -105,10 +175,18 @@ impl Moments {
         Self { total, pivot, distances: left.0 + right.0, squares: left.1 + right.1 }
     }
 
+    /// The mean, before it is [`bounded`]. Where the sum has overflowed, that of the distances may not have.
+    pub(crate) fn mean<T: Number>(self) -> f64 {
+        let (by_sum, by_pivot) =
+            (self.total.mean::<T>(), self.pivot + self.distances / self.total.count as f64);
+        if !by_sum.is_finite() && by_pivot.is_finite() { by_pivot } else { by_sum }
+    }
+
+    /// The squared distances from the mean, divided by the count less `ddof`, which is at most the count.
     #[inline(always)]
-    pub(crate) fn variance(self) -> f64 {
-        let count = self.total.count as f64;
-        let variance = (self.squares - self.distances * (self.distances / count)) / count;
+    pub(crate) fn variance(self, ddof: u64) -> f64 {
+        let squares = self.squares - self.distances * (self.distances / self.total.count as f64);
+        let variance = squares / (self.total.count - ddof) as f64;
         if variance < 0.0 { 0.0 } else { variance }
     }
 

@@ -14,6 +14,9 @@ pub(crate) trait Arithmetic: Copy {
     /// Adds, wrapping if the type is an integer.
     fn plus(self, other: Self) -> Self;
     fn is_nan(self) -> bool;
+    /// Whether this is a NaN whose bits, XORed with those of a gap, are below `limit`. An `f32` takes the low half
+    /// of the limit.
+    fn is_nan_near_gap(self, limit: u64) -> bool;
     fn as_f64(self) -> f64;
     fn as_i128(self) -> i128;
     fn from_f64(value: f64) -> Self;
@@ -78,6 +81,10 @@ macro_rules! integer {
                 false
             }
             #[inline(always)]
+            fn is_nan_near_gap(self, _: u64) -> bool {
+                false
+            }
+            #[inline(always)]
             fn to_word(self) -> u64 {
                 self as _
             }
@@ -105,6 +112,10 @@ macro_rules! float {
             #[inline(always)]
             fn is_nan(self) -> bool {
                 Self::is_nan(self)
+            }
+            #[inline(always)]
+            fn is_nan_near_gap(self, limit: u64) -> bool {
+                self.is_nan() & (self.to_bits() ^ crate::__gap_bits!($type) < limit as _)
             }
             #[inline(always)]
             fn to_word(self) -> u64 {

@@ -11,6 +11,8 @@ markers! {
     /// The number of values.
     Count;
     /// The mean as an `f64`, or NaN for no values. Integers are added exactly, and floats as `f64`.
+    ///
+    /// It never lies outside the least and the greatest value. If a sum of unequal values overflows, it is NaN.
     Mean;
     /// The population variance as an `f64`, or NaN for no values. It stays accurate far from zero.
     Variance;
@@ -50,7 +52,7 @@ impl<T: Number> Operator<T> for Mean {
 
     #[inline(always)]
     fn identity(self) -> Total {
-        Total::zeroed()
+        Total::empty::<T>()
     }
     #[inline(always)]
     fn lift(self, value: T, _: u64) -> Total {
@@ -88,7 +90,7 @@ impl<T: Number> Operator<T> for Variance {
     }
     #[inline(always)]
     fn finish(self, moments: Moments, _: u64) -> f64 {
-        moments.variance()
+        moments.variance(0)
     }
 }
 

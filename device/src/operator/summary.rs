@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 
 use super::builtin::Best;
-use super::moments::Moments;
+use super::moments::{Moments, bounded};
 use super::{ArgMax, ArgMin, Number, Operator};
 
 /// The running state of all statistics.
@@ -162,20 +162,32 @@ impl<T: Number> Summary<T> {
         self.state.moments.total.sum::<T>()
     }
 
-    /// The mean.
+    /// The mean, which never lies outside [`min`](Self::min) and [`max`](Self::max).
     pub fn mean(&self) -> Option<f64> {
-        self.unless_empty(self.state.moments.total.mean::<T>())
+        Some(bounded(self.state.moments.mean::<T>(), self.min()?, self.max()?))
     }
 
     /// The population variance.
     pub fn variance(&self) -> Option<f64> {
-        self.unless_empty(self.state.moments.variance())
+        self.variance_with_ddof(0)
+    }
+
+    /// The variance with the count less `ddof` as its divisor, as in numpy: 1 gives the sample variance.
+    /// It is `None` unless there are more than `ddof` values.
+    pub fn variance_with_ddof(&self, ddof: u64) -> Option<f64> {
+        (self.count() > ddof).then(|| self.state.moments.variance(ddof))
     }
 
     /// The population standard deviation.
     #[cfg(not(target_os = "cuda"))]
     pub fn std_dev(&self) -> Option<f64> {
-        self.variance().map(f64::sqrt)
+        self.std_dev_with_ddof(0)
+    }
+
+    /// The square root of [`variance_with_ddof`](Self::variance_with_ddof).
+    #[cfg(not(target_os = "cuda"))]
+    pub fn std_dev_with_ddof(&self, ddof: u64) -> Option<f64> {
+        self.variance_with_ddof(ddof).map(f64::sqrt)
     }
 
     /// The least value, or NaN if there is one.

@@ -90,9 +90,7 @@ macro_rules! float {
         }
 
         impl sealed::Sealed for $type {
-            // A quiet NaN with the same leading bits in both widths, so that a conversion keeps it.
-            const GAP_NAN: Self =
-                Self::from_bits(Self::INFINITY.to_bits() | 0x6a7 << (Self::MANTISSA_DIGITS - 12));
+            const GAP_NAN: Self = Self::from_bits(warpline_device::__gap_bits!($type));
 
             #[inline]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {

@@ -1,6 +1,8 @@
 //! Each operator with each type, and the rules for awkward numbers.
 
-use warpline::{ArgMax, ArgMin, Count, Device, DeviceKind, Max, Mean, Min, Stats, Sum, Variance, Xor};
+use warpline::{
+    ArgMax, ArgMin, Count, Device, DeviceKind, Jagged3, Max, Mean, Min, Stats, Sum, Variance, Xor,
+};
 
 use super::reference::check;
 use super::table::{EVERY_WAY, Per, Shape, Table, lengths};
@@ -9,7 +11,9 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        every_device: integers, floats, a_huge_row_spoils_no_other, variance_far_from_zero, integer_means_do_not_wrap, float_sums_repeat;
+        every_device:
+            integers, floats, a_huge_row_spoils_no_other, variance_far_from_zero, integer_means_do_not_wrap,
+            a_mean_stays_between_the_extremes, a_sum_that_overflows_gives_no_wrong_mean, ddof_lessens_the_divisor, float_sums_repeat;
     ]
 }
 
@@ -113,6 +117,69 @@ fn integer_means_do_not_wrap(device: &Device) -> Outcome {
     let summary = device.reduce(&device.upload(&[i64::MIN; 4])?, Stats)?;
     assert_eq!((summary.sum(), summary.mean()), (0, Some(i64::MIN as f64)));
     assert_eq!(device.reduce(&device.upload(&[i64::MAX, 3, -i64::MAX])?, Mean)?, 1.0);
+    Ok(())
+}
+
+fn a_mean_stays_between_the_extremes(device: &Device) -> Outcome {
+    let shape = vec![vec![3; scaled(device, 20, 2000)], vec![scaled(device, 400, 30_000), 7]];
+    // Equal values, and then values of which a few are greater by their last bit.
+    for (low, high) in [(0.1, 0.1), (1e300 / 3.0, 1e300 / 3.0), (-0.7, (-0.7f64).next_up())] {
+        let values = |len| (0..len).map(|at| if at % 97 == 96 { high } else { low }).collect();
+        let table = Table::new(device, shape.clone(), values)?;
+        for per in [Per::All, Per::Row, Per::GroupColumn] {
+            let summaries = [table.reduce(per, Stats)?, table.scan(per, Stats)?].concat();
+            let means = [table.reduce(per, Mean)?, table.scan(per, Mean)?].concat();
+            for (summary, mean) in summaries.into_iter().zip(means) {
+                let range = summary.min()..=summary.max();
+                assert!(
+                    range.contains(&summary.mean()) && range.contains(&Some(mean)),
+                    "{mean}, {summary:?}"
+                );
+                assert!(high > low || summary.variance() == Some(0.0), "{summary:?}");
+            }
+        }
+    }
+    // The exact sum of these is rounded before it is divided.
+    let stamps = device.upload(&[(1i64 << 53) - 5; 50])?;
+    assert_eq!(device.scan(&stamps, Mean)?.download()?, [((1i64 << 53) - 5) as f64; 50]);
+
+    device.set_memory_limit(scaled(device, 64 << 10, 1 << 20));
+    let tenths = Jagged3::from(vec![vec![vec![0.1; scaled(device, 20_000, 1_000_000)]]]);
+    let merged = device.summaries(&tenths, warpline::Per::All)?[0];
+    assert_eq!((merged.mean(), merged.variance()), (Some(0.1), Some(0.0)));
+    Ok(())
+}
+
+fn a_sum_that_overflows_gives_no_wrong_mean(device: &Device) -> Outcome {
+    let means = |values: &[f64]| -> warpline::Result<_> {
+        let values = device.upload(values)?;
+        Ok((device.reduce(&values, Stats)?.mean(), device.reduce(&values, Mean)?))
+    };
+    assert_eq!(means(&[-f64::MAX; 3])?, (Some(-f64::MAX), -f64::MAX));
+    assert_eq!(means(&[1.0, f64::INFINITY])?, (Some(f64::INFINITY), f64::INFINITY));
+    let (of_summary, alone) = means(&[1e308, 1.5e308])?;
+    assert!(of_summary == Some(1.25e308) && alone.is_nan(), "{of_summary:?}, {alone}");
+    Ok(())
+}
+
+fn ddof_lessens_the_divisor(device: &Device) -> Outcome {
+    let values = random::floats(9, 641);
+    let summaries = device.scan(&device.upload(&values)?, Stats)?.download()?;
+    for (count, summary) in (1..).zip(summaries) {
+        let part = &values[..count as usize];
+        let mean = part.iter().sum::<f64>() / count as f64;
+        let squares: f64 = part.iter().map(|value| (value - mean).powi(2)).sum();
+        for ddof in [0, 1, 2, 640, u64::MAX] {
+            let found = summary.variance_with_ddof(ddof);
+            assert_eq!(
+                (found.is_some(), found.map(f64::sqrt)),
+                (count > ddof, summary.std_dev_with_ddof(ddof))
+            );
+            if let Some(found) = found {
+                approx::assert_relative_eq!(found, squares / (count - ddof) as f64, max_relative = 1e-10);
+            }
+        }
+    }
     Ok(())
 }
 

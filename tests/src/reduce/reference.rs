@@ -165,12 +165,20 @@ judged! {
 }
 
 /// Shows `judge` each value of the scan and each part of the reduce. Returns the number of parts.
-fn walk(shape: &Shape, per: Per, values: &[Any], judge: &mut dyn FnMut(bool, usize, &Naive)) -> usize {
+/// A value that is `None` is ignored.
+fn walk(
+    shape: &Shape,
+    per: Per,
+    values: &[Option<Any>],
+    judge: &mut dyn FnMut(bool, usize, &Naive),
+) -> usize {
     let parts = parts(shape, per);
     for (part, members) in parts.iter().enumerate() {
         let mut naive = Naive::default();
         for &(index, place) in members {
-            naive.push(values[place], index);
+            if let Some(value) = values[place] {
+                naive.push(value, index);
+            }
             judge(true, place, &naive);
         }
         judge(false, part, &naive);
@@ -178,10 +186,41 @@ fn walk(shape: &Shape, per: Per, values: &[Any], judge: &mut dyn FnMut(bool, usi
     parts.len()
 }
 
+fn kept<T: Element>(table: &Table<T>, is_ignored: fn(T) -> bool) -> Vec<Option<Any>> {
+    table.values.iter().map(|&value| (!is_ignored(value)).then(|| value.into())).collect()
+}
+
+/// Checks a summary for each part of `table`, over the values that are not ignored.
+pub fn check_summaries<T: Element>(
+    table: &Table<T>,
+    per: Per,
+    found: &[Summary<T>],
+    is_ignored: fn(T) -> bool,
+) {
+    let parts = walk(&table.shape, per, &kept(table, is_ignored), &mut |is_scan, at, naive| {
+        assert!(
+            is_scan || naive.has_summary(found[at]),
+            "{per:?} {at} is {:?}, but expected {naive:?}",
+            found[at]
+        );
+    });
+    assert_eq!(found.len(), parts, "{per:?}");
+}
+
 /// Checks the reduce and the scan of `table`.
 pub fn check<T: Element, O: Judged<T>>(table: &Table<T>, per: Per, operator: O) -> Outcome {
+    check_without::<T, O>(table, per, operator, |_| false)
+}
+
+/// Checks the reduce and the scan of `table` with an operator that is `O` over the values that are not ignored.
+pub fn check_without<T: Element, O: Judged<T>>(
+    table: &Table<T>,
+    per: Per,
+    operator: impl Reduction<T, Output = O::Output> + std::fmt::Debug,
+    is_ignored: fn(T) -> bool,
+) -> Outcome {
     let (reduced, scanned) = (table.reduce(per, operator)?, table.scan(per, operator)?);
-    let values: Vec<Any> = table.values.iter().map(|&value| value.into()).collect();
+    let values = kept(table, is_ignored);
     let case = format!("{operator:?} of {} {} per {per:?}", values.len(), std::any::type_name::<T>());
     let parts = walk(&table.shape, per, &values, &mut |is_scan, at, naive| {
         let (name, found) = if is_scan { ("scan", scanned[at]) } else { ("reduce", reduced[at]) };

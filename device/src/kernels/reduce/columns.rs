@@ -5,13 +5,13 @@
 use super::operators::{ArgLeast, Least, Moment};
 use super::table::with_kernel_table;
 use crate::kernel::Ptx;
-use crate::operator::{Stats, Sum, Xor};
+use crate::operator::{Ignoring, Stats, Sum, Xor};
 
 family_ptx!("columns.ptx");
 
 macro_rules! declare {
     ($($operator:ty, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {
-        $(crate::__operator_kernel!(columns [Ptx::Family(PTX)] $columns, $operator, $value);)*
+        $(crate::__operator_kernel!(columns [Ptx::Family(PTX)] $columns, Ignoring<$operator>, $value);)*
     };
 }
 with_kernel_table!(declare);

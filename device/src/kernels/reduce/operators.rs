@@ -78,39 +78,38 @@ impl Moment {
 }
 
 impl<T: Number> Operator<T> for Moment {
+    /// For the count and the mean, a [packed](Total::packed) `Total`.
     type State = Moments;
     type Output = u64;
 
     #[inline(always)]
     fn identity(self) -> Moments {
-        Moments::zeroed()
+        if self == Self::VARIANCE { Moments::zeroed() } else { Total::empty::<T>().packed() }
     }
     #[inline(always)]
-    fn lift(self, value: T, _: u64) -> Moments {
-        Moments::zeroed().push(value)
+    fn lift(self, value: T, index: u64) -> Moments {
+        self.push(Operator::<T>::identity(self), value, index)
     }
     #[inline(always)]
-    fn push(self, mut moments: Moments, value: T, _: u64) -> Moments {
+    fn push(self, moments: Moments, value: T, _: u64) -> Moments {
         if self == Self::VARIANCE {
             return moments.push(value);
         }
-        moments.total = moments.total.join::<T>(Total::of(value));
-        moments
+        Total::unpacked(moments).join::<T>(Total::of(value)).packed()
     }
     #[inline(always)]
-    fn combine(self, mut left: Moments, right: Moments) -> Moments {
+    fn combine(self, left: Moments, right: Moments) -> Moments {
         if self == Self::VARIANCE {
             return left.join::<T>(right);
         }
-        left.total = left.total.join::<T>(right.total);
-        left
+        Total::unpacked(left).join::<T>(Total::unpacked(right)).packed()
     }
     #[inline(always)]
     fn finish(self, moments: Moments, _: u64) -> u64 {
         match self {
             Self::COUNT => moments.total.count,
-            Self::MEAN => moments.total.mean::<T>().to_bits(),
-            _ => moments.variance().to_bits(),
+            Self::MEAN => Total::unpacked(moments).mean::<T>().to_bits(),
+            _ => moments.variance(0).to_bits(),
         }
     }
 }

@@ -4,8 +4,10 @@ use super::operators::{ArgLeast, Least, Moment};
 use super::table::with_kernel_table;
 use super::{columns, rows, scan};
 use crate::operator::engine::{self, OperatorKernel};
+use crate::operator::ignore::BuiltIn;
 use crate::operator::{
-    ArgMax, ArgMin, Count, Max, Mean, Min, Number, PartialStats, Reduction, Stats, Sum, Variance, Xor,
+    ArgMax, ArgMin, Count, Ignore, Ignoring, Max, Mean, Min, Number, PartialStats, Reduction, Stats, Sum,
+    Variance, Xor,
 };
 
 /// An operator that the table lists for `T`.
@@ -17,7 +19,7 @@ trait Listed<T> {
 
 macro_rules! list {
     ($($operator:ident, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {$(
-        impl Listed<$value> for $operator {
+        impl Listed<$value> for Ignoring<$operator> {
             crate::__bind_kernels!($value => rows::$rows, columns::$columns, scan::$scan);
         }
     )*};
@@ -39,9 +41,25 @@ macro_rules! serve {
     ($method:ident, $engine:ident, $listed:expr, $bits:ty) => {
         #[inline]
         fn $method(self) -> OperatorKernel<engine::$engine::Params> {
-            Listed::<$bits>::$method($listed)
+            Listed::<$bits>::$method(Ignoring::new($listed, Ignore::Nothing))
         }
     };
+}
+
+macro_rules! ignoring {
+    ($($method:ident: $engine:ident),*) => {$(
+        #[inline]
+        fn $method(self) -> OperatorKernel<engine::$engine::Params> {
+            let mut kernel = self.operator.$method();
+            kernel.settings[0] = self.limit;
+            kernel
+        }
+    )*};
+}
+
+// SAFETY: these are the operator's own kernels, whose first setting is what to ignore.
+unsafe impl<T: Number, O: BuiltIn + Reduction<T>> Reduction<T> for Ignoring<O> {
+    ignoring!(rows_kernel: rows, columns_kernel: columns, scan_kernel: scan);
 }
 
 /// The bits to flip in a `T`, so that its unsigned or float twin sorts in the order of the `T`s.

@@ -5,14 +5,14 @@
 use super::operators::{ArgLeast, Least, Moment};
 use super::table::with_kernel_table;
 use crate::kernel::Ptx;
-use crate::operator::{Stats, Sum, Xor};
+use crate::operator::{Ignoring, Stats, Sum, Xor};
 use crate::{Slice, SliceMut, thread};
 
 family_ptx!("scan.ptx");
 
 macro_rules! declare {
     ($($operator:ty, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {
-        $(crate::__operator_kernel!(scan [Ptx::Family(PTX)] $scan, $operator, $value);)*
+        $(crate::__operator_kernel!(scan [Ptx::Family(PTX)] $scan, Ignoring<$operator>, $value);)*
     };
 }
 with_kernel_table!(declare);

@@ -1,6 +1,7 @@
 //! The table of the kernels behind the built-in operators.
 
-/// Hands `$declare` every operator and type that has kernels, with the names of those.
+/// Hands `$declare` every operator and type that has kernels, with the names of those. The kernels are
+/// compiled for the operator inside an [`Ignoring`](crate::operator::Ignoring).
 #[allow(unused_macros)] // A user's GPU build holds none of them.
 macro_rules! with_kernel_table {
     ($declare:ident) => {

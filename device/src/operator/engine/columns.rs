@@ -108,13 +108,16 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
         return;
     }
 
-    let push = |state, value, row| operator.push(state, value, row as u64);
+    let push = |operator: O| move |state, value, row| operator.push(state, value, row as u64);
     let combine = |state, next, _| operator.combine(state, next);
     // SAFETY: the caller vouches for the offsets.
     state = unsafe {
         match (pass.is(Pass::BOTTOM), const { is_small::<T, O>() }) {
-            (true, true) => column.fold::<_, _, _, BAND_LOADS>(values.streamed(), state, push),
-            (true, false) => column.fold::<_, _, _, 4>(values.streamed(), state, push),
+            (true, true) => operator.__unswitch(|operator| {
+                column.fold::<_, _, _, BAND_LOADS>(values.streamed(), state, push(operator))
+            }),
+            (true, false) => operator
+                .__unswitch(|operator| column.fold::<_, _, _, 4>(values.streamed(), state, push(operator))),
             (false, small) => {
                 let source = states.part(pass.source, level.cells_below - pass.source);
                 if small {

@@ -28,7 +28,7 @@ pub unsafe fn fold<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>) {
     if let Some(value) = values.get(edge) {
         total = operator.lift(value, edge as u64);
     }
-    let push = |mut state, vector: &Vector, first: usize| {
+    let push = |operator: O, mut state, vector: &Vector, first: usize| {
         for at in 0..per_vector {
             // SAFETY: the vector holds this many values, and any bytes are a valid one.
             let value = unsafe { vector.as_ptr().cast::<T>().add(at).read_unaligned() };
@@ -41,19 +41,21 @@ pub unsafe fn fold<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>) {
     let whole = end - (end - start) % (loads * stride);
     let (block, rank) = (thread::block_idx_x() as usize, thread::thread_idx_x() as usize);
     let mut first = start + block * loads * stride + rank * per_vector;
-    while first < whole {
-        let (mut vectors, mut turn) = ([Vector::default(); FLAT_VECTORS], operator.identity());
-        // SAFETY: `start..whole` is whole turns of aligned vectors.
-        unrolled(loads, |step| vectors[step] = unsafe { values.read_packed(first + step * stride) });
-        unrolled(loads, |step| turn = push(turn, &vectors[step], first + step * stride));
-        total = operator.combine(total, turn);
-        first += thread::grid_dim_x() as usize * loads * stride;
-    }
+    operator.__unswitch(|operator| {
+        while first < whole {
+            let (mut vectors, mut turn) = ([Vector::default(); FLAT_VECTORS], operator.identity());
+            // SAFETY: `start..whole` is whole turns of aligned vectors.
+            unrolled(loads, |step| vectors[step] = unsafe { values.read_packed(first + step * stride) });
+            unrolled(loads, |step| turn = push(operator, turn, &vectors[step], first + step * stride));
+            total = operator.combine(total, turn);
+            first += thread::grid_dim_x() as usize * loads * stride;
+        }
+    });
     let mut rest = (index * per_vector) as u32;
     while rest < (end - whole) as u32 {
         let first = whole + arch::keep_rolled(rest) as usize;
         // SAFETY: `whole..end` is whole, aligned vectors.
-        total = push(total, &unsafe { values.read_packed(first) }, first);
+        total = push(operator, total, &unsafe { values.read_packed(first) }, first);
         rest += (thread::count_1d() * per_vector) as u32;
     }
 

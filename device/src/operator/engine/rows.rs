@@ -218,16 +218,19 @@ impl<T: Pod, O: Operator<T>> StagedTile<T, O> {
         if !is_small::<T, O>() {
             total = self.push(total, tile, from.max(tile.from), tile.to.min(from + Self::CHUNK));
         } else if from >= tile.from && from + Self::CHUNK <= tile.to {
-            for step in 0..Tile::<T>::VECTORS as u32 {
-                let place = from + step * Tile::<T>::PER_VECTOR;
-                // SAFETY: a chunk is whole, aligned vectors of the tile.
-                let vector: Vector = unsafe { self.values.read_packed(place as usize) };
-                for item in 0..Tile::<T>::PER_VECTOR {
-                    // SAFETY: the vector holds this many values, and any bytes are a valid one.
-                    let value = unsafe { vector.as_ptr().cast::<T>().add(item as usize).read_unaligned() };
-                    total = self.operator.push(total, value, tile.index(place + item));
+            self.operator.__unswitch(|operator| {
+                for step in 0..Tile::<T>::VECTORS as u32 {
+                    let place = from + step * Tile::<T>::PER_VECTOR;
+                    // SAFETY: a chunk is whole, aligned vectors of the tile.
+                    let vector: Vector = unsafe { self.values.read_packed(place as usize) };
+                    for item in 0..Tile::<T>::PER_VECTOR {
+                        // SAFETY: the vector holds this many values, and any bytes are a valid one.
+                        let value =
+                            unsafe { vector.as_ptr().cast::<T>().add(item as usize).read_unaligned() };
+                        total = operator.push(total, value, tile.index(place + item));
+                    }
                 }
-            }
+            });
         }
         self.totals.write(lane() as usize, total);
         warp::sync_warp();
@@ -256,8 +259,10 @@ impl<T: Pod, O: Operator<T>> StagedTile<T, O> {
     }
 
     fn push(&self, state: O::State, tile: Tile<T>, from: u32, to: u32) -> O::State {
-        Self::fold(self.values, from, to, state, |state, value, place| {
-            self.operator.push(state, value, tile.index(place))
+        self.operator.__unswitch(|operator| {
+            Self::fold(self.values, from, to, state, |state, value, place| {
+                operator.push(state, value, tile.index(place))
+            })
         })
     }
 

@@ -103,9 +103,23 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
         // SAFETY: the byte is one of the values'.
         unsafe { arch::prefetch(bytes.address() + ahead) };
     }
+    // Each value is added twice below. Lifting it once beforehand saves work, but needs more registers unless its
+    // state is no larger than the value.
+    let lifts_first = const { is_small::<T, O>() && size_of::<O::State>() <= size_of::<T>() };
+    let mut lifted = [[O::State::zeroed(); WIDTH]; SCAN_STEPS];
+    if lifts_first {
+        operator.__unswitch(|operator| {
+            let lift = |step: usize, at: usize| operator.lift(items[step][at], (index(step) + at) as u64);
+            unrolled(steps, |step| unrolled(WIDTH, |at| lifted[step][at] = lift(step, at)));
+        });
+    }
     let push = |state: O::State, bits: u32, step: usize, at: usize| {
         let state = if bits >> at & 1 == 1 { operator.identity() } else { state };
-        operator.push(state, items[step][at], (index(step) + at) as u64)
+        if lifts_first {
+            operator.combine(state, lifted[step][at])
+        } else {
+            operator.push(state, items[step][at], (index(step) + at) as u64)
+        }
     };
 
     // What precedes each of the thread's steps within the warp.

@@ -15,6 +15,7 @@ impl Device {
     /// [`ArgMin`](crate::ArgMin), [`ArgMax`](crate::ArgMax), [`Xor`](crate::Xor), [`Count`](crate::Count),
     /// [`Mean`](crate::Mean), [`Variance`](crate::Variance), [`Stats`](crate::Stats), and any
     /// [`Operator`](crate::Operator) of your own. On one device, a result has the same bits on every run.
+    /// The built-in operators can [leave out NaN](crate::Ignoring).
     ///
     /// On a GPU and the emulator, this and the reductions of rows and groups fail if the values' address is no
     /// multiple of one value's size, which only a [cast](View::cast) or foreign memory can cause.
