@@ -6,7 +6,7 @@ mod matrix;
 mod tree;
 mod upload;
 
-pub(crate) use bands::{BandCounts, Bands};
+pub(crate) use bands::{BandCounts, Bands, count_cells};
 pub(crate) use jagged::{ByColumn, ByRow};
 pub use jagged::{DeviceJagged, DeviceJagged3, DeviceRows};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};

@@ -11,6 +11,9 @@ pub fn tests() -> Vec<Trial> {
         every_device:
             each_grouping_has_its_keys_and_positions,
             empty_rows_have_no_value_and_nan_stays_in_its_row,
+            a_gap_keeps_the_columns_and_a_written_nan_counts,
+            ddof_gives_sample_statistics,
+            the_mean_of_equal_values_is_that_value,
             input_without_numbers_is_valid;
         once:
             a_data_file_in_an_input_folder_is_never_replaced,
@@ -56,6 +59,47 @@ fn empty_rows_have_no_value_and_nan_stays_in_its_row(device: &Device) -> Outcome
         {"file": "-", "row": 2, "sum": "inf", "min": 0.1},
     ]);
     assert_eq!(Sandbox::new().run_with(&(call + " --format json"), text).json(), expected);
+    Ok(())
+}
+
+fn a_gap_keeps_the_columns_and_a_written_nan_counts(device: &Device) -> Outcome {
+    let sandbox = Sandbox::with([("a", "NA,NA,2,3\n4,NA,nan,6\n"), ("b", "1,,5,9\n")]);
+    let cases = [
+        ("column", "0,2,2.5,1\n1,0,,\n2,3,nan,1\n3,3,6,2\n"),
+        (
+            "file-column",
+            "a,0,1,4,1\na,1,0,,\na,2,2,nan,1\na,3,2,4.5,1\nb,0,1,1,0\nb,1,0,,\nb,2,1,5,0\nb,3,1,9,0\n",
+        ),
+        ("row", "a,0,2,2.5,1\na,1,3,nan,1\nb,0,3,5,2\n"),
+    ];
+    for (per, expected) in cases {
+        for dtype in ["f32", "f64"] {
+            let flags = format!("--per {per} --stats count,mean,argmax --dtype {dtype} --device {device}");
+            let csv = sandbox.run(&format!("jagged a b --missing skip {flags}")).stdout();
+            assert_eq!(csv.split_once('\n').unwrap_or_default().1, expected, "{flags}");
+        }
+    }
+    let csv =
+        sandbox.run(&format!("jagged b --missing nan --per column --stats count,sum --device {device}"));
+    assert_eq!(csv.stdout(), "column,count,sum\n0,1,1\n1,1,nan\n2,1,5\n3,1,9\n");
+    Ok(())
+}
+
+fn ddof_gives_sample_statistics(device: &Device) -> Outcome {
+    let call = format!("jagged a --stats var,std --ddof 1 --device {device}");
+    let csv = Sandbox::with([("a", "1 5 9\n7\n")]).run(&call).stdout();
+    assert_eq!(csv, "file,row,var,std\na,0,16,4\na,1,,\n");
+    Ok(())
+}
+
+fn the_mean_of_equal_values_is_that_value(device: &Device) -> Outcome {
+    let sandbox =
+        Sandbox::with([("a", "0.1\n".repeat(crate::harness::scaled(device, 10_000, 1_000_000)).as_str())]);
+    for (per, keys) in [("all", ""), ("column", "0,")] {
+        let csv =
+            sandbox.run(&format!("jagged a --per {per} --stats min,mean,max --device {device}")).stdout();
+        assert_eq!(csv.lines().nth(1), Some(&*format!("{keys}0.1,0.1,0.1")));
+    }
     Ok(())
 }
 

@@ -22,7 +22,8 @@ pub fn tests() -> Vec<Trial> {
             text_and_integers_give_the_same_bytes_on_every_run,
             a_job_that_cannot_be_cut_is_refused_with_the_flag;
         once:
-            the_flag_wins_over_the_variable_and_auto_finds_room;
+            the_flag_wins_over_the_variable_and_auto_finds_room,
+            uneven_columns_fit_in_twice_their_data_and_128_mib;
     ]
 }
 
@@ -229,6 +230,23 @@ fn the_flag_wins_over_the_variable_and_auto_finds_room() -> Outcome {
         let mut command = sandbox.command(&format!("stencil m {flags}"));
         let run = finish(command.env("WARPLINE_MEMORY_LIMIT", variable), b"");
         assert_eq!(run.status, Some(status), "{flags} {variable}: {}", run.stderr);
+    }
+    Ok(())
+}
+
+/// Reduced as one chunk, these rows would need nine times their size for the states of their bands.
+fn uneven_columns_fit_in_twice_their_data_and_128_mib() -> Outcome {
+    const BANDS: usize = 400;
+    let data = Jagged3::from_groups(&fill(&[[vec![1; 127], vec![10_000]].concat().repeat(BANDS)], || 1.0));
+    let kibibytes = (2 * (size_of_val(data.values()) + size_of_val(data.row_offsets())) + (128 << 20)) >> 10;
+    let sandbox = Sandbox::new();
+    write_packed(File::create(sandbox.path("d.npz"))?, &Dataset::new(vec!["f".into()], data)?)?;
+    for per in ["column", "file-column"] {
+        let call =
+            format!("RAYON_NUM_THREADS=2 exec warpline jagged d.npz --per {per} --stats sum --device cpu");
+        let csv = sandbox.shell(&format!("ulimit -d {kibibytes}; {call}")).stdout();
+        let sums = csv.lines().skip(1).map(|line| line.rsplit(',').next()?.parse().ok());
+        assert!(sums.eq((0..10_000).map(|column| Some(if column == 0 { 128 * BANDS } else { BANDS }))));
     }
     Ok(())
 }

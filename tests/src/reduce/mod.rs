@@ -1,5 +1,6 @@
 //! Jagged data on a device, and reduce and scan over it.
 
+mod ignoring;
 mod jagged;
 mod numbers;
 mod own_operators;
@@ -9,8 +10,15 @@ mod summaries;
 mod table;
 
 pub fn tests() -> Vec<crate::harness::Trial> {
-    [jagged::tests(), numbers::tests(), own_operators::tests(), shapes::tests(), summaries::tests()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        ignoring::tests(),
+        jagged::tests(),
+        numbers::tests(),
+        own_operators::tests(),
+        shapes::tests(),
+        summaries::tests(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

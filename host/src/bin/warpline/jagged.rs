@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use warpline::io::{Input, Real};
-use warpline::{Number, PartialStats, PartialSummary, Per, Reduction, StreamTimes, Summary};
+use warpline::{Ignore, Number, PartialStats, PartialSummary, Per, Reduction, StreamTimes, Summary};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
@@ -28,10 +28,13 @@ pub struct Args {
     /// What each line of the results describes
     #[arg(long, value_name = "WHAT", default_value = "row", ignore_case = true)]
     per: PerFlag,
-    /// The statistics, with commas between them. var and std are those of the population
+    /// The statistics, with commas between them
     #[arg(long, value_name = "LIST", default_value = "count,sum,mean,min,max")]
     #[arg(value_delimiter = ',', ignore_case = true)]
     stats: Vec<Stat>,
+    /// For var and std, divide by the count less N: 0 for a population, 1 for a sample
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    ddof: u64,
     /// Write to a file: .json, or else CSV
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -86,7 +89,7 @@ enum Stat {
 }
 
 impl Stat {
-    fn of<T: Number<Sum = T> + Into<Cell<'static>>>(self, summary: &Summary<T>) -> Cell<'static> {
+    fn of<T: Number<Sum = T> + Into<Cell<'static>>>(self, summary: &Summary<T>, ddof: u64) -> Cell<'static> {
         let cell = match self {
             Self::Count => Some(summary.count().into()),
             Self::Sum if summary.count() == 0 => Some(Cell::Count(0)),
@@ -96,8 +99,8 @@ impl Stat {
             Self::Max => summary.max().map(T::into),
             Self::Argmin => summary.arg_min().map(Cell::from),
             Self::Argmax => summary.arg_max().map(Cell::from),
-            Self::Var => summary.variance().map(Cell::from),
-            Self::Std => summary.std_dev().map(Cell::from),
+            Self::Var => summary.variance_with_ddof(ddof).map(Cell::from),
+            Self::Std => summary.std_dev_with_ddof(ddof).map(Cell::from),
         };
         cell.unwrap_or(Cell::Empty)
     }
@@ -138,19 +141,20 @@ where
     T: Real + Number<Sum = T> + Into<Cell<'static>>,
     PartialStats: Reduction<T, Output = PartialSummary<T>>,
 {
+    // Closing a gap would move the values after it into other columns.
+    let keep_gaps = matches!(args.per, PerFlag::Column | PerFlag::FileColumn);
+    let (per, ignore) = (args.per.in_library(), if keep_gaps { Ignore::Gaps } else { Ignore::Nothing });
     let (names, files) =
-        context.time(Phase::Read, || args.table.read_files::<T>(inputs, false))?.into_parts();
+        context.time(Phase::Read, || args.table.read_files::<T>(inputs, keep_gaps))?.into_parts();
     let bytes = size_of_val(files.values()) + size_of_val(files.row_offsets());
     let device = context.device_for_chunks(bytes as u64, thresholds::jagged())?;
     context.write_table(output, Format::Csv, titles, |table| {
         let mut times = StreamTimes::default();
-        let written =
-            device.for_each_summary_timed(&files, args.per.in_library(), &mut times, |file, at, summary| {
-                let key =
-                    |&key| if key == "file" { Cell::Text(&names[file]) } else { Cell::Count(at as u64) };
-                let stats = args.stats.iter().map(|stat| stat.of(&summary));
-                table.row(args.per.keys().iter().map(key).chain(stats)).map_err(Stop)
-            });
+        let written = device.for_each_summary_timed(&files, per, ignore, &mut times, |file, at, summary| {
+            let key = |&key| if key == "file" { Cell::Text(&names[file]) } else { Cell::Count(at as u64) };
+            let stats = args.stats.iter().map(|stat| stat.of(&summary, args.ddof));
+            table.row(args.per.keys().iter().map(key).chain(stats)).map_err(Stop)
+        });
         context.add_stream_times(&times, Duration::ZERO);
         written.map_err(|Stop(error)| error)
     })

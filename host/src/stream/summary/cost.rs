@@ -14,6 +14,13 @@ fn data_bytes<T>(values: usize, rows: usize, results: usize) -> usize {
     values * size_of::<T>() + (rows + 1) * size_of::<u64>() + results * size_of::<PartialSummary<T>>()
 }
 
+/// Whether the CPU should take `bytes` of values and offsets as one chunk. It reads them where they are, so it
+/// needs small chunks only if the results, or the states of the columns' bands, would take much memory beside them.
+pub fn is_light<T: Number>(bytes: usize, results: usize, states: usize) -> bool {
+    results.saturating_mul(size_of::<PartialSummary<T>>()) <= bytes / 4
+        && columns_scratch_bytes(states, state_bytes::<T>()) <= bytes / 2
+}
+
 /// The bytes of a chunk whose rows are reduced.
 pub fn of_rows<T: Number>(values: usize, rows: usize) -> usize {
     data_bytes::<T>(values, rows, rows) + rows_scratch_bytes(values, rows, state_bytes::<T>())

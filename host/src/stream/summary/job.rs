@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::cutter::{Axis, Chunks, Fragment};
 use crate::error::Result;
-use crate::ops::reduce::{Number, PartialStats, PartialSummary, Parts, Reduction};
+use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Parts, Reduction};
 use crate::resident::{Bands, ByColumn, ByRow};
 use crate::runtime::{Buffer, Device, View};
 use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
@@ -14,13 +14,14 @@ use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
 pub struct Summaries<'a, T: Clone> {
     chunks: Peekable<Chunks<'a, T>>,
     axis: Axis,
+    ignore: Ignore,
     /// For each result of the current row or range of columns, its fragments so far.
     merged: Vec<PartialSummary<T>>,
 }
 
 impl<'a, T: Number> Summaries<'a, T> {
-    pub fn new(chunks: Chunks<'a, T>, axis: Axis) -> Self {
-        Self { chunks: chunks.peekable(), axis, merged: Vec::new() }
+    pub fn new(chunks: Chunks<'a, T>, axis: Axis, ignore: Ignore) -> Self {
+        Self { chunks: chunks.peekable(), axis, ignore, merged: Vec::new() }
     }
 }
 
@@ -43,11 +44,16 @@ where
             values: timed(upload, || lend(device, &chunk.values, &mut values))?,
             offsets: timed(upload, || lend(device, &chunk.row_offsets, &mut offsets))?,
         };
+        let operator = PartialStats.ignoring(self.ignore);
         let results = match self.axis {
-            Axis::Rows => timed(&mut times.kernel, || rows.reduce(device, PartialStats))?,
+            // The CPU's loop along a row is much shorter if every value is known to count.
+            Axis::Rows if self.ignore == Ignore::Nothing => {
+                timed(&mut times.kernel, || rows.reduce(device, PartialStats))?
+            }
+            Axis::Rows => timed(&mut times.kernel, || rows.reduce(device, operator))?,
             Axis::Columns => {
                 let bands = &timed(upload, || Bands::new(device, &chunk.row_offsets, &chunk.group_offsets))?;
-                timed(&mut times.kernel, || ByColumn { rows, bands }.reduce(device, PartialStats))?
+                timed(&mut times.kernel, || ByColumn { rows, bands }.reduce(device, operator))?
             }
         };
         Ok(Some((results, chunk.fragment)))

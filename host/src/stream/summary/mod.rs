@@ -15,7 +15,8 @@ use self::job::Summaries;
 use super::driver::{self, StreamTimes};
 use crate::data::Jagged3;
 use crate::error::{Error, Result};
-use crate::ops::reduce::{Number, PartialStats, PartialSummary, Reduction, Summary};
+use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Reduction, Summary};
+use crate::resident::count_cells;
 use crate::runtime::Device;
 
 /// A chunk of this size hides the cost of its launches and waits. As larger ones would gain nothing, the
@@ -59,8 +60,30 @@ impl Device {
     where
         PartialStats: Reduction<T, Output = PartialSummary<T>>,
     {
+        self.summaries_ignoring(data, per, Ignore::Nothing)
+    }
+
+    /// The [`summaries`](Self::summaries) of only the values that `ignore` leaves. Positions count all values.
+    ///
+    /// ```
+    /// use warpline::{Device, Ignore, Jagged3, Per};
+    ///
+    /// let files = Jagged3::from(vec![vec![vec![f64::NAN, 2.0], vec![3.0, 4.0]]]);
+    /// let first = Device::best()?.summaries_ignoring(&files, Per::Column, Ignore::Nan)?[0];
+    /// assert_eq!((first.count(), first.mean(), first.arg_min()), (1, Some(3.0), Some(1)));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn summaries_ignoring<T: Number>(
+        &self,
+        data: &Jagged3<T>,
+        per: Per,
+        ignore: Ignore,
+    ) -> Result<Vec<Summary<T>>>
+    where
+        PartialStats: Reduction<T, Output = PartialSummary<T>>,
+    {
         let mut all = Vec::new();
-        self.for_each_summary(data, per, |_, _, summary| {
+        self.for_each_summary_ignoring(data, per, ignore, |_, _, summary| {
             all.try_reserve(1).map_err(|_| Error::host_is_full::<Summary<T>>(all.len() + 1))?;
             all.push(summary);
             Ok::<(), Error>(())
@@ -94,7 +117,21 @@ impl Device {
     where
         PartialStats: Reduction<T, Output = PartialSummary<T>>,
     {
-        self.for_each_summary_timed(data, per, &mut StreamTimes::default(), visit)
+        self.for_each_summary_ignoring(data, per, Ignore::Nothing, visit)
+    }
+
+    /// [`for_each_summary`](Self::for_each_summary) of only the values that `ignore` leaves.
+    pub fn for_each_summary_ignoring<T: Number, E: From<Error>>(
+        &self,
+        data: &Jagged3<T>,
+        per: Per,
+        ignore: Ignore,
+        visit: impl FnMut(usize, usize, Summary<T>) -> Result<(), E>,
+    ) -> Result<(), E>
+    where
+        PartialStats: Reduction<T, Output = PartialSummary<T>>,
+    {
+        self.for_each_summary_timed(data, per, ignore, &mut StreamTimes::default(), visit)
     }
 
     #[doc(hidden)]
@@ -102,24 +139,23 @@ impl Device {
         &self,
         data: &Jagged3<T>,
         per: Per,
+        ignore: Ignore,
         times: &mut StreamTimes,
         mut visit: impl FnMut(usize, usize, Summary<T>) -> Result<(), E>,
     ) -> Result<(), E>
     where
         PartialStats: Reduction<T, Output = PartialSummary<T>>,
     {
-        let Arrangement { axis, rows, groups, counts } =
+        let Arrangement { axis, rows, groups, counts, states } =
             Arrangement::new(per, data.row_offsets(), data.group_offsets());
         let mut keys =
             counts.iter().enumerate().flat_map(|(group, &count)| (0..count).map(move |at| (group, at)));
-        // The CPU reads the values where they are. It needs small chunks only if the results would outweigh them.
-        let result_bytes = counts.iter().sum::<usize>().saturating_mul(size_of::<PartialSummary<T>>());
-        let is_in_place =
-            self.is_cpu() && result_bytes <= (size_of_val(data.values()) + size_of_val(&*rows)) / 4;
+        let bytes = size_of_val(data.values()) + size_of_val(&*rows);
+        let is_in_place = self.is_cpu() && cost::is_light::<T>(bytes, counts.iter().sum(), states);
         let half = (self.available_memory()? / 2).max(1);
         let room = 1 << if is_in_place { half } else { half.min(MAX_CHUNK) }.ilog2();
         let cutter = Cutter { values: data.values(), rows: &rows, groups: &groups, room };
-        driver::run(self, room, Summaries::new(cutter.chunks(axis), axis), times, |summaries| {
+        driver::run(self, room, Summaries::new(cutter.chunks(axis), axis, ignore), times, |summaries| {
             let mut keyed = summaries.iter().zip(&mut keys);
             keyed.try_for_each(|(summary, (group, at))| visit(group, at, summary.finish()))
         })
@@ -133,6 +169,8 @@ struct Arrangement<'a> {
     groups: Cow<'a, [u64]>,
     /// The number of summaries for each group of the data. Those that belong to no group count as the first's.
     counts: Vec<usize>,
+    /// The states that the bands of columns would need, if all the data were one chunk.
+    states: usize,
 }
 
 impl<'a> Arrangement<'a> {
@@ -145,12 +183,11 @@ impl<'a> Arrangement<'a> {
             groups: vec![0, rows.len() as u64 - 1].into(),
             rows,
             counts,
+            states: 0,
         };
         let by_column = |groups: Cow<'a, [u64]>| {
-            let width =
-                |&[first, end]: &[u64; 2]| lengths(&rows[first as usize..=end as usize]).max().unwrap_or(0);
-            let counts = groups.array_windows().map(width).collect();
-            Self { axis: Axis::Columns, rows: rows.into(), groups, counts }
+            let (counts, states) = count_cells(rows, &groups);
+            Self { axis: Axis::Columns, rows: rows.into(), groups, counts, states }
         };
         match per {
             Per::Row => by_row(rows.into(), lengths(groups).collect()),
@@ -162,4 +199,16 @@ impl<'a> Arrangement<'a> {
             Per::GroupColumn => by_column(groups.into()),
         }
     }
+}
+
+#[test]
+fn the_cpu_takes_even_rows_as_one_chunk_and_uneven_ones_in_many() {
+    let is_light = |len: fn(usize) -> u64| {
+        let mut rows = vec![0];
+        (0..200_000).for_each(|row| rows.push(rows[row] + len(row)));
+        let Arrangement { counts, states, .. } = Arrangement::new(Per::Column, &rows, &[0, 200_000]);
+        cost::is_light::<f32>(4 * rows[200_000] as usize + size_of_val(&rows[..]), counts[0], states)
+    };
+    assert!(is_light(|_| 1) && is_light(|_| 5000) && is_light(|row| row as u64 % 100));
+    assert!(!is_light(|row| if row % 128 == 0 { 10_000 } else { 1 }));
 }
