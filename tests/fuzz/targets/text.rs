@@ -14,6 +14,8 @@ use warpline_fuzz::{bits, check_message, checked, decimal, on_one_thread, rows, 
 static THREE_THREADS: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(3).build().unwrap());
 
+const COLUMNS: [&[&str]; 8] = [&[], &[], &[], &[], &["1"], &["1-"], &["2", "0-1"], &["b", "A"]];
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Some((&choices, text)) = data.split_first_chunk()
         && !text.starts_with(b"\x93NUMPY")
@@ -37,6 +39,9 @@ fn check([dialect, lines, shift]: [u8; 3], text: &[u8]) {
             .missing([Missing::Refuse, Missing::Skip, Missing::Nan][usize::from(dialect >> 5) % 3])
             .skip((lines & 4 != 0).then_some(u64::from(lines & 3)))
             .keep_blank(lines & 8 != 0)
+            .missing_as(["?", "-9"].iter().filter(|_| shift & 16 != 0))
+            .use_columns(COLUMNS[usize::from(shift >> 5)])
+            .header(shift & 8 != 0 && lines < 12 << 4)
     };
     let result = read(&options(), stream(text));
     let same = |other: Result<_>| assert_eq!(format!("{other:?}"), format!("{result:?}"));
@@ -55,7 +60,9 @@ fn check([dialect, lines, shift]: [u8; 3], text: &[u8]) {
 
 fn matrix_agrees(reader: &TableReader, text: &[u8], rows: &Result<Vec<Vec<u64>>>) {
     if let Ok((matrix, _)) = checked(reader.read_matrix::<f64>(stream(text))) {
-        assert_eq!(bits(matrix.values()), rows.as_ref().unwrap().concat());
+        // A matrix takes NaN for empty last cells.
+        let numbers = |all: Vec<u64>| Vec::from_iter(all.into_iter().filter(|&bits| !f64::from_bits(bits).is_nan()));
+        assert_eq!(numbers(bits(matrix.values())), numbers(rows.as_ref().unwrap().concat()));
         assert_eq!(matrix.rows(), rows.as_ref().unwrap().len());
     }
 }
