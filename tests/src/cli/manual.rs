@@ -15,8 +15,9 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-const PAGES: [&str; 3] = [
+const PAGES: [&str; 4] = [
     include_str!("../../../docs/command-line.md"),
+    include_str!("../../../docs/tables.md"),
     include_str!("../../../docs/operations/genetic.md"),
     include_str!("../../../docs/operations/tree.md"),
 ];
@@ -66,7 +67,7 @@ fn every_example_in_the_help_runs() -> Outcome {
 
 fn the_manual_shows_what_its_commands_print() -> Outcome {
     let sandbox = Sandbox::new();
-    let blocks = PAGES[0].split("```console\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let blocks = PAGES[..2].iter().flat_map(|page| page.split("```console\n").skip(1)).filter_map(|rest| rest.split("```").next());
     let transcript = format!("\n{}", blocks.collect::<String>());
     assert!(transcript.contains("$ warpline jagged"));
     for step in transcript.split("\n$ ").skip(1) {
