@@ -196,8 +196,14 @@ fn notes_about_many_files_are_summed_up() -> Outcome {
 }
 
 fn a_data_file_in_an_input_folder_is_never_replaced() -> Outcome {
-    let like_results =
-        ["mean,std\n3,4\n", "count,sum,mean,min,max\n1\n2\n", "column,max\n7,1\n", "file,count\nmine,3\n"];
+    let like_results = [
+        "mean,std\n3,4\n",
+        "count,sum,mean,min,max\n1\n2\n",
+        "column,max\n0,1\n7,1\n",
+        "[\n{\"mean\":5,\"mine\":1}\n]\n",
+        "file,row,count,sum,mean,min,max\n17,0,1,1,1,1,1\n",
+        "file,count\nmine,3\n",
+    ];
     for data in ["3 4\n", "\n3 4\n", " ,\n3,4\n", "[\n{\"mine\":1}\n]\n"].into_iter().chain(like_results) {
         let sandbox = Sandbox::with([("d/a.csv", "1 2\n"), ("d/b.csv", data)]);
         let run = sandbox.run("jagged d -o d/b.csv");

@@ -67,7 +67,10 @@ fn every_example_in_the_help_runs() -> Outcome {
 
 fn the_manual_shows_what_its_commands_print() -> Outcome {
     let sandbox = Sandbox::new();
-    let blocks = PAGES[..2].iter().flat_map(|page| page.split("```console\n").skip(1)).filter_map(|rest| rest.split("```").next());
+    let blocks = PAGES[..2]
+        .iter()
+        .flat_map(|page| page.split("```console\n").skip(1))
+        .filter_map(|rest| rest.split("```").next());
     let transcript = format!("\n{}", blocks.collect::<String>());
     assert!(transcript.contains("$ warpline jagged"));
     for step in transcript.split("\n$ ").skip(1) {

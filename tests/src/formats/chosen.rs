@@ -116,6 +116,13 @@ fn a_choice_that_does_not_fit_is_refused() -> Outcome {
     assert_refused(&using("v"), "name,v\nAl,unknown\nBo,2\n", "t:2:1", "--missing-as 'unknown'");
     assert_refused(&using("1"), "2031-04-05,?\n2031-04-06,2\n", "t:1:1", "--missing-as '?'");
     assert_refused(&using("1"), "Sample rate,1000\nx,y\n1,2\n", "t:2:3", "--skip 2");
+    for rows in
+        ["2031-04-05,,T\n2031-04-06,,5", "1,ok,<0.5\n2,run 2,5", "?,?,?\n1,2,3", "A,x,?\nB,x,?\nC,x,3"]
+    {
+        for list in ["v", "2"] {
+            assert_refused(&using(list), format!("id,note,v\n{rows}\n"), "t:2:1", "--missing-as");
+        }
+    }
     assert_refused(&using("b"), "1,2,3\na,b,c\n4,5,6\n", "t:1:1", "could be a row");
     Ok(())
 }
@@ -123,6 +130,7 @@ fn a_choice_that_does_not_fit_is_refused() -> Outcome {
 fn a_chosen_cell_may_be_missing() -> Outcome {
     let text = "day,a,b,sky\nMon,,2,rain\nTue,3,NA,sun\nWed,5,,\nThu\n";
     assert_refused(&using("a,b"), text, "t:2:5", "--missing");
+    assert_eq!(rows(&using("1"), "day,v\n2031-04-05,\n2031-04-06,2\n"), [vec![], vec![2.0]]);
     assert_refused(&using("b,a"), "a,b\n1\n", "t:2:2", "--missing");
     let read = |reader| format!("{:?}", rows(&reader, text));
     assert_eq!(read(using("a,b").missing(Missing::Skip)), "[[2.0], [3.0], [5.0], []]");
@@ -146,6 +154,15 @@ fn the_header_is_found_among_titles_and_comments() -> Outcome {
             assert_eq!(header(using(list), &text), ("z|x".into(), vec![3.0, 1.0]), "{text}");
         }
     }
+    for (text, names) in [
+        ("t,v\ns,V\n0,1\n", "t|v"),
+        ("year rain\nmm\n0 1\n", "year|rain"),
+        ("Sample #,a\n0,1\n", "Sample #|a"),
+    ] {
+        assert_eq!(header(TableReader::new(), text).0, names);
+    }
+    assert_eq!(rows(&using("wind"), "#day wind\n#dy m/s\n1 2\n"), [[2.0]]);
+    assert_refused(&TableReader::new().header(true), "a\tb\n1\t10\t20\n", "t:2:1", "a name for each cell");
     for skip in [1, 2] {
         assert_eq!(header(TableReader::new().skip(skip), "5\nx y\n1 2\n").0, "x|y");
         assert_eq!(header(using("y").skip(skip), "5\nx y\n1 2\n").1, [2.0]);
@@ -201,7 +218,7 @@ fn a_matrix_takes_the_empty_last_cells_that_it_needs() -> Outcome {
 fn a_folder_s_files_are_chosen_by_pattern() -> Outcome {
     let folder = tempfile::tempdir()?;
     fs::create_dir(folder.path().join("old"))?;
-    for (name, text) in [("a.csv", "1"), ("b.txt", "2"), ("c.png", "\0"), ("old/d.csv", "3")] {
+    for (name, text) in [("a.CSV", "1"), ("b.txt", "2"), ("c.png", "\0"), ("old/d.csv", "3")] {
         fs::write(folder.path().join(name), text)?;
     }
     let read = |patterns: &[&str], name| {

@@ -42,6 +42,13 @@ fn a_line_that_could_be_a_row_is_never_a_title() -> Outcome {
         ("ERR 1.5 ERR\n2 3 4\n", "t:1:1", "--missing-as 'ERR'"),
         ("?,?,3\n4,5,6\n", "t:1:1", "--missing-as '?'"),
         ("a,b,c\nlow,low,3\n4,5,6\n", "t:2:1", "--missing-as 'low'"),
+        ("a,b\n#DIV/0!,#DIV/0!\n1,2\n", "t:2:1", "--missing-as"),
+        ("a,b\n5kg,6kg\n1,2\n", "t:2:1", "--skip 2"),
+        ("25%,50%\n1,2\n", "t:1:1", "--skip 1"),
+        ("1,2\n3,(4.25)\n", "t:2:3", "minus sign"),
+        ("ncols 3\nnrows 1\n1 2 3\n", "t:1:1", "--skip 2"),
+        ("A 1,5\nB 2,5\n", "t:1:1", "--decimal comma"),
+        (",0.25,0.5\n0,1.5,2.5\n", "t:1:1", "--skip 1 --use-columns 1-"),
         ("3O\n5\n", "t:1:1", "--skip 1"),
     ] {
         assert_refused(&TableReader::new(), text, place, remedy);
@@ -60,6 +67,7 @@ fn titles_may_hold_numbers_and_dates() -> Outcome {
         "2031-04-05",
         "Measured on April 5, 2031",
         "Sample rate,1000\nDate,2031-04-05\n\nt,x,y,z",
+        "Sample rate,1000,Hz",
         "time,400nm,500nm,600nm",
         "age,0-14,15-64,65+",
         "a b c d\n- - - -",
@@ -93,6 +101,9 @@ fn row_labels_are_no_values() -> Outcome {
         ",p,q\n0,10,20\n1,40,50\n",
         ",0,1\n0,10,20\n1,40,50\n",
         ",2030,2031\n7,10,20\n8,40,50\n",
+        ",0,1\n7,10,20\n3,40,50\n",
+        ",,p,q\n0,0,10,20\n0,1,40,50\n",
+        ",p,q\n(s),(m),(m)\n0,10,20\n1,40,50\n",
         ",3,9\nx,10,20\ny,40,50\n",
         "Title\n;p;q\n2031-04-05 10:00;10;20\nFlat #5, left;40;50\n",
         ",p,q\n\"a;b\",10,20\nthe last of all,40,50\n",
@@ -106,6 +117,8 @@ fn row_labels_are_no_values() -> Outcome {
         assert_eq!(dataset.data().as_jagged().to_rows(), [[10.0, 20.0], [40.0, 50.0]], "{text}");
         assert!(dataset.notes()[1].to_string().contains("row labels"), "{text}");
     }
+    assert_eq!(rows(&TableReader::new(), ",p,q\n2031-04-05,,\n2031-04-06,3,4\n"), [vec![], vec![3.0, 4.0]]);
+    assert_eq!(rows(&TableReader::new(), ",a,a\n,min,max\nkey,,\n7,3,4\n").concat(), [3.0, 4.0]);
     let text = ",p,q\n0,10,20\n";
     assert_eq!(rows(&TableReader::new().skip(1), text), [[10.0, 20.0]]);
     assert_eq!(rows(&TableReader::new().use_columns(["0-"]), text), [[0.0, 10.0, 20.0]]);
@@ -124,6 +137,9 @@ fn an_empty_first_cell_alone_shows_no_labels() -> Outcome {
         "p q\n1 2 3\n",
     ] {
         assert_eq!(rows(&TableReader::new(), text), [[1.0, 2.0, 3.0]], "{text}");
+    }
+    for text in ["\tx\ty\n1\t2\n", "; remark\n1;2\n", "Run 3\n1.0,2\n"] {
+        assert_eq!(rows(&TableReader::new(), text), [[1.0, 2.0]], "{text}");
     }
     assert_eq!(rows(&TableReader::new(), "\"title\"\n\"1\",\"2\"\n"), [[1.0, 2.0]]);
     assert_eq!(
@@ -145,6 +161,11 @@ fn a_header_of_numbers_is_refused_until_a_flag_settles_it() -> Outcome {
     let (bare, chosen) = ("land,2030,2031\nPeru,5,6\n", || TableReader::new().use_columns(["1-"]));
     assert_refused(&chosen(), bare, "t:1:1", "--skip 1");
     assert_eq!(rows(&chosen().header(true), bare), [[5.0, 6.0]]);
+    assert_eq!(rows(&chosen().skip(1).header(true), format!("Source,us\n{bare}")), [[5.0, 6.0]]);
+    assert_refused(&TableReader::new().use_columns(["2"]), bare, "t:1:1", "--skip 1");
+    assert_refused(&TableReader::new(), "\"2030\",\"2031\"\n\"5\",\"6\"\n", "t:1:1", "--skip 1");
+    let scale = chosen().read_files::<f64>([stream("t", "sample,400,450,500\nA,1,5,2\n")])?;
+    assert!(scale.notes()[0].to_string().contains("if it is the header, give --skip 1"));
     assert_eq!(rows(&TableReader::new().use_columns(["2031"]), bare), [[6.0]]);
     assert_refused(&TableReader::new().use_columns(["1"]), "Run 7 of the test\n1 2\n", "t:1:1", "--skip 1");
     Ok(())
@@ -156,7 +177,10 @@ fn one_named_column_with_commas_is_refused() -> Outcome {
     assert_refused(&reader(), text, "t:3:1", "--decimal comma");
     assert_eq!(rows(&reader().decimal(Decimal::Comma), text).concat(), [3.0, 1.5, 2.25]);
     assert_eq!(rows(&reader().separator(Separator::Comma), text).concat(), [3.0, 1.0, 5.0, 2.0, 25.0]);
-    assert_eq!(rows(&reader(), "Title\n\n1,5\n"), [[1.0, 5.0]]);
+    assert_refused(&reader().missing_as(["-"]), "\"Mass, kg\"\n-\n1,5\n", "t:3:1", "--decimal comma");
+    let split = reader().read_files::<f64>([stream("t", "Title\n\n1,5\n")])?;
+    assert_eq!(split.data().values(), [1.0, 5.0]);
+    assert_eq!(split.notes()[1].to_string(), "t:3: read `1,5` as two numbers; --decimal comma reads one");
     assert_eq!(rows(&reader(), "Title\n1.5,5\n"), [[1.5, 5.0]]);
     Ok(())
 }

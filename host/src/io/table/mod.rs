@@ -10,7 +10,7 @@ mod values;
 
 use std::fmt;
 
-use globset::{Glob, GlobSet};
+use globset::{GlobBuilder, GlobSet};
 
 use self::sink::{Rows, Sink};
 use super::element::compiled_once;
@@ -109,7 +109,7 @@ impl<'a> TableReader<'a> {
     }
 
     /// Reads only those files of a folder that match one of these patterns, such as `*.csv`. A pattern is
-    /// matched against the file's name, and against its path below the folder.
+    /// matched in any letter case against the file's name, and against its path below the folder.
     pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.include.extend(patterns.into_iter().map(|pattern| pattern.as_ref().into()));
         self
@@ -120,7 +120,11 @@ impl<'a> TableReader<'a> {
         if self.include.is_empty() {
             return input.into_files();
         }
-        let globs: Result<Vec<_>, _> = self.include.iter().map(|pattern| Glob::new(pattern)).collect();
+        let globs: Result<Vec<_>, _> = self
+            .include
+            .iter()
+            .map(|pattern| GlobBuilder::new(pattern).case_insensitive(true).build())
+            .collect();
         let globs = globs
             .and_then(GlobSet::new)
             .map_err(|cause| Error::invalid(format_args!("--include: {cause}")))?;

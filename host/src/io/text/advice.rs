@@ -29,25 +29,42 @@ impl BadRow<'_> {
             let content = cells::content(cell);
             content.is_empty() || shape::is_number(cell) || self.options.means_missing(content)
         };
+        let is_numeric = |line: &[u8]| shape::is_numeric(line, self.options);
         let mut remedies = Vec::new();
-        if let Some(signs) = signs_around_number(cell) {
-            remedies.push(format!("remove each {signs} from the file"));
-            if signs == "bracket" || !row.iter().any(|cell| shape::is_number(cell)) {
-                return remedies.remove(0);
+        if let Some(remedy) = without_signs(cell) {
+            if cell.contains(&b'[')
+                || !row.iter().any(|cell| shape::is_number(cell)) && !below.is_some_and(is_numeric)
+            {
+                return remedy;
             }
+            remedies.push(remedy);
         }
         let column = row.iter().position(|other| cells::content(other) == cell);
         let under = column.and_then(|column| record::cells_of(below?, self.separator).get(column).copied());
+        let last_word = cell.rsplit(|&byte| byte == b' ').next().filter(|word| word.len() < cell.len());
+        if self.separator == Separator::Comma
+            && self.options.decimal.is_none()
+            && last_word.is_some_and(|word| word.iter().all(u8::is_ascii_digit))
+        {
+            remedies.push("if the commas are decimal marks, give --decimal comma".into());
+        }
         // A column that holds words in the next row too is one of labels. Else the cell is the odd one out.
-        let is_label = !remedies.is_empty() || under.is_some_and(|under| !is_value(under));
+        let is_label = under.is_some_and(|under| !is_value(under));
         let is_header = !row.iter().any(|cell| shape::is_number(cell))
             && below.is_some_and(|below| {
                 record::cells_of(below, self.separator).into_iter().any(shape::is_number)
             });
-        if let Some(skip) = self.skip.filter(|_| is_header || below.is_some() && !is_label) {
-            remedies.push(format!("if this line is a title or header, give --skip {skip}"));
+        let to_numbers = cells::lines(self.text)
+            .take(50)
+            .skip(1)
+            .position(|(line, _)| shape::has_digit(line) && is_numeric(line));
+        let more = if is_header || below.is_some() && !is_label { Some(0) } else { to_numbers };
+        if let Some((skip, more)) = self.skip.zip(more) {
+            let skip = skip + more as u64;
+            remedies.push(format!("if the data starts below line {skip}, give --skip {skip}"));
         }
-        if !is_label
+        let may_be_mark = !is_label || under.is_some_and(|under| cells::content(under) == cell);
+        if may_be_mark
             && cell.len() <= 20
             && !cell.iter().any(|byte| b",'".contains(byte) || byte.is_ascii_control())
         {
@@ -78,13 +95,16 @@ fn is_libsvm(row: &[&[u8]]) -> bool {
     })
 }
 
-/// The signs that keep a cell such as `5%`, `$5` or `[1` from being a number.
-fn signs_around_number(cell: &[u8]) -> Option<String> {
+/// How to mend a cell such as `5%`, `$5`, `(5)` or `[1`, which is a number but for its signs.
+fn without_signs(cell: &[u8]) -> Option<String> {
     let text = decode(cell);
     let is_sign = |character: char| "%‰$€£¥°[](){}".contains(character);
     let sign = text.chars().find(|&character| is_sign(character))?;
-    shape::is_number(text.trim_matches(is_sign).as_bytes())
-        .then(|| if "[](){}".contains(sign) { "bracket".into() } else { format!("`{sign}`") })
+    shape::is_number(text.trim_matches(is_sign).as_bytes()).then(|| match sign {
+        '(' if text.ends_with(')') => "save negative numbers with a minus sign, and no brackets".into(),
+        '[' | ']' | '(' | ')' | '{' | '}' => "remove each bracket from the file".into(),
+        _ => format!("remove each `{sign}` from the file"),
+    })
 }
 
 /// Ascending numbers as `--use-columns` takes them.

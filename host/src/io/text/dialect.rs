@@ -180,9 +180,13 @@ fn has_blank_between_digits(line: &[u8]) -> bool {
 
 /// Finds a line with a comma in a text whose lines could all be one number with a decimal comma. Something has to
 /// suggest that they are: a header of `one_name`, or else a zero as in `3,05`.
-pub(super) fn lone_decimal_comma(text: &[u8], one_name: bool) -> Option<(u64, &[u8])> {
+pub(super) fn lone_decimal_comma<'a>(
+    text: &'a [u8],
+    one_name: bool,
+    options: &Options,
+) -> Option<(u64, &'a [u8])> {
     let (mut found, mut scratch) = (None, Vec::new());
-    for (index, line) in filled_lines(text).filter(|(_, line)| !number::means_missing(cells::trim(line))) {
+    for (index, line) in filled_lines(text).filter(|(_, line)| !options.means_missing(cells::trim(line))) {
         let line = cells::trim(line);
         number::read::<f64>(line, Decimal::Comma, false, &mut scratch)?;
         let has_zero = || line.windows(3).any(|three| matches!(three, [b',', b'0', b'0'..=b'9']));
@@ -191,6 +195,12 @@ pub(super) fn lone_decimal_comma(text: &[u8], one_name: bool) -> Option<(u64, &[
         }
     }
     found
+}
+
+/// Whether `line` could be one value with a decimal comma.
+pub(super) fn is_one_number(line: &[u8], options: &Options) -> bool {
+    let line = cells::trim(line);
+    options.means_missing(line) || number::read::<f64>(line, Decimal::Comma, false, &mut Vec::new()).is_some()
 }
 
 pub(super) fn one_or_two(line: &[u8]) -> String {

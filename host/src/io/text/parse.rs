@@ -260,7 +260,13 @@ impl<T: Real> Parser<'_, T> {
             Missing::Skip => self.out.values.extend(self.options.keep_gaps.then_some(T::GAP)),
             Missing::Nan => self.out.values.push(T::round_f64(f64::NAN)),
             Missing::Refuse => {
-                let advice = "give --missing skip or --missing nan";
+                let mut advice = String::from("give --missing skip or --missing nan");
+                if let (Some(lines), 0) = (self.piece.first_after, at) {
+                    advice += &format!(
+                        ", or --skip {} --use-columns 1- if this is a header above row labels",
+                        lines + 1
+                    );
+                }
                 let message = format!("found {}, expected a number; {advice}", found());
                 return Err(fault_at(self.piece, self.out.lines, self.line_start..at, message));
             }

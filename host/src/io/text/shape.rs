@@ -80,14 +80,15 @@ fn is_letter(byte: &u8) -> bool {
     byte.is_ascii_alphabetic() || !byte.is_ascii()
 }
 
-/// Whether a cell that is no number is like `2031-04-05`, `5%`, `[1`, `3O`, `1.5kg` or the `***` of an overflow,
+/// Whether a cell that is no number is like `2031-04-05`, `5%`, `[1`, `3O`, `1.5kg`, `#DIV/0!` or `***`,
 /// and not like the names `x1`, `2nd` and `400nm`.
 pub(super) fn is_figure(cell: &[u8]) -> bool {
     let letters = decode(cell).chars().filter(|character| character.is_alphabetic()).count();
     let is_measure = cell.first().is_some_and(u8::is_ascii_digit)
         && (letters == 1 || cell.windows(2).any(|pair| matches!(pair, [b'.' | b':', b'0'..=b'9'])));
     let is_overflow = !cell.is_empty() && cell.iter().all(|byte| b"*?".contains(byte));
-    is_overflow || has_digit(cell) && (letters == 0 || is_measure)
+    let is_error = matches!(cell, [b'#', .., b'!' | b'?']);
+    is_overflow || is_error || has_digit(cell) && (letters == 0 || is_measure)
 }
 
 /// Whether every cell of `line` is a number or marks a missing one, whatever its separator is.
@@ -111,17 +112,29 @@ pub(super) fn is_quoted_over_bare(cells: &[&[u8]], below: &[&[u8]]) -> bool {
     !cells.is_empty() && cells.iter().all(needs_none) && below.iter().any(is_bare)
 }
 
+/// The cells of `row` that are numbers, and the cells `below` those.
+pub(super) fn numbers_over<'a>(row: &[&'a [u8]], below: &[&'a [u8]]) -> (Vec<&'a [u8]>, Vec<&'a [u8]>) {
+    let numbers = row.iter().enumerate().filter(|(_, cell)| is_number(cell));
+    numbers.map(|(column, &cell)| (cell, below.get(column).copied().unwrap_or_default())).unzip()
+}
+
+/// The numbers in `cells`, if there are several and they go in even steps.
+fn even_steps(cells: &[&[u8]]) -> Option<Vec<i64>> {
+    let step = |pair: &[i64]| pair[1].wrapping_sub(pair[0]);
+    whole_numbers(cells)
+        .filter(|all| all.len() > 1 && all.windows(2).all(|pair| step(pair) != 0 && step(pair) == step(all)))
+}
+
 /// Whether `cells` are years in even steps, and those `below` them are not.
 pub(super) fn is_years(cells: &[&[u8]], below: &[&[u8]]) -> bool {
-    let is_run = |cells| {
-        whole_numbers(cells).is_some_and(|years| {
-            let step = |pair: &[i64]| pair[1] - pair[0];
-            years.len() > 1
-                && years.iter().all(|year| (1700..2200).contains(year))
-                && years.windows(2).all(|pair| step(pair) != 0 && step(pair) == step(&years))
-        })
-    };
+    let is_run =
+        |cells| even_steps(cells).is_some_and(|all| all.iter().all(|year| (1700..2200).contains(year)));
     is_run(cells) && !is_run(below)
+}
+
+/// Whether `cells` are three or more numbers in even steps, and those `below` them are not.
+pub(super) fn is_scale(cells: &[&[u8]], below: &[&[u8]]) -> bool {
+    cells.len() > 2 && even_steps(cells).is_some() && even_steps(below).is_none()
 }
 
 /// Whether `cells` are 0, 1, 2 and so on, as columns without names are called.
@@ -129,11 +142,12 @@ pub(super) fn is_counting(cells: &[&[u8]]) -> bool {
     whole_numbers(cells).is_some_and(|numbers| numbers.iter().copied().eq(0..numbers.len() as i64))
 }
 
-/// Whether `header` has an empty first cell above the label that `row` starts with.
-pub(super) fn has_corner(header: &[&[u8]], row: &[&[u8]]) -> bool {
+/// The number of empty cells that `header` starts with, if it has no others and `row` has labels below them.
+pub(super) fn corner(header: &[&[u8]], row: &[&[u8]]) -> usize {
     let is_filled = |cell: &&[u8]| !cells::content(cell).is_empty();
-    matches!(header, [corner, names @ ..] if !is_filled(corner) && names.iter().all(is_filled))
-        && row.first().is_some_and(is_filled)
+    let empty = header.iter().take_while(|cell| !is_filled(cell)).count();
+    let has_labels = row.get(..empty).is_some_and(|labels| labels.iter().all(is_filled));
+    if has_labels && header[empty..].iter().all(is_filled) { empty } else { 0 }
 }
 
 /// Whether `header` lacks a cell for the quoted name that `row` starts with.

@@ -10,7 +10,7 @@ use super::dialect::{self, WordCount};
 use super::encoding::{ByteSource, width, without_bom};
 use super::preamble::{Head, Line, Preamble};
 use super::record::{self, MAX_ROW, Record};
-use super::{Fault, Layout, Missing, Options, Separator, cells};
+use super::{Fault, Layout, Missing, Options, Separator, cells, shape};
 use crate::error::{Error, Result};
 use crate::sys::read_fully;
 
@@ -159,7 +159,7 @@ impl<'a> Splitter<'a> {
         if self.separator != Some(Separator::Comma) || self.options.decimal.is_some() {
             return None;
         }
-        let (line, found) = dialect::lone_decimal_comma(text, false)?;
+        let (line, found) = dialect::lone_decimal_comma(text, false, self.options)?;
         Some(Fault { line, column: 1, message: dialect::one_or_two(found) })
     }
 
@@ -253,7 +253,13 @@ impl<'a> Splitter<'a> {
             self.blanks += 1;
             return Ok(true);
         } else if !is_blank {
-            if !preamble.take(Line { text: content, ..line }, words)? {
+            // A header's name may hold a `#`.
+            let has_more_names = self.options.header
+                && line.text[content.len()..].iter().any(|byte| b",;\t".contains(byte))
+                && !shape::has_digit(content);
+            if !preamble
+                .take(Line { text: if has_more_names { line.text } else { content }, ..line }, words)?
+            {
                 return Ok(false);
             }
             self.skipped += mem::take(&mut self.blanks);

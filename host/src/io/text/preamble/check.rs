@@ -3,6 +3,7 @@
 use super::titles::{Title, Titles};
 use super::{Line, Preamble};
 use crate::error::{Error, Result};
+use crate::io::Note;
 use crate::io::text::advice::BadRow;
 use crate::io::text::columns::{self, Choice, name_of};
 use crate::io::text::encoding::excerpt;
@@ -35,7 +36,7 @@ impl Preamble<'_> {
                     && titles.header().is_some_and(|h| h.number == title.number)
                 || row
                     .and_then(|row| self.labels_in(row, separator))
-                    .is_some_and(|(h, _)| h.number == title.number)
+                    .is_some_and(|labels| labels.header.number == title.number)
         };
         let doubtful = self.titles[..first].iter().find(is_row);
         let doubtful = doubtful.or_else(|| titles.doubtful(layout.as_ref()).find(|title| !is_known(title)));
@@ -76,21 +77,28 @@ impl Preamble<'_> {
         Some(self.refusal(closest.number, message))
     }
 
-    /// Fails if a header of one cell stands above lines that could each be one number with a decimal comma.
-    pub(super) fn check_lone_column(&self, row: Line) -> Result<()> {
-        let Some(header) = self.titles.last().filter(|header| header.number + 1 == row.number) else {
-            return Ok(());
+    /// Fails if a header of one name stands above lines that could each be one number with a decimal comma. If that
+    /// is more likely a title, the lines are split with a note.
+    pub(super) fn check_lone_column(&self, row: Line) -> Result<Option<Note>> {
+        let options = self.options;
+        let is_open = self.separator.is_none() || options.separator.is_none() && !options.columns.is_empty();
+        let Some(last) = self.candidates().last().filter(|_| is_open && options.decimal.is_none()) else {
+            return Ok(None);
         };
-        let is_open =
-            self.separator.is_none() || self.options.separator.is_none() && !self.options.columns.is_empty();
-        let is_one_name = record::cells_of(&header.text, Separator::Comma).len() == 1
-            && !header.text.contains(&b',')
-            && dialect::tokens(&header.text).filter(|token| token[0].is_ascii_alphanumeric()).count() < 4;
-        if !is_open || !is_one_name || self.options.decimal.is_some() {
-            return Ok(());
+        if cells::split(&last.text, |byte| byte == b',').count() > 1
+            || !dialect::is_one_number(row.text, options)
+        {
+            return Ok(None);
         }
         let lines = [row.text, row.rest].join(&b'\n');
-        let Some((index, found)) = dialect::lone_decimal_comma(&lines, true) else { return Ok(()) };
-        Err(self.refusal(row.number + index, dialect::one_or_two(found)))
+        let Some((index, found)) = dialect::lone_decimal_comma(&lines, true, options) else {
+            return Ok(None);
+        };
+        let words = dialect::tokens(&last.text).filter(|token| token[0].is_ascii_alphanumeric()).count();
+        if words < 4 && last.number + 1 == row.number && options.skip.is_none() {
+            return Err(self.refusal(row.number + index, dialect::one_or_two(found)));
+        }
+        let message = format_args!("read {} as two numbers; --decimal comma reads one", excerpt(found));
+        Ok(Some(Note::new(self.path, Some(row.number + index), message)))
     }
 }

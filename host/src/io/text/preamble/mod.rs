@@ -4,8 +4,10 @@ mod check;
 mod header;
 mod titles;
 
+use std::mem;
 use std::path::Path;
 
+use self::header::Labels;
 use self::titles::{HEADER_LINES, Title, Titles};
 use super::columns::{self, Choice, Layout, name_of};
 use super::dialect::{self, WordCount};
@@ -49,15 +51,21 @@ impl Line<'_> {
     }
 }
 
+/// Adds a line to those that may be the header.
+fn keep_last(lines: &mut Vec<Title>, line: Line) {
+    lines.push(line.keep());
+    lines.drain(..lines.len().saturating_sub(HEADER_LINES));
+}
+
 pub(super) struct Preamble<'a> {
     path: &'a Path,
     options: &'a Options,
     /// The separator, if it is certain before the data is read.
     pub separator: Option<Separator>,
     titles: Vec<Title>,
-    /// The last lines that `--skip` skipped, and the last comment. A header may be among them.
+    /// The last lines that `--skip` skipped, and the last comments. A header may be among them.
     skipped: Vec<Title>,
-    comment: Option<Title>,
+    comments: Vec<Title>,
     /// The line that has the names of the chosen columns, and their places in it.
     named: Option<(Title, Layout)>,
 }
@@ -65,7 +73,15 @@ pub(super) struct Preamble<'a> {
 impl<'a> Preamble<'a> {
     pub(super) fn new(path: &'a Path, options: &'a Options) -> Self {
         let separator = options.separator;
-        Self { path, options, separator, titles: Vec::new(), skipped: Vec::new(), comment: None, named: None }
+        Self {
+            path,
+            options,
+            separator,
+            titles: Vec::new(),
+            skipped: Vec::new(),
+            comments: Vec::new(),
+            named: None,
+        }
     }
 
     fn refusal(&self, line: u64, message: impl std::fmt::Display) -> Error {
@@ -108,7 +124,7 @@ impl<'a> Preamble<'a> {
     /// Takes note of a comment, or of a line that `--skip` skips.
     pub(super) fn pass(&mut self, line: Line) -> Result<()> {
         if cells::is_comment(line.text) {
-            if line.text.starts_with(b"%%MatrixMarket")
+            if line.text.get(..14).is_some_and(|start| start.eq_ignore_ascii_case(b"%%MatrixMarket"))
                 && self.options.skip.is_none()
                 && self.options.columns.is_empty()
             {
@@ -118,12 +134,11 @@ impl<'a> Preamble<'a> {
             }
             let line = Line { text: dialect::uncommented(line.text), ..line };
             if (self.options.header || !self.options.columns.is_empty()) && !dialect::is_blank(line.text) {
-                self.comment = Some(line.keep());
+                keep_last(&mut self.comments, line);
             }
         } else if !dialect::is_blank(line.text) {
             self.look_for_names(line)?;
-            self.skipped.push(line.keep());
-            self.skipped.drain(..self.skipped.len().saturating_sub(HEADER_LINES));
+            keep_last(&mut self.skipped, line);
         }
         Ok(())
     }
@@ -168,13 +183,13 @@ impl<'a> Preamble<'a> {
             if self.look_for_names(line)? {
                 return Ok(true);
             }
-            if let Some(Title { number, ref text, is_whole }) =
-                self.comment.take_if(|_| self.titles.is_empty())
+            let comments = mem::take(&mut self.comments);
+            for &Title { number, ref text, is_whole } in
+                if self.titles.is_empty() { &comments[..] } else { &[] }
             {
-                let comment = Line { number, text, is_whole, rest: &[] };
-                self.look_for_names(comment)?;
-                self.comment = Some(comment.keep());
+                self.look_for_names(Line { number, text, is_whole, rest: &[] })?;
             }
+            self.comments = comments;
             if self.layout().is_none() {
                 return Ok(true);
             }
@@ -184,24 +199,33 @@ impl<'a> Preamble<'a> {
             return Ok(false);
         }
         let layout = self.layout();
+        let is_value = |cell: &&[u8]| shape::is_number(cell) || options.means_missing(cells::content(cell));
         let is_title = match &layout {
             Some(layout) => {
-                let chosen = layout.pick(&record::cells_of(line.text, self.separator_of(line.text)));
-                let is_value =
-                    |cell: &&[u8]| shape::is_number(cell) || options.means_missing(cells::content(cell));
+                let separator = self.separator_of(line.text);
+                let chosen = |text| layout.pick(&record::cells_of(text, separator));
                 // A row may lack the chosen cells, but a title above the header lacks them too.
+                let is_below_header = self.named.is_some()
+                    || self.titles.last().is_some_and(|title| !chosen(&title.text).is_empty())
+                        && line.text.contains(&separator.byte())
+                        && separator != Separator::Blank;
+                let chosen = chosen(line.text);
                 let lacks_them =
-                    chosen.is_empty() && (self.named.is_some() || shape::is_numeric(line.text, options));
+                    chosen.is_empty() && (is_below_header || shape::is_numeric(line.text, options));
                 !lacks_them && !chosen.iter().any(is_value)
             }
             None => {
                 // A label's words do not count.
-                let is_labelled = || self.labels_in(line, self.separator_of(line.text)).is_some();
-                words.is_title(line.text)
-                    && !(dialect::tokens(line.text).any(shape::is_number) && is_labelled())
+                let separator = self.separator_of(line.text);
+                let is_labelled_row = |labels: Labels| {
+                    let separator = dialect::leading(&labels.header.text).unwrap_or(separator);
+                    let row = record::cells_of(line.text, separator);
+                    row.len() == labels.columns || row.iter().skip(labels.columns).any(is_value)
+                };
+                words.is_title(line.text) && !self.labels_in(line, separator).is_some_and(is_labelled_row)
             }
         };
-        Ok(is_title || options.skip.is_none() && self.is_header_of_numbers(line, layout)?)
+        Ok(is_title || self.is_header_of_numbers(line, layout)?)
     }
 
     /// Settles the file, whose first row is `row`. The head's `lines` are left to the caller.
@@ -215,23 +239,28 @@ impl<'a> Preamble<'a> {
         let of_row = row.and_then(|row| dialect::detect(row.text, options.decimal));
         let mut separator = self.separator.or(of_row).unwrap_or_else(|| self.separator_of(last));
         let labels = row.and_then(|row| self.labels_in(row, separator));
-        if let Some((header, _)) = labels {
+        if let Some(Labels { header, .. }) = labels {
             separator = self.separator.or(dialect::leading(&header.text)).unwrap_or(separator);
         }
         self.check(row, separator)?;
-        row.map_or(Ok(()), |row| self.check_lone_column(row))?;
+        let split = row.map_or(Ok(None), |row| self.check_lone_column(row))?;
 
         let row_width = row.map_or(0, |row| record::cells_of(row.text, separator).len());
         let titles = Titles { lines: self.candidates(), row: row.map(|row| row.text), separator, options };
-        let fits = |title: &&Title| record::cells_of(&title.text, separator).len() == row_width;
+        let width_of = |title: &Title| record::cells_of(&title.text, separator).len();
+        let fits = |title: &&Title| width_of(title) == row_width;
         let header = (self.named.as_ref().map(|(header, _)| header))
-            .or(labels.map(|(header, _)| header))
-            .or_else(|| titles.header().filter(fits).or(self.comment.as_ref().filter(fits)))
-            .or_else(|| titles.header().filter(|_| options.header));
+            .or(labels.map(|labels| labels.header))
+            .or_else(|| titles.header().filter(fits).or(self.comments.iter().rfind(fits)))
+            .or_else(|| titles.header().filter(|title| options.header && width_of(title) > row_width));
         let mut names = header.map_or(Vec::new(), |header| record::cells_of(&header.text, separator));
         let mut head = Head { notes: self.notes(row.is_none()), layout: self.layout(), ..Head::default() };
-        if let Some((header, has_corner)) = labels {
-            if !has_corner {
+        head.notes.extend(split);
+        if head.layout.is_some() && header.is_none() && options.skip.is_none() {
+            head.notes.extend(row.and_then(|row| self.note_on_scale(row, separator)));
+        }
+        if let Some(Labels { header, columns, is_short }) = labels {
+            if is_short {
                 names.insert(0, b"");
                 if let (Some(layout), Some(Ok(ranges))) =
                     (&mut head.layout, columns::find(&options.columns, &names))
@@ -240,9 +269,8 @@ impl<'a> Preamble<'a> {
                 }
             }
             if head.layout.is_none() {
-                head.layout = Some(Layout::without_header(vec![1..=usize::MAX], 0));
-                let message =
-                    "left out column 0, which the header shows to be row labels; --use-columns 0- reads it";
+                head.layout = Some(Layout::without_header(vec![columns..=usize::MAX], 0));
+                let message = "left out the row labels that the header shows; --use-columns 0- reads them";
                 head.notes.push(Note::new(self.path, Some(header.number), message));
             }
         }
@@ -255,8 +283,10 @@ impl<'a> Preamble<'a> {
         if options.header {
             if let (None, Some(row)) = (header, row) {
                 let (found, skip) = (excerpt(cells::trim(row.text)), row.number);
-                let message =
-                    format_args!("found no header above {found}; if that is the header, give --skip {skip}");
+                let message = format_args!(
+                    "found no header with a name for each cell of {found}; if that is the header, give \
+                     --skip {skip}, or else leave out --header"
+                );
                 return Err(self.refusal(row.number, message));
             }
             let name = |column: usize| names.get(column).map_or(String::new(), |cell| name_of(cell));

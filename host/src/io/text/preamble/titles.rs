@@ -1,5 +1,7 @@
 //! Checks that the lines which were taken for titles hold no data, and finds the header among them.
 
+use std::mem;
+
 use crate::io::text::columns::Layout;
 use crate::io::text::shape::{self, Shape};
 use crate::io::text::{Options, Separator, cells, record};
@@ -37,7 +39,7 @@ impl<'a> Titles<'a> {
         let shapes: Vec<_> = self.lines.iter().map(|line| self.shape(&line.text)).collect();
         let could_be_row = move |&at: &usize| match (layout, self.row) {
             (Some(layout), _) => self.resembles_the_rows(&shapes, at, layout),
-            (None, Some(row)) => is_like_a_row(&shapes, at, record::cells_of(row, self.separator).len()),
+            (None, Some(row)) => is_like_a_row(&shapes, at, &Shape::of(row, self.separator, self.options)),
             (None, None) => is_a_row_among_titles(&shapes, at),
         };
         (0..self.lines.len()).filter(could_be_row).map(|at| &self.lines[at])
@@ -46,36 +48,44 @@ impl<'a> Titles<'a> {
     /// Judges a line that has no number in a chosen column by its other columns.
     fn resembles_the_rows(&self, shapes: &[Shape], at: usize, layout: &Layout) -> bool {
         let line = &shapes[at];
-        let is_below_header = at > 0 && shapes[at - 1].width() == line.width() && !line.is_decoration();
+        let is_below = |width| shapes[..at].iter().any(|above| above.width() == width && !above.has_data());
         let Some(row) = self.row.map(|row| record::cells_of(row, self.separator)) else {
-            return is_below_header || is_a_row_among_titles(shapes, at);
+            return is_below(line.width()) && !line.is_decoration() || is_a_row_among_titles(shapes, at);
         };
+        let is_below_header = at > 0 && layout.has_header || is_below(row.len());
         let chosen: Vec<_> = layout.columns(row.len()).collect();
         let others = line.cells.iter().zip(&row).enumerate().filter(|(column, _)| !chosen.contains(column));
         let is_alike = |(_, (cell, below)): (_, (&&[u8], &&[u8]))| {
-            !cells::content(cell).is_empty() && shape::has_digit(cell) == shape::has_digit(below)
+            cells::content(cell).is_empty() == cells::content(below).is_empty()
+                && shape::has_digit(cell) == shape::has_digit(below)
         };
         let alike: Vec<_> = others.map(is_alike).collect();
-        line.width() == row.len()
-            && (is_below_header || line.has_data() && !line.is_phrase())
-            && !alike.is_empty()
-            && alike.iter().all(|&alike| alike)
+        let is_alike = line.width() == row.len() && !alike.is_empty() && alike.iter().all(|&alike| alike);
+        if is_below_header {
+            line.has_data() || is_alike && !line.is_decoration()
+        } else {
+            line.has_data() && !line.is_phrase() && (is_alike || line.words == 0 && line.width() == row.len())
+        }
     }
 
     /// The title that names the columns: the last, unless units or an underline follow the names.
     pub(super) fn header(&self) -> Option<&'a Title> {
-        let width = self.shape(&self.lines.last()?.text).width();
+        let width = self.row.map(|row| record::cells_of(row, self.separator).len());
         let mut next = self.lines.last()?.number + 1;
-        let block = self.lines.iter().rev().map_while(|line| {
-            let (shape, touches) = (self.shape(&line.text), line.number + 1 == next);
-            next = line.number;
-            (touches && shape.width() == width).then_some((line, shape))
-        });
-        let mut named = block.take(HEADER_LINES).filter(|(_, shape)| !shape.is_decoration()).peekable();
-        // A line of two cells above the header is more often a key and its value than the header itself.
-        let is_table = named.peek().is_some_and(|(_, shape)| shape.is_separated && width > 2);
-        let found = if is_table { named.last() } else { named.next() };
-        found.map(|(line, _)| line).or(self.lines.last())
+        let touching = self
+            .lines
+            .iter()
+            .rev()
+            .take_while(|line| mem::replace(&mut next, line.number) == line.number + 1);
+        let block = touching.take(HEADER_LINES).map(|line| (line, self.shape(&line.text)));
+        let named: Vec<_> =
+            block.filter(|(_, shape)| Some(shape.width()) == width && !shape.is_decoration()).collect();
+        // Three lines of two cells are more often keys and values than names and units. Between blanks, so are two.
+        let is_table = named
+            .first()
+            .is_some_and(|(_, shape)| shape.is_separated && (shape.width() > 2 || named.len() == 2));
+        let found = if is_table { named.last() } else { named.first() };
+        found.map(|(line, _)| *line).or(self.lines.last())
     }
 }
 
@@ -87,16 +97,22 @@ fn is_above_header(shapes: &[Shape], at: usize) -> bool {
     shapes[at + 1..].last().is_some_and(|last| !last.has_data() && last.width() > 1)
 }
 
-/// Judges a line above rows of numbers, of which the first has `width` cells.
-fn is_like_a_row(shapes: &[Shape], at: usize, width: usize) -> bool {
+/// Judges a line above rows of numbers, of which `row` is the first.
+fn is_like_a_row(shapes: &[Shape], at: usize, row: &Shape) -> bool {
     let line = &shapes[at];
-    let is_as_wide = line.width() == width;
+    let is_as_wide = line.width() == row.width() && line.is_separated == row.is_separated;
+    let is_below_header = is_as_wide && at > 0 && shapes[at - 1].width() == row.width();
     if is_above_header(shapes, at) {
         line.is_separated && line.numbers > 0 && line.starts_with_figure()
+    } else if is_below_header && line.cells.iter().all(|cell| cell.first().is_some_and(u8::is_ascii_digit)) {
+        true
     } else if line.words == 0 {
         line.numbers > 0 || line.figures > 0 && is_as_wide
+    } else if line.is_separated {
+        // A key, its value and a unit are a title.
+        line.numbers > 0 && (is_as_wide || !line.ends_in_word() || line.starts_with_figure())
     } else {
-        line.numbers > 0 && (line.is_separated || is_as_wide && !line.is_phrase())
+        line.numbers > 0 && is_as_wide && !line.is_phrase()
     }
 }
 

@@ -1,7 +1,9 @@
 //! `warpline jagged`: statistics over files of ragged rows.
 
+mod earlier;
+
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -108,35 +110,11 @@ impl Stat {
     }
 }
 
-/// Whether a file that starts so must be this command's results, in any format. A table of the user's may have the
-/// same titles, so its first rows must fit too, and without keys its titles must be the `expected` or usual ones.
-fn starts_like_results(start: &[u8], expected: &[&str]) -> bool {
-    let text = String::from_utf8_lossy(start);
-    if let Some(json) = text.strip_prefix("[\n{\"") {
-        let key = json.split('"').next().unwrap_or_default();
-        return Stat::from_str(key, false).is_ok() || ["file", "column"].contains(&key);
-    }
-    let mut rows =
-        text.lines().map(|line| Vec::from_iter(line.split([',', ' ']).filter(|cell| !cell.is_empty())));
-    let (titles, first) = (rows.next().unwrap_or_default(), rows.next());
-    let are_stats =
-        |stats: &[&str]| !stats.is_empty() && stats.iter().all(|stat| Stat::from_str(stat, false).is_ok());
-    let fits = |per: &&PerFlag| titles.strip_prefix(per.keys()).is_some_and(are_stats);
-    let Some(per) = PerFlag::value_variants().iter().find(fits) else { return text == "[]\n" };
-    let is_expected = titles == expected || titles[per.keys().len()..].join(",") == USUAL_STATS;
-    let key = first.as_ref().and_then(|row| row.first());
-    match per {
-        PerFlag::All => is_expected && first.is_some() && rows.next().is_none(),
-        PerFlag::Column => key.is_none_or(|&key| key == "0" || is_expected && key.parse::<f64>().is_err()),
-        _ => is_expected || key.is_none_or(|name| Path::new(name).exists()),
-    }
-}
-
 pub fn run(args: &Args, context: &Context) -> Result {
     let stats = flags::distinct_names("--stats", &args.stats)?;
     let titles: Vec<_> = args.per.keys().iter().copied().chain(stats.iter().map(String::as_str)).collect();
     let output = Output::for_table(args.output.as_deref())?;
-    let is_output = |start: &[u8]| starts_like_results(start, &titles);
+    let is_output = |start: &[u8]| earlier::starts_like_results(start, &titles, args.table.header);
     let mut inputs = context.time(Phase::Read, || args.paths.list(&output, &is_output))?;
     context.check_device()?;
     match context.time(Phase::Read, || args.table.dtype(&mut inputs, Dtype::F64))? {
