@@ -134,7 +134,10 @@ pub(super) fn is_years(cells: &[&[u8]], below: &[&[u8]]) -> bool {
 
 /// Whether `cells` are three or more numbers in even steps, and those `below` them are not.
 pub(super) fn is_scale(cells: &[&[u8]], below: &[&[u8]]) -> bool {
-    cells.len() > 2 && even_steps(cells).is_some() && even_steps(below).is_none()
+    cells.len() > 2
+        && even_steps(cells).is_some()
+        && even_steps(below).is_none()
+        && below.iter().any(|cell| is_number(cell))
 }
 
 /// Whether `cells` are 0, 1, 2 and so on, as columns without names are called.

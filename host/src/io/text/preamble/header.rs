@@ -66,10 +66,10 @@ impl Preamble<'_> {
             && shape::is_years(&numbers, &numbers_below);
         let is_doubtful =
             shape::is_quoted_over_bare(&cells, &under) || is_years || layout.is_some() && is_phrase;
-        if self.options.header
-            && !is_below_header
-            && (is_doubtful || shape::is_scale(&numbers, &numbers_below))
-        {
+        let fits = |title: &Title| record::cells_of(&title.text, separator).len() == row.len();
+        let is_scale =
+            shape::is_scale(&numbers, &numbers_below) && !self.skipped.iter().chain(&self.comments).any(fits);
+        if self.options.header && !is_below_header && (is_doubtful || is_scale) {
             return Ok(true);
         }
         if !is_doubtful || self.options.skip.is_some() {
