@@ -245,9 +245,7 @@ impl<'a> Splitter<'a> {
             // The separator has been taken from it.
         } else if self.is_skipping() || is_blank && content.len() < line.text.len() {
             preamble.pass(line)?;
-        } else if is_blank && self.options.skip.is_some() && !preamble.awaits_header() {
-            return Ok(false);
-        } else if is_blank && !line.is_whole {
+        } else if is_blank && (!line.is_whole || self.options.skip.is_some() && !preamble.awaits_header()) {
             return Ok(false);
         } else if is_blank && self.options.keep_blank {
             self.blanks += 1;

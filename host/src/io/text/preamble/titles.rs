@@ -127,7 +127,7 @@ fn is_a_row_among_titles(shapes: &[Shape], at: usize) -> bool {
     let is_table_of_words =
         line.is_separated && at > 0 && is_as_wide(&shapes[at - 1]) && below.is_some_and(is_as_wide);
     let is_title = if is_above_header(shapes, at) {
-        !line.starts_with_figure() && !(line.is_separated && shapes[shapes.len() - 1].width() <= line.width())
+        !line.starts_with_figure() && (!line.is_separated || shapes[shapes.len() - 1].width() > line.width())
     } else {
         line.is_phrase() && line.ends_in_word() && shapes.iter().filter(|other| other.has_data()).count() == 1
     };
