@@ -61,7 +61,8 @@ fn check([dialect, lines, shift]: [u8; 3], text: &[u8]) {
 fn matrix_agrees(reader: &TableReader, text: &[u8], rows: &Result<Vec<Vec<u64>>>) {
     if let Ok((matrix, _)) = checked(reader.read_matrix::<f64>(stream(text))) {
         // A matrix takes NaN for empty last cells.
-        let numbers = |all: Vec<u64>| Vec::from_iter(all.into_iter().filter(|&bits| !f64::from_bits(bits).is_nan()));
+        let numbers =
+            |all: Vec<u64>| Vec::from_iter(all.into_iter().filter(|&bits| !f64::from_bits(bits).is_nan()));
         assert_eq!(numbers(bits(matrix.values())), numbers(rows.as_ref().unwrap().concat()));
         assert_eq!(matrix.rows(), rows.as_ref().unwrap().len());
     }
