@@ -20,7 +20,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let skip = usize::from(choice % 4);
     let unix = content.replace("\r\n", "\n").replace('\r', "\n");
     let verdicts = |text| {
-        (warpline::internal::looks_like_a_table(text), text::check_exact(Path::new("t"), text, None).is_ok())
+        (
+            warpline::internal::looks_like_a_table(text),
+            text::check_exact(Path::new("t"), text, None).is_ok(),
+            text::check_no_words(Path::new("t"), text, skip).is_ok(),
+        )
     };
     assert_eq!(verdicts(&content), verdicts(&unix));
 
