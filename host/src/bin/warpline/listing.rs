@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use warpline::io::{Input, TableReader};
 
 use crate::failure::{Failure, Result, note};
@@ -74,10 +75,12 @@ fn note_aliases(inputs: &[Input]) {
     let mut sizes = HashSet::new();
     let shared: HashSet<_> =
         inputs.iter().filter_map(Input::size).filter(|&size| !sizes.insert(size)).collect();
-    let mut seen = HashMap::new();
     let suspects = inputs.iter().filter(|input| input.size().is_some_and(|size| shared.contains(&size)));
-    let mut aliases = suspects.map(Input::name).filter_map(|name| {
-        let first = *seen.entry(identity(name).ok()?).or_insert(name);
+    let names: Vec<_> = suspects.map(Input::name).collect();
+    let identities: Vec<_> = names.par_iter().with_min_len(64).map(|name| identity(name).ok()).collect();
+    let mut seen = HashMap::with_capacity(names.len());
+    let mut aliases = names.into_iter().zip(identities).filter_map(|(name, identity)| {
+        let first = *seen.entry(identity?).or_insert(name);
         (first.as_os_str() != name.as_os_str()).then_some((name, first))
     });
     if let Some((name, first)) = aliases.next() {
