@@ -122,11 +122,17 @@ mod tests {
         let files = [
             (
                 "lib.rs",
-                "mod kernels; mod span; mod atomic; mod maths; mod macros; mod unused; pub use span::Span;",
+                "mod kernels; mod span; mod atomic; mod maths; mod macros; mod unused; mod engine;
+                 pub use span::Span;",
             ),
             ("span.rs", "pub struct Span; pub type Shared = Span;"),
             ("atomic.rs", "use crate::Span; impl Span { fn add() {} }"),
-            ("macros.rs", "#[macro_export] macro_rules! kernel { () => {} }"),
+            (
+                "macros.rs",
+                "#[macro_export] macro_rules! kernel { ($name:ident) => { $crate::engine::$name::run() } }",
+            ),
+            ("engine/mod.rs", "pub mod rows;"),
+            ("engine/rows.rs", ""),
             ("maths.rs", "unsafe impl<T: Copy> Add<T> for crate::span::Shared<T> where T: Ord {}"),
             ("unused.rs", ""),
             ("kernels/mod.rs", "mod a; mod b;"),
@@ -149,6 +155,7 @@ mod tests {
         assert_eq!(changed_by("lib.rs", code), "ab");
         assert_eq!(changed_by("lib.rs", "pub use span::Shared;"), "");
         assert_eq!(changed_by("macros.rs", code), "b");
+        assert_eq!(changed_by("engine/rows.rs", code), "b");
         assert_eq!(changed_by("unused.rs", code), "");
         assert_eq!(changed_by("kernels/mod.rs", "mod c {}"), "");
         assert_eq!(changed_by("span.rs", "// A comment.\n/// A doc comment.\n#[cfg(test)] mod tests {}"), "");

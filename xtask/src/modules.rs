@@ -38,8 +38,17 @@ impl Modules {
 
     /// The modules that define what the module at `path` names. Re-exports lead on to the definition.
     pub fn used_by(&self, path: &Names) -> BTreeSet<Names> {
-        let used = self.0[path].paths.iter().filter_map(|names| self.resolve(path, names));
-        used.filter(|other| other != path).collect()
+        let mut used = BTreeSet::new();
+        for names in &self.0[path].paths {
+            let Some(module) = self.resolve(path, names) else { continue };
+            // The variable in a macro's `a::$b` can stand for any module in `a`.
+            if names.last().is_some_and(|name| name == "$") {
+                used.extend(self.0.keys().filter(|other| other.starts_with(&module)).cloned());
+            }
+            used.insert(module);
+        }
+        used.remove(path);
+        used
     }
 
     /// `None` for a path that leads out of the crate, or starts with the name of a type or variable.
@@ -121,7 +130,12 @@ impl Module {
     fn take_path<'a>(&mut self, mut names: Names, mut words: &'a [String], is_use: bool) -> &'a [String] {
         loop {
             match words {
-                [sigil, rest @ ..] if sigil == "$" => words = rest,
+                [sigil, rest @ ..] if sigil == "$" && names.is_empty() => words = rest,
+                [sigil, variable, rest @ ..] if sigil == "$" && is_name(variable) => {
+                    names.push(sigil.clone());
+                    words = rest;
+                    break;
+                }
                 [open, ..] if open == "{" && is_use => {
                     while words[0] != "}" {
                         words = &words[1..];
