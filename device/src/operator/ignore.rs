@@ -2,7 +2,7 @@
 //!
 //! What to leave out is a run-time value. The kernels of the built-in operators are all compiled for an
 //! [`Ignoring`], and a plain operator launches them with [`Ignore::Nothing`]. So that this costs the plain
-//! operator no time, a float kernel holds its inner loops twice: with the test for NaN, and without.
+//! operator little time, a float kernel holds its inner loops twice: with the test for NaN, and without.
 
 use core::fmt;
 
