@@ -20,6 +20,21 @@ pub struct Bands {
 }
 
 impl Bands {
+    /// The offsets and the bands of `columns`, through the host.
+    pub fn of(device: &Device, columns: super::Columns, values: usize) -> Result<(Buffer<u64>, Self)> {
+        let offsets = match columns.rows {
+            super::Rows::Offsets(offsets) => offsets.download()?,
+            super::Rows::Even(even) => {
+                (0..=even.count).map(|row| values.min(row * even.len) as u64).collect()
+            }
+        };
+        let groups = columns
+            .groups
+            .map_or(Ok(vec![0, offsets.len() as u64 - 1]), |groups| groups.first_rows.download())?;
+        let bands = Self::new(device, &offsets, &groups)?;
+        Ok((device.adopt(offsets)?, bands))
+    }
+
     /// Builds and uploads the index for valid row and group offsets.
     pub fn new(device: &Device, row_offsets: &[u64], group_offsets: &[u64]) -> Result<Self> {
         let (mut index, mut levels) = (Vec::new(), Vec::<BandLevel>::new());

@@ -3,11 +3,13 @@
 use bytemuck::Pod;
 use warpline_device::{Jagged3Mut, Jagged3Ref, JaggedMut, JaggedRef};
 
-use super::bands::Bands;
+use super::column_index::ColumnIndex;
+use super::parts::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start, longest_row};
 use super::upload::Upload;
 use crate::data::{Jagged, Jagged3};
 use crate::error::Result;
 use crate::runtime::{Arg, Buffer, Device, Sealed, View, ViewMut};
+use std::sync::OnceLock;
 
 /// Rows of unequal length on a device: an uploaded [`Jagged`]. The values can change, the lengths not.
 ///
@@ -26,10 +28,20 @@ use crate::runtime::{Arg, Buffer, Device, Sealed, View, ViewMut};
 pub struct DeviceJagged<T> {
     values: Buffer<T>,
     offsets: Buffer<u64>,
-    bands: Bands,
+    longest: usize,
+    last_start: usize,
+    index: OnceLock<ColumnIndex>,
 }
 
 impl<T: Pod> DeviceJagged<T> {
+    fn new(values: Buffer<T>, [longest, last_start]: [usize; 2], offsets: Buffer<u64>) -> Self {
+        Self { values, offsets, longest, last_start, index: OnceLock::new() }
+    }
+
+    fn all_columns(&self) -> Columns<'_> {
+        Columns::of_rows(self.offsets(), self.longest, self.last_start, &self.index)
+    }
+
     /// The device that holds the rows.
     pub fn device(&self) -> &Device {
         self.values.device()
@@ -42,7 +54,7 @@ impl<T: Pod> DeviceJagged<T> {
 
     /// The number of columns, which is the length of the longest row.
     pub fn columns(&self) -> usize {
-        self.bands.columns()
+        self.longest
     }
 
     /// All values, row after row.
@@ -93,7 +105,9 @@ pub struct DeviceJagged3<T> {
     group_offsets: Buffer<u64>,
     /// Where each group starts among the values.
     value_offsets: Buffer<u64>,
-    bands: Bands,
+    first_columns: Buffer<u64>,
+    column_offsets: Vec<u64>,
+    index: OnceLock<ColumnIndex>,
 }
 
 impl<T: Pod> DeviceJagged3<T> {
@@ -110,8 +124,7 @@ impl<T: Pod> DeviceJagged3<T> {
         // Values without a size let the offsets be checked.
         let shape = Jagged3::from_parts(vec![(); values.len()], row_offsets.into(), group_offsets.into())?;
         Self::upload(device, shape, |shape| {
-            let bands = Bands::new(device, row_offsets, &[0, shape.rows() as u64])?;
-            Ok(DeviceJagged { values, offsets: device.adopt(shape.into_parts().1)?, bands })
+            Ok(DeviceJagged::new(values, measure(row_offsets), device.adopt(shape.into_parts().1)?))
         })
     }
 
@@ -153,7 +166,7 @@ impl<T: Pod> DeviceJagged3<T> {
     /// Where each group starts among the results of [`Device::reduce_group_columns`], and then
     /// their number. A group has as many columns as its longest row has values.
     pub fn column_offsets(&self) -> &[u64] {
-        self.bands.column_offsets()
+        &self.column_offsets
     }
 
     /// Waits for queued work, and copies the groups to the host.
@@ -167,11 +180,16 @@ impl<T: Pod> DeviceJagged3<T> {
     }
 
     pub(crate) fn by_group(&self) -> ByRow<'_, T> {
-        ByRow { values: self.values(), offsets: self.value_offsets.view() }
+        ByRow { values: self.values(), rows: Rows::Offsets(self.value_offsets.view()) }
     }
 
     pub(crate) fn by_group_column(&self) -> ByColumn<'_, T> {
-        ByColumn { rows: ByRow { values: self.values(), offsets: self.rows.offsets() }, bands: &self.bands }
+        let groups = Groups { first_rows: self.group_offsets(), first_columns: self.first_columns.view() };
+        let (count, index) = (self.column_offsets[self.groups()] as usize, Some(&self.index));
+        ByColumn {
+            values: self.values(),
+            columns: Columns { groups: Some(groups), count, index, ..self.rows.all_columns() },
+        }
     }
 
     /// Uploads what the groups of `jagged` need, and then has `rows` upload its rows.
@@ -181,28 +199,20 @@ impl<T: Pod> DeviceJagged3<T> {
         rows: impl FnOnce(J) -> Result<DeviceJagged<T>>,
     ) -> Result<Self> {
         let (row_offsets, groups) = (jagged.borrow().row_offsets(), jagged.borrow().group_offsets());
+        let column_offsets = first_columns(row_offsets, groups);
         Ok(Self {
             group_offsets: device.buffer_from(groups)?,
             value_offsets: device.adopt(groups.iter().map(|&row| row_offsets[row as usize]).collect())?,
-            bands: Bands::new(device, row_offsets, groups)?,
+            first_columns: device.buffer_from(&column_offsets)?,
+            column_offsets,
+            index: OnceLock::new(),
             rows: rows(jagged)?,
         })
     }
 }
 
-/// Values, and the offsets that cut them into rows. The offsets start at 0, never decrease, and end with the
-/// values: kernels trust them.
-#[derive(Clone, Copy)]
-pub(crate) struct ByRow<'a, T> {
-    pub values: View<'a, T>,
-    pub offsets: View<'a, u64>,
-}
-
-/// Rows, and the bands that were built for their offsets.
-#[derive(Clone, Copy)]
-pub(crate) struct ByColumn<'a, T> {
-    pub rows: ByRow<'a, T>,
-    pub bands: &'a Bands,
+fn measure(offsets: &[u64]) -> [usize; 2] {
+    [longest_row(offsets), last_start(offsets)]
 }
 
 /// What the operations on rows and columns take: a `&`[`DeviceJagged`], or a `&`[`DeviceJagged3`] without its groups.
@@ -220,11 +230,11 @@ impl<T: Pod> DeviceRows<T> for &DeviceJagged<T> {}
 
 impl<T: Pod> AsParts<T> for &DeviceJagged<T> {
     fn by_row(&self) -> ByRow<'_, T> {
-        ByRow { values: self.values(), offsets: self.offsets() }
+        ByRow { values: self.values(), rows: Rows::Offsets(self.offsets()) }
     }
 
     fn by_column(&self) -> ByColumn<'_, T> {
-        ByColumn { rows: self.by_row(), bands: &self.bands }
+        ByColumn { values: self.values(), columns: self.all_columns() }
     }
 }
 
@@ -232,11 +242,11 @@ impl<T: Pod> DeviceRows<T> for &DeviceJagged3<T> {}
 
 impl<T: Pod> AsParts<T> for &DeviceJagged3<T> {
     fn by_row(&self) -> ByRow<'_, T> {
-        ByRow { values: self.values(), offsets: self.rows.offsets() }
+        ByRow { values: self.values(), rows: Rows::Offsets(self.rows.offsets()) }
     }
 
     fn by_column(&self) -> ByColumn<'_, T> {
-        ByColumn { rows: self.by_row(), bands: &self.rows.bands }
+        ByColumn { values: self.values(), columns: self.rows.all_columns() }
     }
 }
 
@@ -244,12 +254,8 @@ impl<T: Pod> Upload for &Jagged<T> {
     type Output = DeviceJagged<T>;
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceJagged<T>> {
-        let bands = Bands::new(device, self.offsets(), &[0, self.rows() as u64])?;
-        Ok(DeviceJagged {
-            values: device.buffer_from(self.values())?,
-            offsets: device.buffer_from(self.offsets())?,
-            bands,
-        })
+        let values = device.buffer_from(self.values())?;
+        Ok(DeviceJagged::new(values, measure(self.offsets()), device.buffer_from(self.offsets())?))
     }
 }
 
@@ -257,9 +263,8 @@ impl<T: Pod> Upload for Jagged<T> {
     type Output = DeviceJagged<T>;
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceJagged<T>> {
-        let bands = Bands::new(device, self.offsets(), &[0, self.rows() as u64])?;
         let (values, offsets) = self.into_parts();
-        Ok(DeviceJagged { values: device.adopt(values)?, offsets: device.adopt(offsets)?, bands })
+        Ok(DeviceJagged::new(device.adopt(values)?, measure(&offsets), device.adopt(offsets)?))
     }
 }
 

@@ -3,10 +3,9 @@
 use bytemuck::Pod;
 use warpline_device::operator::Reduction;
 
-use super::cpu::columns::Columns;
 use super::{cpu, plan};
 use crate::error::{Result, ensure};
-use crate::resident::{ByColumn, ByRow};
+use crate::resident::{Bands, ByColumn, ByRow, Rows};
 use crate::runtime::{Buffer, Device, View, ViewMut};
 
 /// Values that fall into parts, each of which is reduced or scanned by itself. A plain view is one part.
@@ -15,6 +14,9 @@ use crate::runtime::{Buffer, Device, View, ViewMut};
 /// kinds that it uses.
 pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
     fn values(self) -> View<'a, T>;
+
+    /// The number of values in all parts together.
+    fn held(self) -> usize;
 
     /// The number of parts.
     fn count(self) -> usize;
@@ -32,7 +34,7 @@ pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
     }
 
     fn scan<O: Reduction<T>>(self, device: &Device, operator: O) -> Result<Buffer<O::Output>> {
-        let mut out = device.uninit(self.values().len())?;
+        let mut out = device.uninit(self.held())?;
         self.scan_into(device, operator, out.view_mut()).map(|()| out)
     }
 
@@ -47,7 +49,7 @@ pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
     }
 
     fn scan_into<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
-        check(device, [self.values().device(), out.device()], out.len(), self.values().len())?;
+        check(device, [self.values().device(), out.device()], out.len(), self.held())?;
         self.run_scan(device, operator, out)
     }
 }
@@ -62,6 +64,10 @@ fn check(device: &Device, [input, output]: [&Device; 2], room: usize, results: u
 impl<'a, T: Pod + Sync> Parts<'a, T> for View<'a, T> {
     fn values(self) -> Self {
         self
+    }
+
+    fn held(self) -> usize {
+        self.len()
     }
 
     fn count(self) -> usize {
@@ -82,7 +88,10 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for View<'a, T> {
     }
 
     fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
-        scan_rows(device, operator, self, None, out)
+        if !device.is_cpu() {
+            return plan::scan(device, &operator.scan_kernel(), self.bytes(), None, out.bytes());
+        }
+        cpu::scan_rows(device, operator, self.host(), Rows::Offsets(&[0, self.len() as u64]), out.host())
     }
 }
 
@@ -91,8 +100,12 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByRow<'a, T> {
         self.values
     }
 
+    fn held(self) -> usize {
+        self.rows.held(self.values.len())
+    }
+
     fn count(self) -> usize {
-        self.offsets.len() - 1
+        self.rows.count()
     }
 
     fn run_reduce<O: Reduction<T>>(
@@ -101,48 +114,34 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByRow<'a, T> {
         operator: O,
         out: ViewMut<O::Output>,
     ) -> Result<()> {
-        if !device.is_cpu() {
-            return plan::rows(
-                device,
-                &operator.rows_kernel(),
-                self.values.bytes(),
-                Some(self.offsets),
-                out.bytes(),
-            );
+        if device.is_cpu() {
+            cpu::rows(operator, self.values.host(), self.rows.host(), out.host());
+            return Ok(());
         }
-        cpu::rows(operator, self.values.host(), self.offsets.host(), out.host());
-        Ok(())
+        let Rows::Offsets(offsets) = self.rows else { todo!() };
+        plan::rows(device, &operator.rows_kernel(), self.values.bytes(), Some(offsets), out.bytes())
     }
 
     fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
-        scan_rows(device, operator, self.values, Some(self.offsets), out)
+        if device.is_cpu() {
+            return cpu::scan_rows(device, operator, self.values.host(), self.rows.host(), out.host());
+        }
+        let Rows::Offsets(offsets) = self.rows else { todo!() };
+        plan::scan(device, &operator.scan_kernel(), self.values.bytes(), Some(offsets), out.bytes())
     }
-}
-
-/// Scans the rows that `offsets` cut, or else all values.
-fn scan_rows<T: Pod + Sync, O: Reduction<T>>(
-    device: &Device,
-    operator: O,
-    values: View<T>,
-    offsets: Option<View<u64>>,
-    out: ViewMut<O::Output>,
-) -> Result<()> {
-    if !device.is_cpu() {
-        return plan::scan(device, &operator.scan_kernel(), values.bytes(), offsets, out.bytes());
-    }
-    let (one_row, mut carries) = ([0, values.len() as u64], device.scratch(cpu::scan::chunks(values.len()))?);
-    let offsets = offsets.map_or(&one_row[..], View::host);
-    cpu::scan::rows(operator, values.host(), offsets, carries.view_mut().host(), out.host());
-    Ok(())
 }
 
 impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
     fn values(self) -> View<'a, T> {
-        self.rows.values
+        self.values
+    }
+
+    fn held(self) -> usize {
+        self.columns.rows.held(self.values.len())
     }
 
     fn count(self) -> usize {
-        self.bands.columns()
+        self.columns.count
     }
 
     fn run_reduce<O: Reduction<T>>(
@@ -151,24 +150,34 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
         operator: O,
         out: ViewMut<O::Output>,
     ) -> Result<()> {
-        let Self { rows: ByRow { values, offsets }, bands } = self;
-        if !device.is_cpu() {
-            let kernel = &operator.columns_kernel();
-            return plan::columns(device, kernel, values.bytes(), offsets, bands, false, out.bytes());
+        if device.is_cpu() {
+            return cpu::columns(device, operator, self.values.host(), self.columns, out.host());
         }
-        let columns = Columns { values: values.host(), offsets: offsets.host(), bands };
-        columns.reduce(operator, device.scratch(bands.states())?.view_mut().host(), out.host());
-        Ok(())
+        let (offsets, bands) = Bands::of(device, self.columns, self.values.len())?;
+        plan::columns(
+            device,
+            &operator.columns_kernel(),
+            self.values.bytes(),
+            offsets.view(),
+            &bands,
+            false,
+            out.bytes(),
+        )
     }
 
     fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
-        let Self { rows: ByRow { values, offsets }, bands } = self;
-        if !device.is_cpu() {
-            let kernel = &operator.columns_kernel();
-            return plan::columns(device, kernel, values.bytes(), offsets, bands, true, out.bytes());
+        if device.is_cpu() {
+            return cpu::scan_columns(device, operator, self.values.host(), self.columns, out.host());
         }
-        let columns = Columns { values: values.host(), offsets: offsets.host(), bands };
-        columns.scan(operator, device.scratch(bands.states())?.view_mut().host(), out.host());
-        Ok(())
+        let (offsets, bands) = Bands::of(device, self.columns, self.values.len())?;
+        plan::columns(
+            device,
+            &operator.columns_kernel(),
+            self.values.bytes(),
+            offsets.view(),
+            &bands,
+            true,
+            out.bytes(),
+        )
     }
 }

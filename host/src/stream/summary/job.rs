@@ -1,13 +1,14 @@
 //! Reduces each chunk on a device, and merges the results of fragments.
 
 use std::iter::Peekable;
+use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
 use super::cutter::{Axis, Chunks, Fragment};
 use crate::error::Result;
 use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Parts, Reduction};
-use crate::resident::{Bands, ByColumn, ByRow};
+use crate::resident::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start};
 use crate::runtime::{Buffer, Device, View};
 use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
 
@@ -40,10 +41,9 @@ where
     fn queue(&mut self, device: &Device, times: &mut StreamTimes) -> Result<Option<Self::Queued>> {
         let Some(chunk) = self.chunks.next() else { return Ok(None) };
         let (mut values, mut offsets, upload) = (None, None, &mut times.upload);
-        let rows = ByRow {
-            values: timed(upload, || lend(device, &chunk.values, &mut values))?,
-            offsets: timed(upload, || lend(device, &chunk.row_offsets, &mut offsets))?,
-        };
+        let values = timed(upload, || lend(device, &chunk.values, &mut values))?;
+        let offsets = timed(upload, || lend(device, &chunk.row_offsets, &mut offsets))?;
+        let rows = ByRow { values, rows: Rows::Offsets(offsets) };
         let operator = PartialStats.ignoring(self.ignore);
         let results = match self.axis {
             // The CPU's loop along a row is much shorter if every value is known to count.
@@ -52,8 +52,19 @@ where
             }
             Axis::Rows => timed(&mut times.kernel, || rows.reduce(device, operator))?,
             Axis::Columns => {
-                let bands = &timed(upload, || Bands::new(device, &chunk.row_offsets, &chunk.group_offsets))?;
-                timed(&mut times.kernel, || ByColumn { rows, bands }.reduce(device, operator))?
+                let starts = first_columns(&chunk.row_offsets, &chunk.group_offsets);
+                let longest = starts.array_windows().map(|[start, end]| end - start).max().unwrap_or(0);
+                let (index, mut copies) = (OnceLock::new(), (None, None));
+                let mut columns =
+                    Columns::of_rows(offsets, longest as usize, last_start(&chunk.row_offsets), &index);
+                if starts.len() > 2 {
+                    columns.count = starts[starts.len() - 1] as usize;
+                    columns.groups = Some(Groups {
+                        first_rows: timed(upload, || lend(device, &chunk.group_offsets, &mut copies.0))?,
+                        first_columns: timed(upload, || lend(device, &starts, &mut copies.1))?,
+                    });
+                }
+                timed(&mut times.kernel, || ByColumn { values, columns }.reduce(device, operator))?
             }
         };
         Ok(Some((results, chunk.fragment)))
