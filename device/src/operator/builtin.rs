@@ -98,7 +98,7 @@ macro_rules! extremes {
         impl $value {
             /// Whether `later` takes the place of `earlier`.
             #[inline(always)]
-            fn replaces<T: Number>(later: T, earlier: T) -> bool {
+            pub(crate) fn replaces<T: Number>(later: T, earlier: T) -> bool {
                 let stays = (later $no_better earlier) | earlier.is_nan();
                 !stays
             }

@@ -2,6 +2,8 @@
 
 use bytemuck::Pod;
 
+use super::run::Run;
+
 /// A way to fold values of type `T` into one result.
 ///
 /// Each value is lifted to a state, neighbouring states are combined, and the last state is turned
@@ -36,6 +38,14 @@ pub trait Operator<T>: Pod + Send + Sync {
     #[inline(always)]
     fn push(self, state: Self::State, value: T, index: u64) -> Self::State {
         self.combine(state, self.lift(value, index))
+    }
+
+    /// The state of a kernel's run of values. A built-in operator has a quicker way than through states.
+    #[doc(hidden)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn __fold(self, run: impl Run<T>) -> Self::State {
+        let push = |state, value, place| self.push(state, value, run.index(place));
+        run.fold(self.identity(), push, |left, right| self.combine(left, right))
     }
 
     /// Calls `work`, a kernel's loop over values, with this operator. An operator that tests a setting for each

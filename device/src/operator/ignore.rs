@@ -8,6 +8,7 @@ use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::run::{Filtered, Run};
 use super::{ArgMax, ArgMin, Count, Max, Mean, Min, Number, Operator, PartialStats, Stats, Sum, Variance};
 
 /// The values that a built-in operator leaves out, through a method such as [`Mean::ignoring`].
@@ -134,6 +135,13 @@ impl<T: Number, O: Operator<T>> Operator<T> for Ignoring<O> {
     #[inline(always)]
     fn finish(self, state: O::State, origin: u64) -> O::Output {
         self.operator.finish(state, origin)
+    }
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn __fold(self, run: impl Run<T>) -> O::State {
+        if const { !T::IS_FLOAT } {
+            return self.operator.__fold(run);
+        }
+        self.__unswitch(|own| own.operator.__fold(Filtered(run, |value| !own.ignores(value))))
     }
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn __unswitch<R>(self, work: impl FnOnce(Self) -> R) -> R {

@@ -91,14 +91,16 @@ macro_rules! __bind_kernels {
 macro_rules! __operator_kernel {
     (rows $($rest:tt)*) => {
         $crate::__operator_kernel!(@ rows(
-            offsets: $crate::Slice<::core::primitive::u64>, share: ::core::primitive::u64,
+            offsets: $crate::Slice<::core::primitive::u64>, shape: $crate::operator::engine::rows::RowShape,
             scratch: $crate::SliceMut<::core::primitive::u8>, tally: $crate::SliceMut<::core::primitive::u64>
         ) $($rest)*);
     };
     (columns $($rest:tt)*) => {
         $crate::__operator_kernel!(@ columns(
-            offsets: $crate::Slice<::core::primitive::u64>, index: $crate::Slice<::core::primitive::u64>,
-            level: $crate::operator::engine::columns::BandLevel, pass: $crate::operator::engine::columns::Pass,
+            entries: $crate::Slice<$crate::operator::engine::columns::Entry>,
+            rows: $crate::Slice<::core::primitive::u64>,
+            panels: $crate::Slice<$crate::operator::engine::columns::Panel>,
+            jobs: $crate::Slice<::core::primitive::u32>, pass: $crate::operator::engine::columns::Pass,
             states: $crate::SliceMut<::core::primitive::u8>
         ) $($rest)*);
     };

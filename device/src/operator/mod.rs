@@ -10,9 +10,11 @@ pub mod engine;
 pub(crate) mod ignore;
 mod instantiate;
 pub(crate) mod moments;
-mod number;
+pub(crate) mod number;
+#[doc(hidden)]
+pub mod run;
 mod stats;
-mod summary;
+pub(crate) mod summary;
 
 pub use builtin::{ArgMax, ArgMin, Max, Min, NO_INDEX, Sum, Xor};
 pub use definition::Operator;

@@ -8,7 +8,7 @@ use super::number::Arithmetic;
 /// A count and a sum: of integers in 128 bits, and of floats as an `f64` in `low`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct CountedSum {
+pub struct CountedSum {
     pub(crate) count: u64,
     low: u64,
     high: u64,
@@ -45,16 +45,16 @@ impl CountedSum {
             let size = (size >> 64) as u64 as f64 * (1u128 << 64) as f64 + size as u64 as f64;
             if self.wide() < 0 { -size } else { size }
         };
-        sum / self.count as f64
+        divided(sum, self.count)
     }
 
     #[inline(always)]
-    fn float(count: u64, sum: f64) -> Self {
+    pub(crate) fn float(count: u64, sum: f64) -> Self {
         Self { count, low: sum.to_bits(), high: 0 }
     }
 
     #[inline(always)]
-    fn integer(count: u64, sum: i128) -> Self {
+    pub(crate) fn integer(count: u64, sum: i128) -> Self {
         Self { count, low: sum as u64, high: (sum >> 64) as u64 }
     }
 
@@ -62,6 +62,15 @@ impl CountedSum {
     fn wide(self) -> i128 {
         i128::from(self.high) << 64 | i128::from(self.low)
     }
+}
+
+/// `sum / count`. A GPU's division takes a far longer way if either is 0, as in every empty row.
+#[inline(always)]
+fn divided(sum: f64, count: u64) -> f64 {
+    if cfg!(target_os = "cuda") && (sum == 0.0 || count == 0) {
+        return if count == 0 { sum * f64::INFINITY } else { sum };
+    }
+    sum / count as f64
 }
 
 /// Moves a mean that rounding has taken past the least or the greatest value back to that value.
@@ -89,13 +98,18 @@ pub struct Total {
 
 impl Total {
     #[inline(always)]
+    pub(crate) fn new<T: Number>(sum: CountedSum, least: T, greatest: T) -> Self {
+        Self { sum, least: least.to_word(), greatest: greatest.to_word() }
+    }
+
+    #[inline(always)]
     pub(crate) fn empty<T: Number>() -> Self {
-        Self { sum: CountedSum::zeroed(), least: T::GREATEST.to_word(), greatest: T::LEAST.to_word() }
+        Self::new(CountedSum::zeroed(), T::GREATEST, T::LEAST)
     }
 
     #[inline(always)]
     pub(crate) fn of<T: Number>(value: T) -> Self {
-        Self { sum: CountedSum::of(value), least: value.to_word(), greatest: value.to_word() }
+        Self::new(CountedSum::of(value), value, value)
     }
 
     /// A NaN makes the sum NaN, so it does not matter what it makes of the bounds.
@@ -149,6 +163,11 @@ pub struct Moments {
 
 impl Moments {
     #[inline(always)]
+    pub(crate) fn new(total: CountedSum, pivot: f64, distances: f64, squares: f64) -> Self {
+        Self { total, pivot, distances, squares }
+    }
+
+    #[inline(always)]
     pub(crate) fn push<T: Number>(self, value: T) -> Self {
         let pivot = if self.total.count == 0 { value.as_f64() } else { self.pivot };
         let distance = value.as_f64() - pivot;
@@ -185,8 +204,8 @@ impl Moments {
     /// The squared distances from the mean, divided by the count less `ddof`, which is at most the count.
     #[inline(always)]
     pub(crate) fn variance(self, ddof: u64) -> f64 {
-        let squares = self.squares - self.distances * (self.distances / self.total.count as f64);
-        let variance = squares / (self.total.count - ddof) as f64;
+        let squares = self.squares - self.distances * divided(self.distances, self.total.count);
+        let variance = divided(squares, self.total.count - ddof);
         if variance < 0.0 { 0.0 } else { variance }
     }
 

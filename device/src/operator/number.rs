@@ -13,6 +13,10 @@ pub(crate) trait Arithmetic: Copy {
 
     /// Adds, wrapping if the type is an integer.
     fn plus(self, other: Self) -> Self;
+    /// The lesser of two numbers, or either if one is NaN or both are zeros.
+    fn lesser(self, other: Self) -> Self;
+    /// The greater, in the same way.
+    fn greater(self, other: Self) -> Self;
     fn is_nan(self) -> bool;
     /// Whether this is a NaN whose bits, XORed with those of a gap, are below `limit`. An `f32` takes the low half
     /// of the limit.
@@ -45,8 +49,16 @@ macro_rules! number {
 crate::__element_types!(numbers => number);
 
 /// The part of [`Arithmetic`] that reads the same for integers and floats.
-macro_rules! casts {
+macro_rules! common {
     () => {
+        #[inline(always)]
+        fn lesser(self, other: Self) -> Self {
+            self.min(other)
+        }
+        #[inline(always)]
+        fn greater(self, other: Self) -> Self {
+            self.max(other)
+        }
         #[inline(always)]
         fn as_f64(self) -> f64 {
             self as f64
@@ -71,7 +83,7 @@ macro_rules! integer {
             const LEAST: Self = Self::MIN;
             const GREATEST: Self = Self::MAX;
 
-            casts!();
+            common!();
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
                 self.wrapping_add(other)
@@ -104,7 +116,7 @@ macro_rules! float {
             const LEAST: Self = Self::NEG_INFINITY;
             const GREATEST: Self = Self::INFINITY;
 
-            casts!();
+            common!();
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
                 self + other

@@ -4,9 +4,19 @@
 //! states, as long as the band's longest row. Each of those states is a *cell*. The rows of cells form bands
 //! again, and so on up, until each group has one band left, whose cells are the results.
 
-use warpline_device::operator::engine::columns::BandLevel;
-use warpline_device::operator::engine::tuning::{BAND_ROWS, THREADS, UPPER_BAND_ROWS};
-
+const BAND_ROWS: usize = 128;
+const UPPER_BAND_ROWS: usize = 32;
+const THREADS: u32 = 256;
+#[derive(Clone, Copy, Debug)]
+pub struct BandLevel {
+    pub first_rows: usize,
+    pub first_cells: usize,
+    pub origins: usize,
+    pub hints: usize,
+    pub bands: usize,
+    pub cells: usize,
+    pub cells_below: usize,
+}
 use crate::error::Result;
 use crate::runtime::{Buffer, Device, View};
 use crate::sys::parallel;
@@ -104,84 +114,6 @@ impl Bands {
     }
 }
 
-/// Counts rows one by one, to tell how large their [`Bands`] can be before those are built.
-#[derive(Clone, Copy, Default)]
-pub struct BandCounts {
-    /// The bands and the cells of the bottom level. No level above has more of either.
-    bands: usize,
-    cells: usize,
-    /// The rows of the current group, and of the tallest.
-    rows: usize,
-    most_rows: usize,
-    /// The longest row of the current band.
-    width: usize,
-}
-
-impl BandCounts {
-    /// Adds a row of `len` values to the current group.
-    #[inline]
-    pub fn push_row(&mut self, len: usize) {
-        if self.rows.is_multiple_of(BAND_ROWS) {
-            (self.bands, self.width) = (self.bands + 1, 0);
-        }
-        self.cells += len.saturating_sub(self.width);
-        (self.rows, self.width) = (self.rows + 1, self.width.max(len));
-        self.most_rows = self.most_rows.max(self.rows);
-    }
-
-    /// Has the next row start another group.
-    pub fn end_group(&mut self) {
-        self.rows = 0;
-    }
-
-    fn levels(self) -> usize {
-        levels(self.most_rows)
-    }
-
-    /// No less than [`Bands::columns`].
-    pub fn columns(self) -> usize {
-        self.cells
-    }
-
-    /// No less than [`Bands::states`].
-    pub fn states(self) -> usize {
-        (self.levels() - 1) * self.cells
-    }
-
-    /// No less than the bytes of [`Bands::index`]: on each level, three tables by band and the hints.
-    pub fn index_bytes(self) -> usize {
-        self.levels() * (3 * self.bands + 2 + self.cells.div_ceil(THREADS as usize) + 1) * size_of::<u64>()
-    }
-}
-
-/// The number of levels, if the tallest group has this many rows.
-fn levels(rows: usize) -> usize {
-    let heights = std::iter::successors(Some(BAND_ROWS), |height| height.checked_mul(UPPER_BAND_ROWS));
-    1 + heights.take_while(|&height| height < rows).count()
-}
-
-/// The number of columns in each group, and the exact number of [states](Bands::states), without building
-/// the bands.
-pub fn count_cells(row_offsets: &[u64], group_offsets: &[u64]) -> (Vec<usize>, usize) {
-    /// The width of the band on `level` whose rows of values have these offsets. Counts the cells below it.
-    fn width(offsets: &[u64], level: u32, states: &mut usize) -> usize {
-        let Some(below) = level.checked_sub(1) else {
-            return offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0) as usize;
-        };
-        let (rows, height) = (offsets.len() - 1, BAND_ROWS * UPPER_BAND_ROWS.pow(below));
-        (0..rows).step_by(height).fold(0, |widest, first| {
-            let cells = width(&offsets[first..=rows.min(first + height)], below, states);
-            *states += cells;
-            widest.max(cells)
-        })
-    }
-    let groups =
-        group_offsets.array_windows().map(|&[first, end]| &row_offsets[first as usize..=end as usize]);
-    let top = levels(groups.clone().map(|offsets| offsets.len() - 1).max().unwrap_or(0)) as u32 - 1;
-    let mut states = 0;
-    (groups.map(|offsets| width(offsets, top, &mut states)).collect(), states)
-}
-
 /// The offsets that give each band as many cells as its longest row has elements.
 fn cell_offsets(offsets: &[u64], first_rows: &[u64]) -> Vec<u64> {
     let mut cells = vec![0; first_rows.len()];
@@ -209,17 +141,4 @@ fn hints(first_cells: &[u64]) -> Vec<u64> {
     }
     hints.push(first_cells.len().saturating_sub(2) as u64);
     hints
-}
-
-#[test]
-fn the_cells_that_are_counted_are_those_that_are_built() -> Result<()> {
-    let mut offsets = vec![0];
-    (0..10_000).for_each(|row| offsets.push(offsets[row] + (row * row % 1009 / 40) as u64));
-    for groups in [&[0, 0][..], &[0, 128], &[0, 129], &[0, 4096, 4100], &[0, 3, 3, 4100, 10_000]] {
-        let offsets = &offsets[..=groups[groups.len() - 1] as usize];
-        let bands = Bands::new(&Device::cpu(), offsets, groups)?;
-        let columns = bands.column_offsets().array_windows().map(|[start, end]| (end - start) as usize);
-        assert_eq!(count_cells(offsets, groups), (columns.collect(), bands.states()));
-    }
-    Ok(())
 }

@@ -8,7 +8,8 @@ mod parts;
 mod tree;
 mod upload;
 
-pub(crate) use bands::{BandCounts, Bands, count_cells};
+pub(crate) use bands::{BandLevel, Bands};
+pub(crate) use column_index::ColumnIndex;
 pub use jagged::{DeviceJagged, DeviceJagged3, DeviceRows};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
 pub(crate) use parts::{ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start};

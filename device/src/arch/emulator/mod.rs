@@ -93,6 +93,10 @@ pub fn keep_rolled(counter: u32) -> u32 {
     counter
 }
 
+pub fn opaque(value: usize) -> usize {
+    value
+}
+
 pub fn multiprocessors() -> usize {
     1
 }

@@ -93,6 +93,14 @@ pub fn keep_rolled(mut counter: u32) -> u32 {
     counter
 }
 
+/// Hides where `value` came from, so that nothing which depends on it is worked out earlier and kept in registers.
+#[inline(always)]
+pub fn opaque(mut value: usize) -> usize {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("// {}", inout(reg64) value, options(nomem)) };
+    value
+}
+
 /// The number of multiprocessors, or a little more.
 #[inline(always)]
 pub fn multiprocessors() -> usize {

@@ -1,10 +1,52 @@
-//! Operators with a setting, through which several built-in ones share their kernels.
+//! The operators for which the kernels of the built-in ones are compiled.
+//!
+//! Most have a setting, through which several built-in operators share their kernels. They fold runs into
+//! [narrow sums](super::narrow). And they commute where they can: of equal extremes, the lower index wins.
 
 use bytemuck::{Pod, Zeroable};
 
+use super::narrow::{self, Narrow};
 use crate::operator::builtin::Best;
 use crate::operator::moments::{Moments, Total};
-use crate::operator::{ArgMin, Min, Number, Operator};
+use crate::operator::run::Run;
+use crate::operator::summary::Running;
+use crate::operator::{ArgMin, Max, Min, Number, Operator, Stats, Sum, Summary, Xor};
+
+/// Methods that do what those of another operator do.
+macro_rules! like {
+    ($other:ident: $($method:ident($($name:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[inline(always)]
+        fn $method(self, $($name: $type),*) -> $result {
+            Operator::<T>::$method($other, $($name),*)
+        }
+    )*};
+}
+
+/// [`Sum`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Plus;
+
+impl<T: Number> Operator<T> for Plus {
+    type State = T::Sum;
+    type Output = T::Sum;
+    const COMMUTATIVE: bool = true;
+
+    like! { Sum:
+        identity() -> T::Sum;
+        lift(value: T, index: u64) -> T::Sum;
+        combine(left: T::Sum, right: T::Sum) -> T::Sum;
+        finish(sum: T::Sum, origin: u64) -> T::Sum;
+    }
+    #[inline(always)]
+    fn __fold(self, run: impl Run<T>) -> T::Sum {
+        if const { size_of::<T>() == 1 } {
+            bytemuck::cast(narrow::sum_of_bytes(run))
+        } else {
+            Sum.__fold(run)
+        }
+    }
+}
 
 /// [`Min`] of the values with some bits flipped, which orders them as signed, in reverse, or both.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -16,6 +58,12 @@ pub struct Least(pub u64);
 #[repr(C)]
 pub struct ArgLeast(pub u64);
 
+/// [`Least`] through the state of [`ArgLeast`]. Unlike that of floats alone, it commutes, as it knows whether 0.0
+/// or -0.0 came first.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct FirstLeast(u64);
+
 #[inline(always)]
 fn flip<T: Number>(value: T, bits: u64) -> T {
     T::from_word(value.to_word() ^ bits)
@@ -26,17 +74,13 @@ impl<T: Number> Operator<T> for Least {
     type Output = T;
     const COMMUTATIVE: bool = <Min as Operator<T>>::COMMUTATIVE;
 
-    #[inline(always)]
-    fn identity(self) -> T {
-        Min.identity()
+    like! { Min:
+        identity() -> T;
+        combine(left: T, right: T) -> T;
     }
     #[inline(always)]
     fn lift(self, value: T, _: u64) -> T {
         flip(value, self.0)
-    }
-    #[inline(always)]
-    fn combine(self, left: T, right: T) -> T {
-        Operator::<T>::combine(Min, left, right)
     }
     #[inline(always)]
     fn finish(self, state: T, _: u64) -> T {
@@ -44,26 +88,42 @@ impl<T: Number> Operator<T> for Least {
     }
 }
 
-impl<T: Number> Operator<T> for ArgLeast {
-    type State = Best;
-    type Output = u64;
+macro_rules! least_with_index {
+    ($($operator:ident -> $output:ty, |$own:ident, $state:ident, $origin:ident| $finish:expr;)*) => {$(
+        impl<T: Number> Operator<T> for $operator {
+            type State = Best;
+            type Output = $output;
+            const COMMUTATIVE: bool = true;
 
-    #[inline(always)]
-    fn identity(self) -> Best {
-        Operator::<T>::identity(ArgMin)
-    }
-    #[inline(always)]
-    fn lift(self, value: T, index: u64) -> Best {
-        ArgMin.lift(flip(value, self.0), index)
-    }
-    #[inline(always)]
-    fn combine(self, left: Best, right: Best) -> Best {
-        Operator::<T>::combine(ArgMin, left, right)
-    }
-    #[inline(always)]
-    fn finish(self, state: Best, origin: u64) -> u64 {
-        Operator::<T>::finish(ArgMin, state, origin)
-    }
+            like! { ArgMin: identity() -> Best; }
+            #[inline(always)]
+            fn lift(self, value: T, index: u64) -> Best {
+                ArgMin.lift(flip(value, self.0), index)
+            }
+            #[inline(always)]
+            fn push(self, state: Best, value: T, index: u64) -> Best {
+                ArgMin.push(state, flip(value, self.0), index)
+            }
+            #[inline(always)]
+            fn combine(self, left: Best, right: Best) -> Best {
+                left.or::<T>(right, Min::replaces)
+            }
+            #[inline(always)]
+            fn finish(self, $state: Best, $origin: u64) -> $output {
+                let $own = self;
+                $finish
+            }
+            #[inline(always)]
+            fn __fold(self, run: impl Run<T>) -> Best {
+                narrow::least(run, self.0)
+            }
+        }
+    )*};
+}
+
+least_with_index! {
+    ArgLeast -> u64, |_operator, state, origin| Operator::<T>::finish(ArgMin, state, origin);
+    FirstLeast -> T, |operator, state, _origin| T::from_word(state.word ^ operator.0);
 }
 
 /// The bits of the count, the mean or the variance.
@@ -77,10 +137,11 @@ impl Moment {
     pub const VARIANCE: Self = Self(2);
 }
 
-impl<T: Number> Operator<T> for Moment {
+impl<T: Narrow> Operator<T> for Moment {
     /// For the count and the mean, a [packed](Total::packed) `Total`.
     type State = Moments;
     type Output = u64;
+    const COMMUTATIVE: bool = true;
 
     #[inline(always)]
     fn identity(self) -> Moments {
@@ -111,5 +172,75 @@ impl<T: Number> Operator<T> for Moment {
             Self::MEAN => Total::unpacked(moments).mean::<T>().to_bits(),
             _ => moments.variance(0).to_bits(),
         }
+    }
+    #[inline(always)]
+    fn __fold(self, run: impl Run<T>) -> Moments {
+        if self == Self::VARIANCE { narrow::moments(run) } else { narrow::total(run).packed() }
+    }
+}
+
+/// [`Stats`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Everything;
+
+impl<T: Narrow> Operator<T> for Everything {
+    type State = Running;
+    type Output = Summary<T>;
+    const COMMUTATIVE: bool = true;
+
+    like! { Stats:
+        identity() -> Running;
+        lift(value: T, index: u64) -> Running;
+        push(state: Running, value: T, index: u64) -> Running;
+        finish(state: Running, origin: u64) -> Summary<T>;
+    }
+    #[inline(always)]
+    fn combine(self, left: Running, right: Running) -> Running {
+        let (min, max) =
+            (left.min.or::<T>(right.min, Min::replaces), left.max.or::<T>(right.max, Max::replaces));
+        Running::new(left.moments.join::<T>(right.moments), min, max)
+    }
+    #[inline(always)]
+    fn __fold(self, run: impl Run<T>) -> Running {
+        narrow::running(run)
+    }
+}
+
+/// The operator with the same settings and results whose kernel takes the columns of `T`s in place of this one's.
+pub trait InColumns<T> {
+    type Operator;
+}
+
+macro_rules! in_columns {
+    ($([$($generic:ident)?] $operator:ty, $value:ty => $other:ty;)*) => {$(
+        impl$(<$generic>)? InColumns<$value> for $operator {
+            type Operator = $other;
+        }
+    )*};
+}
+
+in_columns! {
+    [] Least, f32 => FirstLeast;
+    [] Least, f64 => FirstLeast;
+    [] Least, u8 => Self;
+    [] Least, u32 => Self;
+    [] Least, u64 => Self;
+    [T] Plus, T => Self;
+    [T] Xor, T => Self;
+    [T] ArgLeast, T => Self;
+    [T] Moment, T => Self;
+    [T] Everything, T => Self;
+}
+
+impl Best {
+    /// The better of two extremes, or of equal ones that with the lower index.
+    #[inline(always)]
+    fn or<T: Number>(self, other: Self, replaces: fn(T, T) -> bool) -> Self {
+        let (own, others) = (T::from_word(self.word), T::from_word(other.word));
+        let is_other = replaces(others, own) | (!replaces(own, others) & (other.index < self.index));
+        // Choosing between whole structs would put them in local memory.
+        let pick = |own, others| if is_other { others } else { own };
+        Self { word: pick(self.word, other.word), index: pick(self.index, other.index) }
     }
 }

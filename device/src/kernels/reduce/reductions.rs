@@ -1,6 +1,6 @@
 //! Which kernels of the table serve each built-in operator and type.
 
-use super::operators::{ArgLeast, Least, Moment};
+use super::operators::{ArgLeast, Everything, InColumns, Least, Moment, Plus};
 use super::table::with_kernel_table;
 use super::{columns, rows, scan};
 use crate::operator::engine::{self, OperatorKernel};
@@ -20,13 +20,21 @@ trait Listed<T> {
 macro_rules! list {
     ($($operator:ident, $value:ty => $rows:ident, $columns:ident, $scan:ident;)*) => {$(
         impl Listed<$value> for Ignoring<$operator> {
-            crate::__bind_kernels!($value => rows::$rows, columns::$columns, scan::$scan);
+            crate::__bind_kernels!(rows_kernel: rows, $value, rows::$rows);
+            crate::__bind_kernels!(scan_kernel: scan, $value, scan::$scan);
+
+            #[inline]
+            fn columns_kernel(self) -> OperatorKernel<engine::columns::Params> {
+                let operator: Ignoring<<$operator as InColumns<$value>>::Operator> = bytemuck::cast(self);
+                // SAFETY: only warpline's launch plans get the handle.
+                OperatorKernel::new::<$value, _>(operator, unsafe { columns::$columns() })
+            }
         }
     )*};
 }
 with_kernel_table!(list);
 // A sum that wraps has the same bits with and without a sign.
-list! { Sum, i64 => sum_u64_rows, sum_u64_columns, sum_u64_scan; }
+list! { Plus, i64 => sum_u64_rows, sum_u64_columns, sum_u64_scan; }
 
 /// Has the kernels of a listed operator, on values of the type `$bits`, serve `$operator`.
 macro_rules! serve {
@@ -75,7 +83,7 @@ fn descending<T: Number>() -> u64 {
 macro_rules! number {
     ($type:ident, $name:ident, $sum:ident, $bits:ident, $($other_columns:tt)*) => {
         serve! {
-            Sum, $type => Sum, $type;
+            Sum, $type => Plus, $type;
             Min, $type => Least(ascending::<$type>()), $bits;
             Max, $type => Least(descending::<$type>()), $bits;
             ArgMin, $type => ArgLeast(ascending::<$type>()), $bits;
@@ -83,8 +91,8 @@ macro_rules! number {
             Count, $type => Moment::COUNT, $type;
             Mean, $type => Moment::MEAN, $type;
             Variance, $type => Moment::VARIANCE, $type;
-            Stats, $type => Stats, $type;
-            PartialStats, $type => Stats, $type;
+            Stats, $type => Everything, $type;
+            PartialStats, $type => Everything, $type;
         }
     };
 }

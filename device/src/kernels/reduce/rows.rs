@@ -2,10 +2,10 @@
 
 #![cfg(any(not(target_os = "cuda"), warpline_family = "rows"))]
 
-use super::operators::{ArgLeast, Least, Moment};
+use super::operators::{ArgLeast, Everything, Least, Moment, Plus};
 use super::table::with_kernel_table;
 use crate::kernel::Ptx;
-use crate::operator::{Ignoring, Stats, Sum, Xor};
+use crate::operator::{Ignoring, Xor};
 
 family_ptx!("rows.ptx");
 

@@ -6,12 +6,12 @@
 macro_rules! with_kernel_table {
     ($declare:ident) => {
         $declare! {
-            Sum, u8 => sum_u8_rows, sum_u8_columns, sum_u8_scan;
-            Sum, i32 => sum_i32_rows, sum_i32_columns, sum_i32_scan;
-            Sum, u32 => sum_u32_rows, sum_u32_columns, sum_u32_scan;
-            Sum, u64 => sum_u64_rows, sum_u64_columns, sum_u64_scan;
-            Sum, f32 => sum_f32_rows, sum_f32_columns, sum_f32_scan;
-            Sum, f64 => sum_f64_rows, sum_f64_columns, sum_f64_scan;
+            Plus, u8 => sum_u8_rows, sum_u8_columns, sum_u8_scan;
+            Plus, i32 => sum_i32_rows, sum_i32_columns, sum_i32_scan;
+            Plus, u32 => sum_u32_rows, sum_u32_columns, sum_u32_scan;
+            Plus, u64 => sum_u64_rows, sum_u64_columns, sum_u64_scan;
+            Plus, f32 => sum_f32_rows, sum_f32_columns, sum_f32_scan;
+            Plus, f64 => sum_f64_rows, sum_f64_columns, sum_f64_scan;
             Xor, u8 => xor_u8_rows, xor_u8_columns, xor_u8_scan;
             Xor, u32 => xor_u32_rows, xor_u32_columns, xor_u32_scan;
             Xor, u64 => xor_u64_rows, xor_u64_columns, xor_u64_scan;
@@ -32,13 +32,13 @@ macro_rules! with_kernel_table {
             Moment, u64 => moment_u64_rows, moment_u64_columns, moment_u64_scan;
             Moment, f32 => moment_f32_rows, moment_f32_columns, moment_f32_scan;
             Moment, f64 => moment_f64_rows, moment_f64_columns, moment_f64_scan;
-            Stats, u8 => stats_u8_rows, stats_u8_columns, stats_u8_scan;
-            Stats, i32 => stats_i32_rows, stats_i32_columns, stats_i32_scan;
-            Stats, u32 => stats_u32_rows, stats_u32_columns, stats_u32_scan;
-            Stats, i64 => stats_i64_rows, stats_i64_columns, stats_i64_scan;
-            Stats, u64 => stats_u64_rows, stats_u64_columns, stats_u64_scan;
-            Stats, f32 => stats_f32_rows, stats_f32_columns, stats_f32_scan;
-            Stats, f64 => stats_f64_rows, stats_f64_columns, stats_f64_scan;
+            Everything, u8 => stats_u8_rows, stats_u8_columns, stats_u8_scan;
+            Everything, i32 => stats_i32_rows, stats_i32_columns, stats_i32_scan;
+            Everything, u32 => stats_u32_rows, stats_u32_columns, stats_u32_scan;
+            Everything, i64 => stats_i64_rows, stats_i64_columns, stats_i64_scan;
+            Everything, u64 => stats_u64_rows, stats_u64_columns, stats_u64_scan;
+            Everything, f32 => stats_f32_rows, stats_f32_columns, stats_f32_scan;
+            Everything, f64 => stats_f64_rows, stats_f64_columns, stats_f64_scan;
         }
     };
 }

@@ -65,7 +65,7 @@ pub fn rolled(mut from: u32, to: u32, mut step: impl FnMut(u32)) {
     }
 }
 
-/// Calls `step` with each of `0..count`, which is a constant up to 8. The GPU gets no loop.
+/// Calls `step` with each of `0..count`, which is a constant up to 16. The GPU gets no loop.
 pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
     macro_rules! steps {
         ($($index:literal)*) => {$(
@@ -74,9 +74,9 @@ pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
             }
         )*};
     }
-    assert!(count <= 8);
+    assert!(count <= 16);
     if cfg!(target_os = "cuda") {
-        steps!(0 1 2 3 4 5 6 7);
+        steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     } else {
         (0..count).for_each(step);
     }

@@ -3,7 +3,7 @@
 //! There are three *engines*: [`rows`] reduces rows, [`scan`] scans them, and [`columns`] does both for columns.
 //! Their entries take untyped memory, so all operators' kernels have the same three signatures and share the
 //! launch plans. Every block has [`THREADS`](tuning::THREADS) threads. docs/architecture.md explains the terms
-//! *share*, *seam*, *band* and *tally*.
+//! *share*, *seam*, *panel* and *tally*.
 //!
 //! The GPU build inlines all of this unasked. Forcing that would slow the build for the emulator.
 //!
@@ -15,9 +15,14 @@ mod flat;
 #[cfg(not(target_os = "cuda"))]
 mod handle;
 mod look_back;
+mod panel;
+mod path;
+mod pieces;
+mod results;
 pub mod rows;
 pub mod scan;
 mod seams;
+mod strand;
 mod tile;
 pub mod tuning;
 

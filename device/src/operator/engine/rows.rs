@@ -10,10 +10,11 @@
 //! ```
 //!
 //! 1. Each warp gets a share of equally many steps. It finds the share's first row by a search in the offsets.
-//! 2. The warp copies its values into shared memory, one tile at a time, with coalesced loads.
-//! 3. The tile is cut into 32 chunks. Each lane reduces one chunk, whatever rows lie in it.
-//! 4. The warp takes 32 rows at a time, one for each lane. A lane reduces a short row value by value. For a
-//!    long row it uses the totals of step 3 for the whole chunks, and single values only at the two ends.
+//! 2. The warp works in *rounds*, each of which looks at the next 32 rows. Unless their values are in shared memory
+//!    already, it copies a tile of values there, with coalesced loads.
+//! 3. The lanes share out the values of the rows that fit, and fold them. See `pieces.rs`.
+//! 4. The rows that are complete get their results. Of a long row that is not, the state so far waits for the next
+//!    round. A short one starts anew there.
 //! 5. A row that crosses into another share is left unfinished, in the share's seam. `seams.rs` finishes it.
 //!
 //! One row with an operator that commutes needs none of this, and goes to `flat.rs`.
@@ -22,85 +23,47 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::common::{Settings, cast, doublings, is_small, lane, operator_from, unrolled, warp_index};
+use super::common::{Settings, cast, is_small, lane, operator_from, warp_index};
 use super::flat;
+use super::path::Path;
+pub use super::path::{MOST_STEPS, RowShape};
+use super::pieces::Pieces;
+use super::results::write_lanes;
 use super::seams::{self, Joiner, NO_ROW};
-use super::tile::Tile;
-use super::tuning::{ROW_BLOCKS, ROW_PREFETCH, ROW_VECTORS, THREADS, WARPS};
-use crate::bytes::Vector;
+use super::tile::{Stage, Tile};
+use super::tuning::{ROW_BLOCKS, ROW_PREFETCH, THREADS, WARPS};
 use crate::operator::Operator;
-use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
+use crate::{Slice, SliceMut, thread, warp};
 
 /// The parameters of [`run`].
-pub type Params = (Settings, Slice<u8>, Slice<u64>, u64, SliceMut<u8>, SliceMut<u64>, SliceMut<u8>);
+pub type Params = (Settings, Slice<u8>, Slice<u64>, RowShape, SliceMut<u8>, SliceMut<u64>, SliceMut<u8>);
 
-/// Writes a result for each row that `offsets` cut, or for all values if there are no offsets.
+/// Writes a result for each row that `offsets` cut, or for the even rows of `shape` if there are no offsets.
 ///
 /// # Safety
 /// - `values` is aligned to the size of a `T`, and `out` holds at least one aligned output: one a row.
-/// - The offsets start at 0, never decrease, and end at the number of values.
-/// - The warps' shares, of `share` values and row ends each, cover all of those.
+/// - The offsets start at 0, never decrease, and end at the number of values. Even rows end with the values too.
+/// - The warps' shares cover all values and row ends.
 /// - `scratch` is aligned to 16 bytes, and has 16 bytes and two states for each block.
 /// - `tally[0]` is 0, as it is again afterwards.
-pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, share, scratch, tally, out): Params) {
+pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, shape, scratch, tally, out): Params) {
     match size_of::<O::State>() {
-        ..=8 => thread::launch_bounds::<THREADS, ROW_BLOCKS>(),
-        9..=48 => thread::launch_bounds::<THREADS, 2>(),
-        _ => thread::launch_bounds::<THREADS, 1>(),
+        ..=16 => thread::launch_bounds::<THREADS, ROW_BLOCKS>(),
+        17..=48 => thread::launch_bounds::<THREADS, 3>(),
+        _ => thread::launch_bounds::<THREADS, 2>(),
     }
     // SAFETY: passed on to the caller.
     unsafe {
         let values = cast::<u8, T, _>(values);
         let joiner =
             Joiner { operator: operator_from::<T, O>(settings), out: cast(out), marker: PhantomData };
-        let rows = RowOffsets { offsets, count: joiner.out.len() as u64, values: values.len() as u64 };
-        if O::COMMUTATIVE && is_small::<T, O>() && rows.count == 1 {
+        let path = Path { offsets, rows: joiner.out.len() as u64, shape };
+        if const { O::COMMUTATIVE && is_small::<T, O>() } && path.rows == 1 {
             flat::fold(joiner.operator, values);
         } else {
-            walk(&joiner, values, rows, share);
+            walk(&joiner, values, path);
         }
         joiner.finish(scratch, tally);
-    }
-}
-
-#[derive(Clone, Copy)]
-struct RowOffsets {
-    offsets: Slice<u64>,
-    count: u64,
-    values: u64,
-}
-
-impl RowOffsets {
-    /// Where `row` starts. Rows past the last are empty.
-    fn start(self, row: u64) -> u64 {
-        match self.offsets.get(row as usize) {
-            Some(start) => start,
-            None if row == 0 => 0,
-            None => self.values,
-        }
-    }
-
-    /// Starts to bring the offset of `row` into the cache. There must be offsets.
-    fn prefetch(self, row: u64) {
-        if row < self.count {
-            // SAFETY: every row has an offset.
-            unsafe { arch::prefetch(self.offsets.address() + row as usize * size_of::<u64>()) };
-        }
-    }
-
-    /// The number of row ends among the first `steps` of the path. Each half of the warp searches
-    /// for its own `steps`, probing 16 rows at a time.
-    fn ends_within(self, steps: u64) -> u64 {
-        let (mut low, mut high) = (steps.saturating_sub(self.values), steps.min(self.count));
-        while warp::ballot(low < high) != 0 {
-            let stride = (high - low).div_ceil(16);
-            let row = low + u64::from(lane() % 16 + 1) * stride;
-            let is_within = low < high && row <= high && self.start(row) + row <= steps;
-            let passed = (warp::ballot(is_within) >> (lane() & 16) & 0xFFFF).count_ones();
-            low += u64::from(passed) * stride;
-            high = high.min(low + stride.saturating_sub(1));
-        }
-        low
     }
 }
 
@@ -108,186 +71,78 @@ impl RowOffsets {
 ///
 /// # Safety
 /// As for [`run`].
-unsafe fn walk<T: Pod, O: Operator<T>>(
-    joiner: &Joiner<T, O>,
-    values: Slice<T>,
-    rows: RowOffsets,
-    share: u64,
-) {
-    let (operator, seams, own) = (joiner.operator, seams::of_warps(), u64::from(lane()));
-    let index = (thread::block_idx_x() as usize * WARPS + warp_index()) as u64;
-    let steps = ((index + own / 16) * share).min(rows.values + rows.count);
-    let ends = rows.ends_within(steps);
-    let [first_row, start] = warp::shuffle([ends, steps - ends], 0);
-    let [open_row, end] = warp::shuffle([ends, steps - ends], 16);
-
-    let stage = StagedTile::<T, O>::new(operator);
-    let mut tile = Tile::first(values, start, end);
-    // SAFETY: valid offsets put the share within the values.
-    let mut fetched = unsafe { tile.fetch(values) };
-    let mut row = first_row + own;
-    let (mut row_start, mut row_end) = (rows.start(row), rows.start(row + 1));
+unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, path: Path) {
+    let (operator, seams, stage) = (joiner.operator, seams::of_warps(), Stage::<T>::of_warp());
+    let (own, len, gap) = (lane(), Tile::<T>::LEN, path.shape.gap as usize);
+    let share = path.share((thread::block_idx_x() as usize * WARPS + warp_index()) as u64);
     if own == 0 {
-        seams.write_row(warp_index(), [if first_row < open_row { first_row } else { NO_ROW }, row_start]);
+        seams
+            .write_row(warp_index(), [if share.closed > 0 { share.first_row } else { NO_ROW }, share.origin]);
     }
-    let (mut total, mut is_staged) = (operator.identity(), false);
+    // `row` is the first row that is not complete, `origin` its start, and `next` its first value that is not folded.
+    let (mut row, mut origin, mut next, mut has_carry) = (0, 0, 0, false);
+    let (mut base, mut row_end) = (-1 - len as i32, share.end(own));
 
-    let tail = loop {
-        // With a next batch there are offsets. Their load stays in flight while this batch is folded.
-        let is_last = row - own + 32 > open_row;
-        let mut next_end = 0;
-        if !is_last {
-            // SAFETY: there is an offset for each row, and one more.
-            next_end = unsafe { rows.offsets.read_unchecked((row + 33).min(rows.count) as usize) };
+    loop {
+        // A tile holds no gap, so rows with gaps between them take a round each.
+        let (mut skipped, mut reach, mut most) = (share.first_value as usize, share.values, 32);
+        if gap > 0 {
+            skipped += (share.first_row + u64::from(row)).min(path.rows - 1) as usize * gap;
+            reach = warp::shuffle(row_end, 0);
+            (row_end, base, most) = (reach, -1 - len as i32, 1);
         }
-        let (from, to) = (tile.place(row_start), tile.place(row_end));
-        let needs_more = (row_end > tile.index(tile.to)) | (to.wrapping_sub(from) > Tile::<T>::CHUNK);
-        if is_small::<T, O>() && is_staged && !is_last && warp::ballot(needs_more) == 0 {
-            // Short rows within the tile would spend most of their time on the other branch's checks,
-            // and then wait for their offsets. A lane prefetches for two, to cover a batch that goes there.
-            rows.prefetch(row + own + ROW_PREFETCH);
-            let result = operator.finish(stage.push(operator.identity(), tile, from, to), row_start);
-            // SAFETY: the row comes before the open one, so it exists.
-            unsafe { joiner.out.write_unchecked(row as usize, result) };
-        } else {
-            let (mut state, is_head) = (operator.identity(), !is_staged && own == 0);
-            let batch_end = if is_last { end } else { warp::shuffle(row_end, 31) };
-            loop {
-                if !is_staged {
-                    warp::sync_warp();
-                    // SAFETY: the stage has room for a tile, and the next tile is in the share too.
-                    unsafe {
-                        tile.stage(&fetched, stage.values);
-                        fetched = tile.next(end).fetch(values);
-                    }
-                    warp::sync_warp();
-                    total = stage.add_up_chunks(tile);
-                }
-                state = stage.extend(state, tile, total, tile.clip(row_start), tile.clip(row_end));
-                is_staged = tile.index(tile.to) >= batch_end;
-                if is_staged {
-                    break;
-                }
-                tile = tile.next(end);
+        if warp::ballot(row_end.wrapping_sub(base as u32) > len) != 0 {
+            // SAFETY: the share's values, or those up to the next gap, lie in the values.
+            unsafe {
+                let values = values.part_unchecked(skipped, reach as usize);
+                let tile = Tile::at(values, next, reach);
+                tile.load(values, stage);
+                base = tile.base;
             }
-            if is_head {
+        }
+        let (place, index) =
+            (|value: u32| value.wrapping_sub(base as u32), |place: u32| place.wrapping_add(base as u32));
+        let below = warp::shuffle_up(row_end, 1);
+        let (from, to) = (place(if own == 0 { next } else { below }).min(len), place(row_end));
+        let pieces = Pieces::of(stage, share.first_value.wrapping_add_signed(base.into()), from, to.min(len));
+        let complete = warp::ballot(pieces.row[1] == to).trailing_ones().min(most);
+        let own_origin = share.first_value + u64::from(if own == 0 { origin } else { below });
+        let (closed, last_end) = (complete.min(share.closed - row), row_end);
+        row_end = share.end(row + complete + own);
+        share.prefetch(row + 2 * own + ROW_PREFETCH);
+
+        let mut state = operator.__fold(pieces);
+        if has_carry {
+            warp::sync_warp();
+            if own == 0 {
+                state = operator.combine(seams.read_tail(warp_index()), state);
+            }
+            warp::sync_warp();
+        }
+        if closed > 0 {
+            if row + own == 0 {
                 seams.write_head(warp_index(), state);
-            } else if row < open_row {
-                joiner.close([row, row_start], state);
             }
-            if is_last {
-                break state;
+            let (first, lanes) = (share.first_row as usize + row as usize, [u32::from(row == 0), closed]);
+            // SAFETY: these rows come before the open one, so they exist.
+            unsafe { write_lanes(joiner.out, first, lanes, operator.finish(state, own_origin)) };
+            origin = warp::shuffle(last_end, closed - 1);
+        }
+        (row, next, has_carry) = (row + closed, origin, false);
+        if closed < 32 {
+            // The seam's tail holds the open row in the end, and until then the row that a round leaves unfinished.
+            let is_kept = own == closed && (closed < complete || own == 0 || pieces.row[1] - from >= len / 8);
+            if is_kept {
+                seams.write_tail(warp_index(), state);
+            }
+            has_carry = warp::ballot(is_kept) != 0;
+            // Through a ballot, the assembler knows that the warp stays together.
+            if warp::ballot(closed < complete) != 0 {
+                break;
+            }
+            if has_carry {
+                next = index(warp::shuffle(pieces.row[1], closed));
             }
         }
-        // A row starts where the lane below ends, and the first where this batch's last does.
-        row_start = warp::shuffle(if own == 31 { row_end } else { next_end }, (lane() + 31) % 32);
-        row_end = next_end;
-        row += 32;
-    };
-    if row == open_row {
-        seams.write_tail(warp_index(), tail);
-    }
-}
-
-/// The loads from shared memory that a lane has in flight, if the state is small.
-const LOADS: usize = 4;
-
-/// A warp's shared memory: a tile, and the total of each of its chunks.
-struct StagedTile<T, O: Operator<T>> {
-    operator: O,
-    values: Shared<T>,
-    totals: Shared<O::State>,
-}
-
-impl<T: Pod, O: Operator<T>> StagedTile<T, O> {
-    const CHUNK: u32 = Tile::<T>::CHUNK;
-
-    fn new(operator: O) -> Self {
-        // Both have room for loads that run past their end.
-        const VECTORS: usize = 32 * ROW_VECTORS + 2 * LOADS;
-        const TOTALS: usize = 32 + LOADS;
-        let vectors = shared_array![Vector; WARPS * VECTORS].part(warp_index() * VECTORS, VECTORS);
-        let totals = shared_array![O::State; WARPS * TOTALS].part(warp_index() * TOTALS, TOTALS);
-        // SAFETY: the vectors are aligned to 16 bytes.
-        Self { operator, values: unsafe { cast(vectors) }, totals }
-    }
-
-    /// Stores and returns the total of this lane's chunk, if all of it holds values.
-    fn add_up_chunks(&self, tile: Tile<T>) -> O::State {
-        let (from, mut total) = (lane() * Self::CHUNK, self.operator.identity());
-        if !is_small::<T, O>() {
-            total = self.push(total, tile, from.max(tile.from), tile.to.min(from + Self::CHUNK));
-        } else if from >= tile.from && from + Self::CHUNK <= tile.to {
-            self.operator.__unswitch(|operator| {
-                for step in 0..Tile::<T>::VECTORS as u32 {
-                    let place = from + step * Tile::<T>::PER_VECTOR;
-                    // SAFETY: a chunk is whole, aligned vectors of the tile.
-                    let vector: Vector = unsafe { self.values.read_packed(place as usize) };
-                    for item in 0..Tile::<T>::PER_VECTOR {
-                        // SAFETY: the vector holds this many values, and any bytes are a valid one.
-                        let value =
-                            unsafe { vector.as_ptr().cast::<T>().add(item as usize).read_unaligned() };
-                        total = operator.push(total, value, tile.index(place + item));
-                    }
-                }
-            });
-        }
-        self.totals.write(lane() as usize, total);
-        warp::sync_warp();
-        total
-    }
-
-    /// Appends the places `from..to` to each lane's `state`.
-    fn extend(&self, state: O::State, tile: Tile<T>, mut total: O::State, from: u32, to: u32) -> O::State {
-        let (operator, has_all) = (self.operator, to - from == Tile::<T>::LEN);
-        if warp::ballot(has_all) != 0 {
-            doublings(is_small::<T, O>(), |distance| {
-                total = operator.combine(total, warp::shuffle_down(total, distance));
-            });
-            let total = warp::shuffle(total, 0);
-            return if has_all { operator.combine(state, total) } else { state };
-        }
-        let (first, last) = (from.div_ceil(Self::CHUNK), to / Self::CHUNK);
-        let is_long = to - from > Self::CHUNK;
-        let mut state = self.push(state, tile, from, if is_long { first * Self::CHUNK } else { to });
-        if is_long {
-            state =
-                Self::fold(self.totals, first, last, state, |state, total, _| operator.combine(state, total));
-            state = self.push(state, tile, last * Self::CHUNK, to);
-        }
-        state
-    }
-
-    fn push(&self, state: O::State, tile: Tile<T>, from: u32, to: u32) -> O::State {
-        self.operator.__unswitch(|operator| {
-            Self::fold(self.values, from, to, state, |state, value, place| {
-                operator.push(state, value, tile.index(place))
-            })
-        })
-    }
-
-    /// Folds the elements `from..to` of the values or the totals, with several loads in flight.
-    fn fold<E: Pod>(
-        source: Shared<E>,
-        from: u32,
-        to: u32,
-        mut state: O::State,
-        push: impl Fn(O::State, E, u32) -> O::State,
-    ) -> O::State {
-        let loads = if is_small::<T, O>() { LOADS } else { 1 };
-        let mut start = from;
-        while start < to {
-            start = arch::keep_rolled(start);
-            let (mut elements, left) = ([E::zeroed(); LOADS], to - start);
-            // SAFETY: every caller's range lies in the tile or its 32 chunks, and there is room behind those.
-            unrolled(loads, |at| elements[at] = unsafe { source.read_unchecked(start as usize + at) });
-            unrolled(loads, |at| {
-                if at == 0 || (at as u32) < left {
-                    state = push(state, elements[at], start + at as u32);
-                }
-            });
-            start += loads as u32;
-        }
-        state
     }
 }

@@ -60,6 +60,10 @@ impl<S: Pod, M: Space + Writable> Seams<S, M> {
         self.states.write(2 * index + 1, tail);
     }
 
+    pub fn read_tail(self, index: usize) -> S {
+        self.states.read(2 * index + 1)
+    }
+
     fn write(self, index: usize, seam: Seam<S>) {
         self.write_row(index, seam.row);
         self.write_head(index, seam.head);
@@ -161,7 +165,7 @@ impl<T, O: Operator<T>> Joiner<T, O> {
         Seam { tail: right.tail, ..left }
     }
 
-    pub fn close(&self, [row, origin]: [u64; 2], state: O::State) {
+    fn close(&self, [row, origin]: [u64; 2], state: O::State) {
         self.out.write(row as usize, self.operator.finish(state, origin));
     }
 }

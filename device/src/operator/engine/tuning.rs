@@ -8,14 +8,15 @@ pub const WARPS: usize = THREADS as usize / 32;
 /// The largest state, in bytes, whose loops are unrolled.
 pub const SMALL_STATE: usize = 8;
 
-/// Vectors that a lane has in flight when it reduces rows. Odd, so that the lanes' chunks start in
-/// different banks of shared memory.
-pub const ROW_VECTORS: usize = 5;
-/// Blocks on a multiprocessor that reduce rows, if the state is small.
-pub const ROW_BLOCKS: u32 = 3;
+/// Vectors that a lane loads for a tile of rows.
+pub const ROW_VECTORS: usize = 8;
+/// Blocks on a multiprocessor that reduce rows, if the state has at most 16 bytes.
+pub const ROW_BLOCKS: u32 = 4;
+/// The units in the shortest piece of a row: a power of two. Shorter ones save less than it takes to merge them.
+pub const LEAST_PIECE: u32 = 4;
 /// How many rows ahead a warp with short rows fills the cache with offsets. From much further ahead,
 /// they are evicted again before their use.
-pub const ROW_PREFETCH: u64 = 128;
+pub const ROW_PREFETCH: u32 = 128;
 /// The fewest values and row ends that repay another block.
 pub const ROW_BLOCK_WORK: usize = 4096;
 /// Vectors that a lane has in flight when it reduces one long row in any order.
@@ -30,9 +31,38 @@ pub const SCAN_STEPS: usize = 8;
 /// Vectors that a thread scans otherwise.
 pub const SCAN_STEPS_LARGE: usize = 2;
 
-/// Rows of values in a band, which one thread folds for each column.
-pub const BAND_ROWS: usize = 128;
-/// Rows of states in a band of the levels above.
-pub const UPPER_BAND_ROWS: usize = 32;
-/// Loads that a thread has in flight in a band of equal rows, if the state is small.
-pub const BAND_LOADS: usize = 16;
+/// The jobs into which a large input's columns are cut, if its panels are full: several for each block that runs.
+pub const COLUMN_JOBS: usize = 4096;
+/// The fewest rows that a thread folds in a tall panel.
+pub const LEAST_DEPTH: u32 = 16;
+/// The rows of states that a thread combines, if there are threads enough.
+pub const STATES_DEPTH: u32 = 4;
+/// The most rows that a thread folds as one run.
+pub const COLUMN_RUN: u32 = 128;
+/// The columns in a window of a tall panel.
+pub const WINDOW: u32 = 64;
+/// The fewest rows for which a panel gets another band.
+pub const LEAST_BAND: u64 = 64;
+/// The most rows in a low panel. It is at most [`LEAST_DEPTH`].
+pub const MOST_LOW_ROWS: u64 = 15;
+/// About the most values that a thread takes in a low panel, over all its turns.
+pub const MOST_TURNS: u32 = 32;
+/// The turns that a thread takes together there, if the state has at most 16 bytes.
+pub const TURNS_AT_ONCE: u32 = 4;
+/// The fewest threads in a team.
+pub const LEAST_TEAM: u32 = 4;
+/// Loads that a thread has in flight in even rows.
+pub const EVEN_LOADS: usize = 16;
+/// Loads that a thread has in flight in uneven rows.
+pub const LISTED_LOADS: usize = 8;
+/// The bytes that one prefetch brings into the cache.
+pub const PREFETCH_BYTES: usize = 64;
+/// How many steps ahead a thread prefetches in uneven rows.
+pub const LISTED_AHEAD: u32 = 16;
+
+/// The least width of the first tier. The greatest is [`THREADS`].
+pub const LEAST_HEAD: u64 = 8;
+/// The rows from whose lengths the width of the first tier is chosen.
+pub const HEAD_SAMPLES: u64 = 4096;
+/// What an entry costs beside its columns, as a number of columns.
+pub const TIER_COST: u64 = 48;

@@ -5,7 +5,7 @@ use warpline_device::operator::Reduction;
 
 use super::{cpu, plan};
 use crate::error::{Result, ensure};
-use crate::resident::{Bands, ByColumn, ByRow, Rows};
+use crate::resident::{ByColumn, ByRow, Rows};
 use crate::runtime::{Buffer, Device, View, ViewMut};
 
 /// Values that fall into parts, each of which is reduced or scanned by itself. A plain view is one part.
@@ -118,16 +118,14 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByRow<'a, T> {
             cpu::rows(operator, self.values.host(), self.rows.host(), out.host());
             return Ok(());
         }
-        let Rows::Offsets(offsets) = self.rows else { todo!() };
-        plan::rows(device, &operator.rows_kernel(), self.values.bytes(), Some(offsets), out.bytes())
+        plan::rows(device, &operator.rows_kernel(), self.values.bytes(), Some(self.rows), out.bytes())
     }
 
     fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
         if device.is_cpu() {
             return cpu::scan_rows(device, operator, self.values.host(), self.rows.host(), out.host());
         }
-        let Rows::Offsets(offsets) = self.rows else { todo!() };
-        plan::scan(device, &operator.scan_kernel(), self.values.bytes(), Some(offsets), out.bytes())
+        plan::scan(device, &operator.scan_kernel(), self.values.bytes(), Some(self.rows), out.bytes())
     }
 }
 
@@ -153,13 +151,11 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
         if device.is_cpu() {
             return cpu::columns(device, operator, self.values.host(), self.columns, out.host());
         }
-        let (offsets, bands) = Bands::of(device, self.columns, self.values.len())?;
         plan::columns(
             device,
             &operator.columns_kernel(),
             self.values.bytes(),
-            offsets.view(),
-            &bands,
+            self.columns,
             false,
             out.bytes(),
         )
@@ -169,13 +165,11 @@ impl<'a, T: Pod + Sync> Parts<'a, T> for ByColumn<'a, T> {
         if device.is_cpu() {
             return cpu::scan_columns(device, operator, self.values.host(), self.columns, out.host());
         }
-        let (offsets, bands) = Bands::of(device, self.columns, self.values.len())?;
         plan::columns(
             device,
             &operator.columns_kernel(),
             self.values.bytes(),
-            offsets.view(),
-            &bands,
+            self.columns,
             true,
             out.bytes(),
         )

@@ -7,7 +7,7 @@ mod reductions;
 mod scans;
 
 pub(crate) use dispatch::Parts;
-pub(crate) use plan::{columns_scratch_bytes, rows_scratch_bytes};
+pub(crate) use plan::{ColumnCounts, rows_scratch_bytes};
 pub use warpline_device::operator::{
     ArgMax, ArgMin, Count, Ignore, Ignoring, Integer, Max, Mean, Min, NO_INDEX, Number, Operator,
     PartialStats, PartialSummary, Reduction, Stats, Sum, Summary, Variance, Xor,

@@ -1,9 +1,6 @@
 //! The device memory that a chunk takes: its values and offsets, its results, and what the plans report.
 
-use crate::ops::reduce::{
-    Number, Operator, PartialStats, PartialSummary, columns_scratch_bytes, rows_scratch_bytes,
-};
-use crate::resident::BandCounts;
+use crate::ops::reduce::{ColumnCounts, Number, Operator, PartialStats, PartialSummary, rows_scratch_bytes};
 
 fn state_bytes<T: Number>() -> usize {
     size_of::<<PartialStats as Operator<T>>::State>()
@@ -18,7 +15,7 @@ fn data_bytes<T>(values: usize, rows: usize, results: usize) -> usize {
 /// needs small chunks only if the results, or the states of the columns' bands, would take much memory beside them.
 pub fn is_light<T: Number>(bytes: usize, results: usize, states: usize) -> bool {
     results.saturating_mul(size_of::<PartialSummary<T>>()) <= bytes / 4
-        && columns_scratch_bytes(states, state_bytes::<T>()) <= bytes / 2
+        && states * state_bytes::<T>() <= bytes / 2
 }
 
 /// The bytes of a chunk whose rows are reduced.
@@ -28,29 +25,25 @@ pub fn of_rows<T: Number>(values: usize, rows: usize) -> usize {
 
 /// The size of a chunk whose columns are reduced, which grows row by row.
 #[derive(Clone, Copy, Default)]
-pub struct ColumnsCost {
-    values: usize,
-    rows: usize,
-    bands: BandCounts,
-}
+pub struct ColumnsCost(ColumnCounts);
 
 impl ColumnsCost {
     /// With another row of `len` values in the current group.
     #[inline]
     pub fn with_row(mut self, len: usize) -> Self {
-        self.bands.push_row(len);
-        Self { values: self.values + len, rows: self.rows + 1, ..self }
+        self.0.push_row(len);
+        self
     }
 
     /// With another group, whose rows have these offsets.
     pub fn with_group(mut self, offsets: &[u64]) -> Self {
-        self.bands.end_group();
+        self.0.start_group();
         offsets.array_windows().fold(self, |cost, [start, end]| cost.with_row((end - start) as usize))
     }
 
     pub fn bytes<T: Number>(self) -> usize {
-        data_bytes::<T>(self.values, self.rows, self.bands.columns())
-            + self.bands.index_bytes()
-            + columns_scratch_bytes(self.bands.states(), state_bytes::<T>())
+        let (values, rows, groups, columns) = (self.0.values, self.0.rows, self.0.groups, self.0.columns);
+        let group_offsets = if groups > 1 { 2 * (groups + 1) * size_of::<u64>() } else { 0 };
+        data_bytes::<T>(values, rows, columns) + group_offsets + self.0.plan_bytes(state_bytes::<T>())
     }
 }

@@ -16,7 +16,7 @@ use super::driver::{self, StreamTimes};
 use crate::data::Jagged3;
 use crate::error::{Error, Result};
 use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Reduction, Summary};
-use crate::resident::count_cells;
+use crate::resident::first_columns;
 use crate::runtime::Device;
 
 /// A chunk of this size hides the cost of its launches and waits. As larger ones would gain nothing, the
@@ -187,7 +187,7 @@ impl<'a> Arrangement<'a> {
             states: 0,
         };
         let by_column = |groups: Cow<'a, [u64]>| {
-            let (counts, states) = count_cells(rows, &groups);
+            let (counts, states) = (lengths(&first_columns(rows, &groups)).collect(), 0);
             Self { axis: Axis::Columns, rows: rows.into(), groups, counts, states }
         };
         match per {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::resident::BandLevel;
 use warpline_device::operator::Operator;
-use warpline_device::operator::engine::columns::BandLevel;
 
 use super::fold::is_one_task;
 use crate::resident::Bands;

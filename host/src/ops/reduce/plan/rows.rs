@@ -1,0 +1,145 @@
+//! The plans that reduce and scan rows.
+
+#![allow(unsafe_code)]
+
+use warpline_device::kernels::reduce::scan::{mark_even_starts, mark_row_starts};
+use warpline_device::operator::Sum;
+use warpline_device::operator::engine::rows::{MOST_STEPS, RowShape};
+use warpline_device::operator::engine::tuning::{ROW_BLOCK_WORK, THREADS, WARPS};
+use warpline_device::operator::engine::{self, OperatorKernel};
+
+use crate::error::{Result, ensure};
+use crate::resident::{EvenRows, MatrixView, MatrixViewMut, Rows};
+use crate::runtime::{Device, Launch, View, ViewMut};
+
+/// The most scratch memory that [`rows`] takes, with states of `state_bytes` bytes.
+pub fn rows_scratch_bytes(values: usize, rows: usize, state_bytes: usize) -> usize {
+    seam_bytes((values + rows).div_ceil(ROW_BLOCK_WORK), state_bytes)
+}
+
+/// Each block leaves two words and two states, for the rows that it has in common with its neighbours.
+fn seam_bytes(blocks: usize, state_bytes: usize) -> usize {
+    blocks * 2 * (size_of::<u64>() + state_bytes)
+}
+
+/// The words of a scan's board for the look-back, with its counter.
+fn board_words(tiles: usize, state_bytes: usize) -> usize {
+    (1 + engine::scan::board_words(tiles, state_bytes)).next_multiple_of(16)
+}
+
+/// The scratch memory, in words, of a [`scan`] that sums this many words as one row.
+pub fn scan_words(len: usize) -> usize {
+    board_words(len.div_ceil(engine::scan::tile_len::<u64, Sum>()), size_of::<u64>())
+}
+
+/// The shortest row with a gap after it that is reduced where it lies. A warp takes such rows one at a time.
+const LEAST_BYTES_APART: usize = 1024;
+
+/// Runs `work` on a copy of `values` without the gaps between its rows.
+fn without_gaps(
+    device: &Device,
+    values: View<u8>,
+    value_bytes: usize,
+    rows: EvenRows,
+    work: impl FnOnce(View<u8>, Option<Rows<View<u64>>>) -> Result<()>,
+) -> Result<()> {
+    let (width, pitch) = (rows.len * value_bytes, rows.pitch * value_bytes);
+    let mut packed = device.scratch::<u8>(rows.count * width)?;
+    let destination = MatrixViewMut::new(rows.count, width, width, packed.view_mut())?;
+    device.copy_matrix_into(MatrixView::new(rows.count, width, pitch, values)?, destination)?;
+    work(packed.view(), Some(Rows::Even(EvenRows { pitch: rows.len, ..rows })))
+}
+
+/// Reduces `rows`, or else all values.
+pub fn rows(
+    device: &Device,
+    kernel: &OperatorKernel<engine::rows::Params>,
+    values: View<u8>,
+    rows: Option<Rows<View<u64>>>,
+    out: ViewMut<u8>,
+) -> Result<()> {
+    let (len, count) = (values.len() / kernel.value_bytes, rows.map_or(1, Rows::count));
+    assert_eq!(out.len(), count * kernel.output_bytes);
+    if count == 0 {
+        return Ok(());
+    }
+    ensure!(
+        values.is_empty() || values.address().is_multiple_of(kernel.value_bytes),
+        "the values at {:#x} must be aligned to their size of {} bytes",
+        values.address(),
+        kernel.value_bytes
+    );
+    let (offsets, row_len, gap) = match rows {
+        None => (None, len, 0),
+        Some(Rows::Offsets(offsets)) => (Some(offsets), 0, 0),
+        Some(Rows::Even(even))
+            if even.pitch > even.len && even.len * kernel.value_bytes < LEAST_BYTES_APART =>
+        {
+            let reduce = |values: View<u8>, rows: Option<Rows<View<u64>>>| {
+                self::rows(device, kernel, values, rows, out)
+            };
+            return without_gaps(device, values, kernel.value_bytes, even, reduce);
+        }
+        Some(Rows::Even(even)) => (None, even.len, even.pitch - even.len),
+    };
+    let held = rows.map_or(len, |rows| rows.held(len));
+    let work = held + count;
+    // SAFETY: this is the kernel's launch plan.
+    let handle = unsafe { kernel.handle() };
+    let blocks = match work.div_ceil(ROW_BLOCK_WORK) {
+        1 => 1,
+        blocks => blocks.min(device.blocks_at_once(handle, THREADS)?).max(work.div_ceil(WARPS * MOST_STEPS)),
+    };
+    let share = work.div_ceil(blocks * WARPS) as u64;
+    let shape = RowShape { share, values: held as u64, len: row_len as u64, gap: gap as u64 };
+    let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
+    let (offsets, tally) = (View::param_or_empty(offsets), device.tally());
+    let params =
+        (kernel.settings, values.param(), offsets, shape, seams.view_mut().param(), tally, out.param());
+    // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
+    unsafe { device.launch_params(handle, Launch::blocks(blocks, THREADS), params) }
+}
+
+/// Scans `rows`, or else all values.
+pub fn scan(
+    device: &Device,
+    kernel: &OperatorKernel<engine::scan::Params>,
+    values: View<u8>,
+    rows: Option<Rows<View<u64>>>,
+    out: ViewMut<u8>,
+) -> Result<()> {
+    if let Some(Rows::Even(even)) = rows
+        && even.pitch > even.len
+    {
+        let scan = |values: View<u8>, rows: Option<Rows<View<u64>>>| scan(device, kernel, values, rows, out);
+        return without_gaps(device, values, kernel.value_bytes, even, scan);
+    }
+    let len = values.len() / kernel.value_bytes;
+    assert_eq!(out.len(), len * kernel.output_bytes);
+    if len == 0 {
+        return Ok(());
+    }
+    let tiles = len.div_ceil(kernel.scan_tile);
+    // After the board comes a bit for each value, which tells whether it starts a row.
+    let (board, starts) = (board_words(tiles, kernel.state_bytes), rows.map_or(0, |_| len.div_ceil(64)));
+    let mut scratch = device.scratch::<u64>(board + starts)?;
+    scratch.view_mut().fill_zero()?;
+    let (board, starts) = scratch.view_mut().split_at(board)?;
+    let mut starts = starts.cast::<u32>()?;
+    match rows {
+        Some(Rows::Offsets(offsets)) => {
+            device.launch(mark_row_starts(), offsets.len() - 1, (offsets, starts.view_mut()))?
+        }
+        Some(Rows::Even(even)) => {
+            device.launch(mark_even_starts(), starts.len(), (even.len, starts.view_mut()))?
+        }
+        None => {}
+    }
+    // SAFETY: this is the kernel's launch plan.
+    let handle = unsafe { kernel.handle() };
+    device.launch(
+        handle,
+        Launch::blocks(tiles, THREADS),
+        (kernel.settings, values, starts.view(), board, out),
+    )
+}
