@@ -25,7 +25,22 @@ pub fn values<T: Pod>(seed: u64, len: usize) -> Vec<T> {
     values
 }
 
-/// `len` numbers from 0 up to 1: the top 24 bits of a word each.
+/// A number from 0 up to 1: the top 24 bits of a word.
+pub fn float(seed: u64, index: usize) -> f32 {
+    (word(seed, index) >> 40) as f32 / (1 << 24) as f32
+}
+
+/// A number from 0 up to 1: the top 53 bits of a word.
+pub fn double(seed: u64, index: usize) -> f64 {
+    (word(seed, index) >> 11) as f64 / (1u64 << 53) as f64
+}
+
+/// The first `len` of [`float`].
 pub fn floats(seed: u64, len: usize) -> Vec<f32> {
-    (0..len).into_par_iter().map(|index| (word(seed, index) >> 40) as f32 / (1 << 24) as f32).collect()
+    (0..len).into_par_iter().map(|index| float(seed, index)).collect()
+}
+
+/// The first `len` of [`double`].
+pub fn doubles(seed: u64, len: usize) -> Vec<f64> {
+    (0..len).into_par_iter().map(|index| double(seed, index)).collect()
 }

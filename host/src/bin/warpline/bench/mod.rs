@@ -5,6 +5,8 @@ mod dense;
 mod genetic;
 pub mod inputs;
 mod reduce;
+mod shapes;
+mod sweep;
 mod text;
 mod timer;
 mod transfer;
@@ -31,7 +33,7 @@ pub struct Args {
     /// Divide the size of each input by this [default: 1 on a GPU, 8 on the CPU, 4096 on the emulator]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 16))]
     shrink: Option<u32>,
-    /// Time each case this many times [default: 21 on a GPU, else 5]
+    /// Time each case this many times [default: 21 on a GPU, or 7 in the sweep; else 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     runs: Option<u32>,
     /// Write one case's inputs and result into this folder, for the peers in bench/
@@ -53,14 +55,24 @@ pub fn run(args: &Args, context: &Context) -> Result {
         transfer::CASES,
     ]
     .concat();
-    let is_name = |part: &str| all.iter().any(|(name, _)| *name == part);
-    let selects = |part: &str, name: &str| if is_name(part) { name == part } else { name.contains(part) };
-    let matches = |name: &str| args.filter.is_empty() || args.filter.iter().any(|part| selects(part, name));
+    let cells = sweep::names();
+    let is_name =
+        |part: &str| all.iter().any(|(name, _)| *name == part) || cells.iter().any(|name| name == part);
+    let filters: Vec<_> = args.filter.iter().map(|part| (part.as_str(), is_name(part))).collect();
+    let matches = |name: &str| {
+        filters.is_empty()
+            || filters.iter().any(|&(part, is_name)| if is_name { name == part } else { name.contains(part) })
+    };
+    let sweeps = cells.iter().any(|name| matches(name));
     let mut cases: Vec<&Case> = all.iter().filter(|(name, _)| matches(name)).collect();
     cases.sort_by_key(|(name, _)| name.split('/').next());
-    if cases.is_empty() {
+    if cases.is_empty() && !sweeps {
         let names: Vec<_> = all.iter().map(|(name, _)| *name).collect();
-        return Err(Failure::usage(format_args!("no case matches; the cases are {}", names.join(", "))));
+        return Err(Failure::usage(format_args!(
+            "no case matches; the cases are {}, and those of the sweep, such as {}",
+            names.join(", "),
+            cells[0]
+        )));
     }
 
     let device = context.best_device()?;
@@ -69,6 +81,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
         DeviceKind::Emulator => (4096, 5),
         _ => (8, 5),
     };
+    let sweep_runs = args.runs.unwrap_or(runs.min(7));
     let (shrink, runs) = (args.shrink.unwrap_or(shrink), args.runs.unwrap_or(runs));
     crate::failure::note(format_args!(
         "{device} ({}), inputs at 1/{shrink} of their size",
@@ -77,19 +90,27 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let mut timings = Vec::new();
     for (name, case) in cases {
         let device = if name.starts_with("cpu/") { Device::cpu() } else { device.clone() };
-        timings.push((*name, case(&Bench::new(device, shrink as usize, runs as usize, args.save.clone())?)?));
+        let bench = Bench::new(device, shrink as usize, runs as usize, args.save.clone())?;
+        timings.push((name.to_string(), case(&bench)?));
+    }
+    if sweeps {
+        timings.extend(sweep::run(
+            &Bench::new(device.clone(), shrink as usize, sweep_runs as usize, None)?,
+            &matches,
+        )?);
     }
 
     let columns = ["case", "ours_us", "floor_us", "share_of_floor", "gb_per_s"];
     context.write_table(&Output::stdout(), Format::Text, &columns, |table| {
-        timings.iter().try_for_each(|&(name, Timing { ours, floor, bytes })| {
+        timings.iter().try_for_each(|(name, timing)| {
+            let Timing { ours, floor, bytes } = *timing;
             let (ours, floor) = (ours.as_secs_f64() * 1e6, floor.map(|floor| floor.as_secs_f64() * 1e6));
             let round = |value: Option<f64>, scale: f64| {
                 Cell::from(value.map(|value| (value * scale).round() / scale))
             };
-            let (share, speed) = (floor.map(|floor| floor / ours), bytes as f64 / ours / 1e3);
+            let (share, speed) = (timing.share(), bytes as f64 / ours / 1e3);
             table.row([
-                name.into(),
+                name.as_str().into(),
                 round(Some(ours), 1e2),
                 round(floor, 1e2),
                 round(share, 1e3),

@@ -1,52 +1,54 @@
-//! The cases of reduce and scan.
+//! The named cases of reduce and scan.
 
-use warpline::{DeviceJagged, Jagged, Stats, Sum, Summary};
+use std::time::Instant;
 
+use warpline::{ArgMax, Buffer, DeviceJagged, Jagged, Number, Pod, Reduction, Stats, Sum, Summary, Variance};
+
+use super::shapes::Shape;
 use super::{Bench, Case, Timing, inputs};
 use crate::failure::Result;
 
 const VALUES: usize = 1 << 27;
+const FEW_VALUES: usize = 1 << 16;
+const FIFTY: Shape = Shape::Even(50);
 
 pub const CASES: &[Case] = &[
     ("flat/sum", flat_sum),
     ("flat/scan", flat_scan),
-    ("rows/sum-tiny", |bench| sums(bench, |row, _| up_to(8, row))),
-    ("rows/sum-50", |bench| sums(bench, |_, _| 50)),
-    ("rows/sum-wide", |bench| sums(bench, |row, _| up_to(2000, row))),
-    ("rows/sum-pareto", |bench| sums(bench, pareto)),
-    ("rows/sum-giant", |bench| sums(bench, |row, len| if row == len / 200 { len / 2 } else { 50 })),
-    ("rows/sum-few", |bench| sums(bench, |_, len| len.div_ceil(8))),
+    ("rows/sum-tiny", |bench| by_row(bench, Shape::UpTo(8), Sum)),
+    ("rows/sum-50", |bench| by_row(bench, FIFTY, Sum)),
+    ("rows/sum-wide", |bench| by_row(bench, Shape::UpTo(2000), Sum)),
+    ("rows/sum-pareto", |bench| by_row(bench, Shape::Pareto, Sum)),
+    ("rows/sum-giant", |bench| by_row(bench, Shape::Giant, Sum)),
+    ("rows/sum-few", |bench| by_row(bench, Shape::Few(8), Sum)),
+    ("rows/argmax-50", |bench| by_row(bench, FIFTY, ArgMax)),
+    ("rows/variance-50", |bench| by_row(bench, FIFTY, Variance)),
+    ("rows/stats-50", statistics),
     ("rows/scan-pareto", row_scans),
-    ("rows/columns-50", column_sums),
-    ("stats/rows-50", |bench| statistics(bench, false)),
-    ("stats/columns-50", |bench| statistics(bench, true)),
-    ("cpu/rows-50", |bench| sums(bench, |_, _| 50)),
+    ("rows/columns-50", |bench| even_columns(bench, Sum)),
+    ("rows/column-variance-50", |bench| even_columns(bench, Variance)),
+    ("rows/columns-pareto", uneven_columns),
+    ("rows/small", |bench| small(bench, false)),
+    ("small/columns", |bench| small(bench, true)),
+    ("first/columns-pareto", first_columns),
+    ("cpu/rows-50", |bench| by_row(bench, FIFTY, Sum)),
 ];
 
-/// The length of a row, from its index and the number of values in all rows.
-type Length = fn(usize, usize) -> usize;
-
-fn up_to(longest: u64, row: usize) -> usize {
-    (inputs::word(2, row) % (longest + 1)) as usize
+fn floats(bench: &Bench, shape: Shape, full_len: usize) -> warpline::Result<DeviceJagged<f32>> {
+    let len = bench.size(full_len);
+    bench.device.upload(Jagged::from_parts(inputs::floats(1, len), shape.offsets(len))?)
 }
 
-fn pareto(row: usize, _: usize) -> usize {
-    let uniform = ((inputs::word(2, row) >> 11) + 1) as f64 / (1u64 << 53) as f64;
-    (4.0 / uniform.powf(1.0 / 1.1)).min(1e7) as usize
+/// As many bytes of values as [`VALUES`] floats have.
+fn doubles(bench: &Bench, shape: Shape) -> warpline::Result<Jagged<f64>> {
+    let len = bench.size(VALUES / 2);
+    Jagged::from_parts(inputs::doubles(1, len), shape.offsets(len))
 }
 
-/// Rows of these lengths, of which the last is cut short where the values end.
-fn table(bench: &Bench, length: Length) -> warpline::Result<DeviceJagged<f32>> {
-    let (len, mut end, mut offsets) = (bench.size(VALUES), 0, vec![0]);
-    while end < len {
-        end = len.min(end + length(offsets.len() - 1, len));
-        offsets.push(end as u64);
-    }
-    bench.device.upload(Jagged::from_parts(inputs::floats(1, len), offsets)?)
-}
-
-fn bytes(rows: &DeviceJagged<f32>, results: usize) -> usize {
-    (rows.values().len() + results) * size_of::<f32>() + rows.offsets().len() * size_of::<u64>()
+fn bytes<T: Pod, R: Pod>(rows: &DeviceJagged<T>, results: &Buffer<R>) -> usize {
+    rows.values().len() * size_of::<T>()
+        + rows.offsets().len() * size_of::<u64>()
+        + results.len() * size_of::<R>()
 }
 
 fn flat_sum(bench: &Bench) -> Result<Timing> {
@@ -71,46 +73,98 @@ fn flat_scan(bench: &Bench) -> Result<Timing> {
     Ok(timing)
 }
 
-fn sums(bench: &Bench, length: Length) -> Result<Timing> {
-    let rows = table(bench, length)?;
-    let mut sums = bench.device.zeros(rows.rows())?;
+fn by_row(bench: &Bench, shape: Shape, operator: impl Reduction<f32>) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, shape, VALUES)?);
+    let mut out = device.zeros(rows.rows())?;
     let timing =
-        bench.time(bytes(&rows, sums.len()), &mut || bench.device.reduce_rows_into(&rows, Sum, &mut sums))?;
-    save(bench, &rows, &sums)?;
+        bench.time(bytes(&rows, &out), &mut || device.reduce_rows_into(&rows, operator, &mut out))?;
+    save(bench, &rows, &out)?;
+    Ok(timing)
+}
+
+/// All statistics at once, as `warpline jagged` takes them. They are saved as eight `f64` for each row.
+fn statistics(bench: &Bench) -> Result<Timing> {
+    let device = &bench.device;
+    let rows = device.upload(doubles(bench, FIFTY)?)?;
+    let mut out = device.zeros(rows.rows())?;
+    let timing = bench.time(bytes(&rows, &out), &mut || device.reduce_rows_into(&rows, Stats, &mut out))?;
+    let figures = |of: &Summary<f64>| {
+        let [count, arg_min, arg_max] =
+            [Some(of.count()), of.arg_min(), of.arg_max()].map(|n| n.map(|n| n as f64));
+        [count, Some(of.sum()), of.mean(), of.variance(), of.min(), of.max(), arg_min, arg_max]
+            .map(|figure| figure.unwrap_or(f64::NAN))
+    };
+    save_input(bench, &rows)?;
+    bench.save_with("result", || Ok(out.download()?.iter().map(figures).collect()))?;
     Ok(timing)
 }
 
 fn row_scans(bench: &Bench) -> Result<Timing> {
-    let rows = table(bench, pareto)?;
+    let rows = floats(bench, Shape::Pareto, VALUES)?;
     let mut sums = bench.device.zeros(rows.values().len())?;
     let timing =
-        bench.time(bytes(&rows, sums.len()), &mut || bench.device.scan_rows_into(&rows, Sum, &mut sums))?;
+        bench.time(bytes(&rows, &sums), &mut || bench.device.scan_rows_into(&rows, Sum, &mut sums))?;
     save(bench, &rows, &sums)?;
     Ok(timing)
 }
 
 /// Rows of one length need no offsets, so the floor counts none.
-fn column_sums(bench: &Bench) -> Result<Timing> {
-    let rows = table(bench, |_, _| 50)?;
-    let mut sums = bench.device.zeros(rows.columns())?;
-    let least_bytes = (rows.values().len() + sums.len()) * size_of::<f32>();
-    let timing = bench.time(least_bytes, &mut || bench.device.reduce_columns_into(&rows, Sum, &mut sums))?;
+fn even_columns(bench: &Bench, operator: impl Reduction<f32>) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, FIFTY, VALUES)?);
+    let mut out = device.zeros(rows.columns())?;
+    let least_bytes = bytes(&rows, &out) - rows.offsets().len() * size_of::<u64>();
+    let timing = bench.time(least_bytes, &mut || device.reduce_columns_into(&rows, operator, &mut out))?;
+    save(bench, &rows, &out)?;
+    Ok(timing)
+}
+
+fn uneven_columns(bench: &Bench) -> Result<Timing> {
+    let device = &bench.device;
+    let rows = device.upload(doubles(bench, Shape::Pareto)?)?;
+    let mut sums = device.zeros(rows.columns())?;
+    let timing =
+        bench.time(bytes(&rows, &sums), &mut || device.reduce_columns_into(&rows, Sum, &mut sums))?;
     save(bench, &rows, &sums)?;
     Ok(timing)
 }
 
-/// All statistics at once, as `warpline jagged` takes them.
-fn statistics(bench: &Bench, by_column: bool) -> Result<Timing> {
-    let (device, rows) = (&bench.device, table(bench, |_, _| 50)?);
-    let mut out = device.zeros::<Summary<f32>>(if by_column { rows.columns() } else { rows.rows() })?;
-    Ok(bench.time(bytes(&rows, 0) + out.len() * size_of::<Summary<f32>>(), &mut || match by_column {
-        true => device.reduce_columns_into(&rows, Stats, &mut out),
-        false => device.reduce_rows_into(&rows, Stats, &mut out),
-    })?)
+/// [`uneven_columns`] of a fresh upload each time, so that the call also builds the columns' index.
+fn first_columns(bench: &Bench) -> Result<Timing> {
+    let (device, table) = (&bench.device, doubles(bench, Shape::Pareto)?);
+    let mut rows = device.upload(&table)?;
+    let mut sums = device.zeros(rows.columns())?;
+    let timing = bench.own_time(bytes(&rows, &sums), &mut || {
+        rows = device.upload(&table)?;
+        device.wait()?;
+        let start = Instant::now();
+        device.reduce_columns_into(&rows, Sum, &mut sums)?;
+        device.wait().map(|()| start.elapsed())
+    })?;
+    save(bench, &rows, &sums)?;
+    Ok(timing)
 }
 
-fn save(bench: &Bench, rows: &DeviceJagged<f32>, result: &warpline::Buffer<f32>) -> Result {
-    bench.save("source", rows.values())?;
-    bench.save("offsets", rows.offsets())?;
+/// The wall time of a call and a wait.
+fn small(bench: &Bench, by_column: bool) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, FIFTY, FEW_VALUES)?);
+    let mut sums = device.zeros(if by_column { rows.columns() } else { rows.rows() })?;
+    let timing = bench.wall_time(bytes(&rows, &sums), &mut || {
+        match by_column {
+            true => device.reduce_columns_into(&rows, Sum, &mut sums)?,
+            false => device.reduce_rows_into(&rows, Sum, &mut sums)?,
+        }
+        device.wait()
+    })?;
+    save(bench, &rows, &sums)?;
+    Ok(timing)
+}
+
+fn save<T: Number, R: Pod>(bench: &Bench, rows: &DeviceJagged<T>, result: &Buffer<R>) -> Result {
+    save_input(bench, rows)?;
     bench.save("result", result)
+}
+
+fn save_input<T: Number>(bench: &Bench, rows: &DeviceJagged<T>) -> Result {
+    bench.save("source", rows.values())?;
+    bench.save("offsets", rows.offsets())
 }
