@@ -1,4 +1,7 @@
-"""Times each case in warpline and in its peers, checks that all agree, and prints CSV."""
+"""Times each case in warpline and in its peers, checks that all agree, and prints CSV.
+
+The sweep has no peers.
+"""
 
 import argparse
 import csv
@@ -8,50 +11,59 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numba
 import numpy as np
 import pyarrow
 import torch
 
-from . import copies, dense, host, kernels, native, rows, trees
-from .case import Case, DisagreementError, Saved
+from . import copies, cpu, dense, host, kernels, native, rows, trees
+from .case import CORES, Case, DisagreementError, Saved
 
 CASES: dict[str, Case] = dict(
-    sorted((copies.CASES | dense.CASES | rows.CASES | trees.CASES | host.CASES).items())
+    sorted((copies.CASES | cpu.CASES | dense.CASES | rows.CASES | trees.CASES | host.CASES).items())
 )
+SWEEP = "sweep/"
 
 
-def time_ours(name: str, folder: Path) -> dict[str, str]:
-    """Runs one case, which leaves its inputs and its result in `folder`."""
-    command = [
-        str(native.BUILT / "warpline"),
-        "bench",
-        name,
-        "--device=gpu",
-        "--format=csv",
-        f"--save={folder}",
-    ]
+def time_ours(*arguments: str) -> list[dict[str, str]]:
+    command = [str(native.BUILT / "warpline"), "bench", "--format=csv", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(done.stderr.strip())
-    return next(csv.DictReader(io.StringIO(done.stdout)))
+    return list(csv.DictReader(io.StringIO(done.stdout)))
 
 
-def measure(name: str, scratch: Path | None) -> list[str]:
+def measure(name: str, scratch: Path | None) -> list[list[str]]:
+    """The row of a case, or the rows of the sweep that start with `name`."""
+    if name.startswith(SWEEP):
+        cells = time_ours(name, "--device=gpu")
+        return [[cell["case"], cell["ours_us"], "", "", cell["floor_us"]] for cell in cells]
     if name in kernels.CASES:
         ours_us, peer, peer_us = kernels.CASES[name]()
-        return [name, f"{ours_us:.2f}", peer, f"{peer_us:.2f}", ""]
+        return [[name, f"{ours_us:.2f}", peer, f"{peer_us:.2f}", ""]]
+    device = ["--device=cpu", "--shrink=1", f"--runs={cpu.RUNS}"] if name in cpu.CASES else ["--device=gpu"]
+    peers = {}
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        ours = time_ours(name, Path(folder))
-        peers = dict(CASES[name](Saved(Path(folder))))
+        # warpline leaves its inputs and its result in the folder.
+        [ours] = time_ours(name, *device, f"--save={folder}")
+        print(f"{name}: ours {ours['ours_us']}", end="", file=sys.stderr, flush=True)
+        try:
+            for peer, peer_us in CASES[name](Saved(Path(folder))):
+                peers[peer] = peer_us
+                print(f"; {peer} {peer_us:.1f}", end="", file=sys.stderr, flush=True)
+        finally:
+            print(file=sys.stderr)
     torch.cuda.empty_cache()
-    print(
-        f"{name}: ours {ours['ours_us']}",
-        *(f"{peer} {us:.1f}" for peer, us in peers.items()),
-        sep="; ",
-        file=sys.stderr,
-    )
     fastest = min(peers, key=peers.__getitem__)
-    return [name, ours["ours_us"], fastest, f"{peers[fastest]:.2f}", ours["floor_us"]]
+    return [[name, ours["ours_us"], fastest, f"{peers[fastest]:.2f}", ours["floor_us"]]]
+
+
+def setting() -> str:
+    """The hardware, and the peers' versions."""
+    gpu = [torch.cuda.get_device_name(), f"CUB {native.cub_version()}"] if torch.cuda.is_available() else []
+    libraries = {"PyTorch": torch, "numpy": np, "numba": numba, "pyarrow": pyarrow}
+    versions = [f"{name} {library.__version__}" for name, library in libraries.items()]
+    return ", ".join([f"{CORES} cores", *gpu, *versions])
 
 
 def main() -> int:
@@ -59,19 +71,20 @@ def main() -> int:
     parser.add_argument("prefixes", nargs="*", default=[""], help="run only the cases that start so")
     parser.add_argument("--scratch", type=Path, help="a folder with 3 GiB of room, best in memory (/dev/shm)")
     args = parser.parse_args()
-    known = sorted([*CASES, *kernels.CASES])
+    known = [*sorted([*CASES, *kernels.CASES]), SWEEP]
     names = [name for name in known if name.startswith(tuple(args.prefixes))]
+    if SWEEP not in names:
+        names += [prefix for prefix in args.prefixes if prefix.startswith(SWEEP)]
     if not names:
         parser.error(f"no case matches; the cases are {', '.join(known)}")
 
-    versions = f"CUB {native.cub_version()}, PyTorch {torch.__version__}, numpy {np.__version__}"
-    print(f"{torch.cuda.get_device_name()}, {versions}, pyarrow {pyarrow.__version__}", file=sys.stderr)
+    print(setting(), file=sys.stderr)
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(["case", "ours_us", "peer", "peer_us", "floor_us"])
     failures = 0
     for name in names:
         try:
-            out.writerow(measure(name, args.scratch))
+            out.writerows(measure(name, args.scratch))
             sys.stdout.flush()
         except (DisagreementError, RuntimeError, subprocess.CalledProcessError) as error:
             print(f"{name}: FAILED: {error}", file=sys.stderr)

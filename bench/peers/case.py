@@ -1,6 +1,7 @@
 """What a case has to work with: warpline's inputs and result, a check, and two clocks."""
 
 import functools
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +12,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 import torch
+
+CORES = len(os.sched_getaffinity(0))
 
 Array = npt.NDArray[Any]
 Work = Callable[[], object]
@@ -40,13 +43,19 @@ Case = Callable[[Saved], Times]
 
 def agree(peer: torch.Tensor | Array, ours: torch.Tensor | Array, tolerance: float = 0.0) -> None:
     """Fails unless the results are equal, or for float sums within a relative `tolerance`."""
-    theirs, expected = (torch.as_tensor(array).cuda().flatten() for array in (peer, ours))
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    theirs, expected = (torch.as_tensor(array).to(device).flatten() for array in (peer, ours))
     if theirs.shape != expected.shape:
         raise DisagreementError(f"{len(theirs)} results, but warpline has {len(expected)}")
     same = torch.isclose(theirs, expected, rtol=tolerance, atol=0) if tolerance else theirs == expected
     if not same.all():
         at = int(same.to(torch.uint8).argmin())
         raise DisagreementError(f"result {at} is {theirs[at].item()}, but warpline has {expected[at].item()}")
+
+
+def compiled(function: Callable[..., Any], *arguments: torch.Tensor) -> Callable[[], Any]:
+    """A call of `function`, which torch.compile builds as one graph for these very shapes."""
+    return functools.partial(torch.compile(function, dynamic=False, fullgraph=True), *arguments)
 
 
 @functools.cache

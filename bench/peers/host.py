@@ -1,7 +1,6 @@
-"""The peers that are timed by the host's clock: transfers, parsing, and numpy."""
+"""The peers that are timed by the host's clock: transfers and parsing."""
 
 import math
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +11,8 @@ import pyarrow
 import pyarrow.csv
 import torch
 
-from .case import Array, Case, Saved, Times, Work, agree, wall_time
+from .case import CORES, Array, Case, Saved, Times, Work, agree, wall_time
 from .native import bind
-
-CORES = len(os.sched_getaffinity(0))
 
 
 def in_turn(*steps: Work) -> Work:
@@ -45,39 +42,6 @@ def round_trip(saved: Saved) -> Times:
     work = in_turn(bind("copy", src, source, source.nbytes), kernel, bind("copy", result, dst, source.nbytes))
     yield "cudaMemcpy and a thread per cell", wall_time(work, 11)
     agree(result, saved.gpu("result", np.float32))
-
-
-def numpy_stencil(saved: Saved) -> Times:
-    src = saved.host("source", np.float32)
-    src = src.reshape(math.isqrt(len(src)), -1)
-    dst = np.zeros_like(src)
-
-    def work() -> None:
-        diagonal = src.diagonal().copy()
-        np.add(src.T, src, out=dst)
-        np.add(dst, diagonal[:, None], out=dst)
-        np.add(dst, diagonal, out=dst)
-
-    yield "numpy", wall_time(work)
-    agree(dst, saved.gpu("result", np.float32))
-
-
-def numpy_xor_sum(saved: Saved) -> Times:
-    chunks = saved.host("source", np.uint16).reshape(-1, 1 << 17)
-
-    def work() -> int:
-        """In chunks that stay in the cache, on 16-bit lanes, which numpy vectorises."""
-        return sum(int((chunk ^ (chunk >> 8)).sum(dtype=np.uint16)) for chunk in chunks) % 256
-
-    yield "numpy", wall_time(work)
-    agree(np.array([work()], np.uint8), saved.host("result", np.uint8))
-
-
-def numpy_rows(saved: Saved) -> Times:
-    values, starts = saved.host("source", np.float32), saved.host("offsets", np.int64)[:-1]
-    sums = np.zeros(len(starts), np.float32)
-    yield "numpy add.reduceat", wall_time(lambda: np.add.reduceat(values, starts, out=sums))
-    agree(sums, saved.gpu("result", np.float32), 1e-5)
 
 
 #: numpy.loadtxt holds the interpreter's lock, so it gets a process for each core. Their start is not timed.
@@ -118,7 +82,4 @@ CASES: dict[str, Case] = {
     "transfer/upload": upload,
     "transfer/download": download,
     "transfer/stencil-4096": round_trip,
-    "cpu/stencil-4096": numpy_stencil,
-    "cpu/xorsum": numpy_xor_sum,
-    "cpu/rows-50": numpy_rows,
 }
