@@ -250,6 +250,18 @@ impl<T: Pod, S: Space> Span<T, S> {
         unsafe { Self::from_raw_parts(self.locate(start, len.wrapping_mul(size_of::<T>())), len) }
     }
 
+    /// The elements from `start` on, at an address that the compiler takes as given. It would otherwise add `start`
+    /// to each index anew.
+    ///
+    /// # Safety
+    /// `start` is at most the length.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) unsafe fn tail(self, start: usize) -> Self {
+        // SAFETY: part of a valid span is valid.
+        unsafe { Self::from_raw_parts(arch::opaque(self.locate(start, 0)), self.len.wrapping_sub(start)) }
+    }
+
     #[inline(always)]
     #[track_caller]
     pub(crate) fn check_index(self, index: usize) {

@@ -53,11 +53,24 @@ macro_rules! common {
     () => {
         #[inline(always)]
         fn lesser(self, other: Self) -> Self {
-            self.min(other)
+            // A GPU has no instruction for the minimum of `f64`s, and takes long to get a NaN right.
+            if size_of::<Self>() == 4 {
+                self.min(other)
+            } else if other < self {
+                other
+            } else {
+                self
+            }
         }
         #[inline(always)]
         fn greater(self, other: Self) -> Self {
-            self.max(other)
+            if size_of::<Self>() == 4 {
+                self.max(other)
+            } else if other > self {
+                other
+            } else {
+                self
+            }
         }
         #[inline(always)]
         fn as_f64(self) -> f64 {

@@ -49,7 +49,9 @@ macro_rules! serve {
     ($method:ident, $engine:ident, $listed:expr, $bits:ty) => {
         #[inline]
         fn $method(self) -> OperatorKernel<engine::$engine::Params> {
-            Listed::<$bits>::$method(Ignoring::new($listed, Ignore::Nothing))
+            let mut kernel = Listed::<$bits>::$method(Ignoring::new($listed, Ignore::Nothing));
+            kernel.is_relative = true;
+            kernel
         }
     };
 }

@@ -5,6 +5,7 @@
 use super::operators::{ArgLeast, Everything, Least, Moment, Plus};
 use super::table::with_kernel_table;
 use crate::kernel::Ptx;
+use crate::operator::engine::tuning::MARKED_ROWS;
 use crate::operator::{Ignoring, Xor};
 use crate::{Slice, SliceMut, thread};
 
@@ -18,11 +19,24 @@ macro_rules! declare {
 with_kernel_table!(declare);
 
 family_kernel! {
-    /// Sets the bit of each value that starts a row. A thread takes a row.
+    /// Sets the bit of each value that starts a row. A thread takes [`MARKED_ROWS`] consecutive rows, and gathers the
+    /// bits of each word before it writes them.
     pub fn mark_row_starts(offsets: Slice<u64>, starts: SliceMut<u32>) {
-        let row = thread::index_1d();
-        if let (Some(start), Some(end)) = (offsets.get(row), offsets.get(row + 1)) && start < end {
-            starts.atomic_or(start as usize / 32, 1 << (start % 32));
+        let (first, mut own) = (thread::index_1d() * MARKED_ROWS, [0; MARKED_ROWS]);
+        for (at, start) in own.iter_mut().enumerate() {
+            *start = offsets.read((first + at).min(offsets.len() - 1));
+        }
+        // An empty row starts where the next does, or else after the last value, where a bit does no harm.
+        let mut bits = 0;
+        for (at, &start) in own.iter().enumerate() {
+            bits |= 1 << (start % 32);
+            let word = start as usize / 32;
+            if own.get(at + 1).is_none_or(|&next| next as usize / 32 != word) {
+                if word < starts.len() && first < offsets.len() {
+                    starts.atomic_or(word, bits);
+                }
+                bits = 0;
+            }
         }
     }
 

@@ -17,11 +17,12 @@ use bytemuck::{Pod, Zeroable};
 use super::common::{Settings, cast, is_small, lane, operator_from, rolled, unrolled};
 pub use super::panel::{Entry, Panel, Teams, Tiers};
 use super::results::write_lanes;
+use super::stage::LINE;
 use super::strand::Strand;
-use super::tuning::{COLUMN_RUN, PREFETCH_BYTES, THREADS, TURNS_AT_ONCE};
+use super::tuning::{COLUMN_RUN, LISTED_LOADS, THREADS, TURNS_AT_ONCE};
 use crate::operator::Operator;
 use crate::operator::run::Run;
-use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
+use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
 
 /// The parameters of [`run`].
 pub type Params = (
@@ -78,51 +79,46 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
 ) {
     match size_of::<O::State>() {
         ..=16 => thread::launch_bounds::<THREADS, 4>(),
-        17..=48 => thread::launch_bounds::<THREADS, 3>(),
-        _ => thread::launch_bounds::<THREADS, 2>(),
+        _ => thread::launch_bounds::<THREADS, 3>(),
     }
-    let operator = operator_from::<T, O>(settings);
     // SAFETY: passed on to the caller.
     let (values, states, out) =
         unsafe { (cast::<u8, T, _>(values), cast::<u8, O::State, _>(states), cast::<u8, O::Output, _>(out)) };
-    let job = (thread::index_1d() >> pass.team.trailing_zeros()) as u64;
-    let panel =
-        PanelAt { panels, index: jobs.get(job.min(pass.jobs - 1) as usize).unwrap_or(0), only: &pass.panel };
-    let own = panel.read();
-    let seat = Seat::of(job, &own, &pass, O::COMMUTATIVE && !pass.is(Pass::SCAN));
-    let (first, pitch) = ((own.first_row + seat.first_row) as usize, pass.pitch as usize);
-    let strand = Strand {
+    let job = Job {
+        operator: operator_from::<T, O>(settings),
         values,
         entries,
         rows,
-        pitch,
-        column: seat.column,
-        first,
-        stride: seat.stride,
-        steps: seat.steps,
+        panels,
+        jobs,
+        pass: &pass,
+        states,
+        out,
     };
-    let job = Job { operator, panel, seat, strand, states, out };
-    match (pass.is(Pass::STATES), pass.is(Pass::SCAN)) {
-        (true, is_scan) => job.of_states(is_scan),
-        (false, true) => job.scan(pass.gap as usize),
-        (false, false) if own.turns > 1 => job.reduce_low(),
-        (false, false) => job.reduce(),
+    if jobs.is_empty() {
+        if thread::thread_idx_x() == 0 {
+            only_panel().write(0, pass.panel);
+        }
+        thread::sync_threads();
     }
+    if pass.is(Pass::STATES) {
+        return job.of_states(pass.is(Pass::SCAN));
+    }
+    if pass.is(Pass::SCAN) {
+        return job.scan(job.seat().0.turns);
+    }
+    let (panel, seat) = job.seat();
+    if panel.turns > 1 { job.reduce_low(&panel, seat) } else { job.reduce(job.strand(&panel, seat, 0)) }
 }
 
-/// Where a panel is. Reading it again when it is needed spares many registers.
-#[derive(Clone, Copy)]
-struct PanelAt<'a> {
-    panels: Slice<Panel>,
-    index: u32,
-    only: &'a Panel,
+/// A copy of [`Pass::panel`]. Taken from the parameter, the panel would stay in registers throughout.
+fn only_panel() -> Shared<Panel> {
+    shared_array![Panel; 1]
 }
 
-impl PanelAt<'_> {
-    #[inline(always)]
-    fn read(self) -> Panel {
-        self.panels.get(arch::opaque(self.index as usize)).unwrap_or(*self.only)
-    }
+/// A state for each thread of the block, and the index of this thread's.
+fn states_of_threads<S: Pod>() -> (Shared<S>, usize) {
+    (shared_array![S; THREADS as usize], (thread::thread_idx_x() % THREADS) as usize)
 }
 
 /// A thread's part of its job.
@@ -138,20 +134,27 @@ struct Seat {
     /// Its rows, counted from the panel's first. A thread that has no work has no steps.
     first_row: u64,
     stride: u32,
+    jump: u32,
     steps: u32,
     /// Whether it is the last thread of its column, which learns their total.
     is_last: bool,
 }
 
 impl Seat {
-    fn of(job: u64, panel: &Panel, pass: &Pass, takes_turns: bool) -> Self {
+    fn of(job: u64, rank: u32, panel: &Panel, pass: &Pass, takes_turns: bool, is_listed: bool) -> Self {
         let divide = |number: u32, by: u32| (number / by.max(1), number - number / by.max(1) * by);
         let (band, slot) = divide((job - panel.first_job) as u32, panel.across);
-        let (sharer, column) = divide(thread::thread_idx_x() & (pass.team - 1), panel.window);
+        let (sharer, column) = divide(rank, panel.window);
         let start = u64::from(band) * panel.band;
-        let (each, more) = divide(panel.height.saturating_sub(start).min(panel.band) as u32, panel.sharers);
-        let (first, stride) =
-            if takes_turns { (sharer, panel.sharers) } else { (sharer * each + sharer.min(more), 1) };
+        let (rows, group) = (panel.height.saturating_sub(start).min(panel.band) as u32, LISTED_LOADS as u32);
+        // Threads that take turns in uneven rows take a group of loads each time, whose entries are then consecutive.
+        let turn = if takes_turns && is_listed { group } else { 1 };
+        let (each, more) = divide(rows / turn, panel.sharers);
+        let steps = (each + u32::from(sharer < more)) * turn + if sharer == more { rows % turn } else { 0 };
+        let (first, stride, jump) = match takes_turns {
+            true => (sharer * turn, if is_listed { 1 } else { panel.sharers }, panel.sharers * group),
+            false => (sharer * each + sharer.min(more), 1, group),
+        };
         let has_work =
             job < pass.jobs && sharer < panel.sharers && (panel.has_bands() || !pass.is(Pass::BANDS));
         Self {
@@ -163,9 +166,21 @@ impl Seat {
             window: panel.window,
             first_row: start + u64::from(first),
             stride,
-            steps: if has_work { each + u32::from(sharer < more) } else { 0 },
+            jump,
+            steps: if has_work { steps } else { 0 },
             is_last: has_work && sharer + 1 == panel.sharers,
         }
+    }
+
+    /// The state of the thread `distance` before this one in its column, if there is one, and else its own. The whole
+    /// block calls this.
+    fn state_of_earlier<S: Pod>(self, state: S, distance: u32) -> S {
+        let (states, own) = states_of_threads();
+        thread::sync_threads();
+        states.write(own, state);
+        thread::sync_threads();
+        let back = if self.sharer >= distance { distance * self.window } else { 0 };
+        states.read((own - back as usize) % THREADS as usize)
     }
 }
 
@@ -173,43 +188,63 @@ impl Seat {
 #[derive(Clone, Copy)]
 struct Job<'a, T, O: Operator<T>> {
     operator: O,
-    panel: PanelAt<'a>,
-    seat: Seat,
-    /// That of the first turn, if its column is in the panel.
-    strand: Strand<T>,
+    values: Slice<T>,
+    entries: Slice<Entry>,
+    rows: Slice<u64>,
+    panels: Slice<Panel>,
+    jobs: Slice<u32>,
+    pass: &'a Pass,
     states: SliceMut<O::State>,
     out: SliceMut<O::Output>,
 }
 
 impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
+    /// Works out the thread's part. Doing that again after a long loop leaves the registers to the loop.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn reduce(&self) {
-        let Self { operator, seat, .. } = *self;
-        let (strand, mut state, mut done) = (self.strand(0), operator.identity(), 0);
+    fn seat(&self) -> (Panel, Seat) {
+        let (pass, thread) = (self.pass, arch::opaque(thread::index_1d()));
+        let job = (thread >> pass.team.trailing_zeros()) as u64;
+        let panel = match self.jobs.get(job.min(pass.jobs - 1) as usize) {
+            // SAFETY: each job's panel exists.
+            Some(index) => unsafe { self.panels.read_unchecked(index as usize) },
+            None => only_panel().read(0),
+        };
+        let (rank, is_listed) =
+            (thread as u32 & (pass.team - 1), !self.entries.is_empty() && !pass.is(Pass::STATES));
+        (panel, Seat::of(job, rank, &panel, pass, O::COMMUTATIVE && !pass.is(Pass::SCAN), is_listed))
+    }
+
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn reduce(&self, strand: Strand<T>) {
+        let (operator, (states, own), mut done) = (self.operator, states_of_threads(), 0);
+        states.write(own, operator.identity());
         // Folding in runs also keeps the rounding error of a float sum small.
         while done < strand.steps {
             done = arch::keep_rolled(done);
             let run = operator.__fold(strand.part(done, COLUMN_RUN));
-            state = if done == 0 { run } else { operator.combine(state, run) };
+            states.write(own, if done == 0 { run } else { operator.combine(states.read(own), run) });
             done += COLUMN_RUN;
         }
-        let (state, panel) = (self.total(state), self.panel.read());
-        let is_writer = seat.is_last && seat.column < panel.width as usize;
+        let state = states.read(own);
+        let (panel, seat) = self.seat();
+        let (state, is_writer) =
+            (self.total(seat, state), seat.is_last && seat.column < panel.width as usize);
         if !panel.has_bands() {
             self.write(&panel, seat.column, is_writer, state);
         } else if is_writer {
-            self.states.write(panel.state_at(seat.band, seat.column), state);
+            // SAFETY: each band has a state for each column.
+            unsafe { self.states.write_unchecked(panel.state_at(seat.band, seat.column), state) };
         }
     }
 
     /// Reduces a low panel. A thread has too few rows to keep the memory busy, so it takes several turns together,
     /// and the block first has the cache fetch the whole job.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn reduce_low(&self) {
+    fn reduce_low(&self, panel: &Panel, seat: Seat) {
         const WINDOW: usize = THREADS as usize;
-        let (Self { operator, seat, .. }, panel) = (*self, self.panel.read());
-        let (rank, per_thread) = (thread::thread_idx_x() as usize, PREFETCH_BYTES / size_of::<T>());
-        let row = |step: u32| self.strand.values_of(step, panel.width as usize);
+        let (operator, strand) = (self.operator, self.strand(panel, seat, 0));
+        let (rank, per_thread) = (thread::thread_idx_x() as usize, LINE / size_of::<T>());
+        let row = |step: u32| strand.values_of(step, panel.width as usize);
         rolled(0, seat.steps, |step| {
             let (values, mut offset) = (row(step), (rank * per_thread) as u32);
             while offset < panel.turns * THREADS && seat.column - rank + (offset as usize) < values.len() {
@@ -225,7 +260,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
             let mut states = [operator.identity(); TURNS_AT_ONCE as usize];
             rolled(0, seat.steps, |step| {
                 let (values, index, mut found) =
-                    (row(step), self.strand.index(step), [None; TURNS_AT_ONCE as usize]);
+                    (row(step), strand.index(step), [None; TURNS_AT_ONCE as usize]);
                 unrolled(at_once, |turn| found[turn] = values.get(first + turn * WINDOW));
                 unrolled(at_once, |turn| {
                     if let Some(value) = found[turn] {
@@ -235,7 +270,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
             });
             unrolled(at_once, |turn| {
                 let column = first + turn * WINDOW;
-                self.write(&panel, column, seat.is_last && column < panel.width as usize, states[turn]);
+                self.write(panel, column, seat.is_last && column < panel.width as usize, states[turn]);
             });
         });
     }
@@ -249,23 +284,28 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
             // SAFETY: the first lanes have consecutive columns of the panel.
             unsafe { write_lanes(self.out, at - lane() as usize, [0, writers], result) };
         } else if is_writer {
-            self.out.write(at, result);
+            // SAFETY: each column has a result.
+            unsafe { self.out.write_unchecked(at, result) };
         }
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn scan(&self, gap: usize) {
-        let (Self { operator, seat, .. }, loads) = (*self, if is_small::<T, O>() { 4 } else { 1 });
-        rolled(0, self.panel.read().turns, |turn| {
-            let (strand, mut before) = (self.strand(turn), operator.identity());
-            // The first round only adds up the thread's values, for the threads after it.
-            rolled(u32::from(seat.most_sharers == 1), 2, |round| {
-                let (panel, mut done) = (self.panel.read(), 0);
-                if round == 1 && panel.has_bands() && strand.steps > 0 {
-                    before =
-                        operator.combine(self.states.read(panel.state_at(seat.band, strand.column)), before);
+    fn scan(&self, turns: u32) {
+        let (operator, loads) = (self.operator, if is_small::<T, O>() { 4 } else { 1 });
+        rolled(0, turns, |turn| {
+            let mut before = operator.identity();
+            // The first round only adds up the thread's values, for the threads after it. A low panel needs none.
+            rolled(u32::from(turns > 1), 2, |round| {
+                let (panel, seat) = self.seat();
+                let (strand, mut done) = (self.strand(&panel, seat, turn), 0);
+                if round == 1 {
+                    before = self.shifted(seat, before);
+                    if panel.has_bands() && strand.steps > 0 {
+                        before = operator
+                            .combine(self.states.read(panel.state_at(seat.band, strand.column)), before);
+                    }
                 }
-                while done < strand.steps {
+                while done < strand.steps && (round == 1 || !seat.is_last) {
                     done = arch::keep_rolled(done);
                     // A float sum gathers less rounding error in a short run. Wide states are accurate without that.
                     let (part, identity) = (strand.part(done, COLUMN_RUN), operator.identity());
@@ -276,14 +316,14 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
                         let row = part.index(step);
                         state = operator.push(state, value, row);
                         if round == 1 {
-                            self.out
-                                .write(at - row as usize * gap, operator.finish(whole(state), panel.origin));
+                            let at = at - row as usize * self.pass.gap as usize;
+                            self.out.write(at, operator.finish(whole(state), panel.origin));
                         }
                     });
                     (before, done) = (whole(state), done + COLUMN_RUN);
                 }
                 if round == 0 {
-                    before = self.shifted(self.total(before));
+                    before = self.total(seat, before);
                 }
             });
         });
@@ -292,16 +332,30 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     /// Finishes the columns of states, or for a scan replaces each state by the total of those above it.
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn of_states(&self, is_scan: bool) {
-        let (Self { operator, seat, states, .. }, panel) = (*self, self.panel.read());
+        let (Self { operator, states, .. }, (panel, seat)) = (*self, self.seat());
         let is_inside = seat.column < panel.width as usize;
         let (steps, mut state) = (if is_inside { seat.steps } else { 0 }, operator.identity());
-        let at = |step: u32| {
-            panel.state_at((seat.first_row + u64::from(step * seat.stride)) as usize, seat.column)
-        };
-        rolled(0, steps, |step| state = operator.combine(state, states.read(at(step))));
-        state = self.total(state);
+        let (first, distance) = (
+            panel.state_at(seat.first_row as usize, seat.column),
+            seat.stride as usize * panel.width as usize,
+        );
+        let at = |step: u32| first + step as usize * distance;
+        let loads = if size_of::<O::State>() <= 16 { 4 } else { 1 };
+        rolled(0, steps.div_ceil(loads as u32), |group| {
+            let (step, mut found) = (group * loads as u32, [operator.identity(); 4]);
+            // SAFETY: each band has a state for each column.
+            unrolled(loads, |load| {
+                found[load] = unsafe { states.read_unchecked(at((step + load as u32).min(steps - 1))) }
+            });
+            unrolled(loads, |load| {
+                if step + (load as u32) < steps {
+                    state = operator.combine(state, found[load]);
+                }
+            });
+        });
+        state = self.total(seat, state);
         if is_scan {
-            state = self.shifted(state);
+            state = self.shifted(seat, state);
             rolled(0, steps, |step| {
                 let next = operator.combine(state, states.read(at(step)));
                 states.write(at(step), core::mem::replace(&mut state, next));
@@ -311,24 +365,38 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
         }
     }
 
-    fn strand(&self, turn: u32) -> Strand<T> {
-        let column = self.seat.column + (turn * THREADS) as usize;
-        let steps = if column < self.panel.read().width as usize { self.seat.steps } else { 0 };
-        let strand = Strand { column, steps, first: arch::opaque(self.strand.first), ..self.strand };
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn strand(&self, panel: &Panel, seat: Seat, turn: u32) -> Strand<T> {
+        let Self { values, entries, rows, .. } = *self;
+        let (first, column) =
+            ((panel.first_row + seat.first_row) as usize, seat.column + (turn * THREADS) as usize);
+        let (pitch, steps) =
+            (self.pass.pitch as usize, if column < panel.width as usize { seat.steps } else { 0 });
+        let strand = Strand {
+            values,
+            entries,
+            rows,
+            pitch,
+            column,
+            first,
+            stride: seat.stride,
+            jump: seat.jump,
+            steps,
+            further: 0,
+        };
         // The last of even rows may be short.
-        let is_short =
-            strand.entries.is_empty() && strand.locate(steps.wrapping_sub(1)) >= Some(strand.values.len());
+        let is_short = entries.is_empty() && strand.locate(steps.wrapping_sub(1)) >= Some(values.len());
         Strand { steps: steps - u32::from(is_short), ..strand }
     }
 
     /// The total of the states of this column's threads, up to and including this one's. The whole block calls this.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn total(&self, mut state: O::State) -> O::State {
+    fn total(&self, seat: Seat, mut state: O::State) -> O::State {
         let mut distance = 1;
-        while distance < self.seat.most_sharers {
+        while distance < seat.most_sharers {
             distance = arch::keep_rolled(distance);
-            let earlier = self.state_of_earlier(state, distance);
-            if self.seat.sharer >= distance {
+            let earlier = seat.state_of_earlier(state, distance);
+            if seat.sharer >= distance {
                 state = self.operator.combine(earlier, state);
             }
             distance *= 2;
@@ -337,17 +405,9 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     }
 
     /// The state of the thread before this one in its column. The whole block calls this.
-    fn shifted(&self, state: O::State) -> O::State {
-        let earlier = self.state_of_earlier(state, 1);
-        if self.seat.sharer == 0 { self.operator.identity() } else { earlier }
-    }
-
-    /// The state of the thread `distance` before this one in its column, if there is one, and else its own.
-    fn state_of_earlier(&self, state: O::State, distance: u32) -> O::State {
-        let (all, own) = (shared_array![O::State; THREADS as usize], thread::thread_idx_x());
-        thread::sync_threads();
-        all.write(own as usize, state);
-        thread::sync_threads();
-        all.read((own - if self.seat.sharer >= distance { distance * self.seat.window } else { 0 }) as usize)
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn shifted(&self, seat: Seat, state: O::State) -> O::State {
+        let earlier = if seat.most_sharers > 1 { seat.state_of_earlier(state, 1) } else { state };
+        if seat.sharer == 0 { self.operator.identity() } else { earlier }
     }
 }

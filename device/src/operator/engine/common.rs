@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::tuning::SMALL_STATE;
+use super::tuning::{SMALL_STATE, WARPS};
 use crate::operator::Operator;
 use crate::space::Space;
 use crate::{Span, arch};
@@ -41,7 +41,7 @@ pub fn lane() -> u32 {
 /// The warp's index in its block.
 #[inline]
 pub fn warp_index() -> usize {
-    crate::thread::thread_idx_x() as usize / 32
+    crate::thread::thread_idx_x() as usize / 32 % WARPS
 }
 
 /// Calls `step` with 1, 2, 4, 8 and 16, in a loop that is unrolled only if `unroll` is set.

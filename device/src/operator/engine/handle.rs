@@ -21,6 +21,8 @@ pub struct OperatorKernel<P> {
     pub output_bytes: usize,
     /// The number of values that one block of the operator's scan takes.
     pub scan_tile: usize,
+    /// Whether a result is known to depend on no index but as a distance from the origin.
+    pub is_relative: bool,
 }
 
 impl<P: Copy> OperatorKernel<P> {
@@ -36,6 +38,7 @@ impl<P: Copy> OperatorKernel<P> {
             state_bytes: size_of::<O::State>(),
             output_bytes: size_of::<O::Output>(),
             scan_tile: scan::tile_len::<T, O>(),
+            is_relative: false,
         }
     }
 

@@ -22,6 +22,7 @@ mod results;
 pub mod rows;
 pub mod scan;
 mod seams;
+mod stage;
 mod strand;
 mod tile;
 pub mod tuning;

@@ -81,8 +81,8 @@ impl Entry {
 
     /// The low 32 bits of that index.
     #[inline(always)]
-    pub fn low(self) -> usize {
-        self.0[0] as usize
+    pub fn low(self) -> u32 {
+        self.0[0]
     }
 
     /// Whether the row has this column of the tier.

@@ -14,11 +14,10 @@ pub const MOST_STEPS: usize = 1 << 30;
 pub struct RowShape {
     /// The values and row ends that each warp takes, at most [`MOST_STEPS`].
     pub share: u64,
-    /// The number of values in all rows.
-    pub values: u64,
-    /// The length of each row, if there are no offsets. The last row ends with the values.
-    pub len: u64,
-    /// The unused elements between two such rows in memory. No index counts them.
+    /// The distance between two rows, if there are no offsets. The last row ends with the values.
+    pub pitch: u64,
+    /// The unused elements between two such rows, which take at most a line of the cache. The path counts them as
+    /// values of the later row, and so do indices.
     pub gap: u64,
 }
 
@@ -26,15 +25,16 @@ pub struct RowShape {
 pub struct Path {
     pub offsets: Slice<u64>,
     pub rows: u64,
+    pub values: u64,
     pub shape: RowShape,
 }
 
 impl Path {
-    /// Where `row` starts. Rows past the last are empty.
+    /// Where the row before `row` ends. Rows past the last are empty.
     fn start(self, row: u64) -> u64 {
         let row = row.min(self.rows);
         if self.offsets.is_empty() {
-            return (row * self.shape.len).min(self.shape.values);
+            return (row * self.shape.pitch).saturating_sub(self.shape.gap).min(self.values);
         }
         // SAFETY: there is an offset for each row, and one more.
         unsafe { self.offsets.read_unchecked(row as usize) }
@@ -44,8 +44,8 @@ impl Path {
     ///
     /// Each half of the warp searches for one of its two ends, and probes 16 rows at a time.
     pub fn share(self, index: u64) -> Share {
-        let steps = ((index + u64::from(lane() / 16)) * self.shape.share).min(self.shape.values + self.rows);
-        let (mut low, mut high) = (steps.saturating_sub(self.shape.values), steps.min(self.rows));
+        let steps = ((index + u64::from(lane() / 16)) * self.shape.share).min(self.values + self.rows);
+        let (mut low, mut high) = (steps.saturating_sub(self.values), steps.min(self.rows));
         while warp::ballot(low < high) != 0 {
             let stride = (high - low).div_ceil(16);
             let row = low + u64::from(lane() % 16 + 1) * stride;
@@ -57,15 +57,21 @@ impl Path {
         let [first_row, first_value] = warp::shuffle([low, steps - low], 0);
         let [open_row, end] = warp::shuffle([low as u32, (steps - low) as u32], 16);
         let closed = open_row.wrapping_sub(first_row as u32);
+        let inner = warp::shuffle(u64::from(closed).min(self.rows.saturating_sub(low + 1)) as u32, 0);
+        let (pitch, gap) = (self.shape.pitch as u32, self.shape.gap as u32);
+        let first_end = (first_row as u32).wrapping_add(1).wrapping_mul(pitch).wrapping_sub(gap);
         Share {
-            offsets: self.offsets,
-            len: self.shape.len as u32,
+            // SAFETY: there is an offset for each row, and one more. Without offsets this is empty too.
+            ends: unsafe { self.offsets.tail(self.offsets.len().min(first_row as usize + 1)) },
+            has_offsets: !self.offsets.is_empty(),
+            pitch,
+            shift: first_end.wrapping_sub(first_value as u32),
             first_row,
-            origin: self.start(first_row),
+            origin: self.start(first_row) + if first_row > 0 { self.shape.gap } else { 0 },
             first_value,
             values: end.wrapping_sub(first_value as u32),
             closed,
-            inner: warp::shuffle(u64::from(closed).min(self.rows.saturating_sub(low + 1)) as u32, 0),
+            inner,
         }
     }
 }
@@ -73,8 +79,12 @@ impl Path {
 /// A warp's part of the path. Its methods count rows and values from its first ones.
 #[derive(Clone, Copy)]
 pub struct Share {
-    offsets: Slice<u64>,
-    len: u32,
+    /// The offsets at which its rows end.
+    ends: Slice<u64>,
+    has_offsets: bool,
+    pitch: u32,
+    /// What to add to the low half of an offset, or to a multiple of the pitch.
+    shift: u32,
     pub first_row: u64,
     /// Where that row starts, which may be in an earlier share.
     pub origin: u64,
@@ -87,26 +97,29 @@ pub struct Share {
 }
 
 impl Share {
-    /// Where the share's part of `row` ends.
-    pub fn end(self, row: u32) -> u32 {
-        let next = self.first_row as usize + 1;
-        let end = if self.offsets.is_empty() {
-            (next as u32).wrapping_add(row).wrapping_mul(self.len)
-        } else if row < self.inner {
-            // SAFETY: the row after a closed one has an offset, whose low half comes first.
-            unsafe { self.offsets.read_packed(next + row as usize) }
+    /// Starts to find where the share's part of `row` ends. [`end`](Self::end) takes the result, and waits for it.
+    pub fn fetch_end(self, row: u32) -> u32 {
+        let mut end = if row < self.inner {
+            row.wrapping_mul(self.pitch)
         } else {
-            0
+            self.values.wrapping_sub(self.shift)
         };
-        if row < self.inner { end.wrapping_sub(self.first_value as u32) } else { self.values }
+        if row < self.inner && self.has_offsets {
+            // SAFETY: the row after a closed one has an offset, whose low half comes first.
+            end = unsafe { self.ends.read_packed(row as usize) };
+        }
+        end
+    }
+
+    pub fn end(self, fetched: u32) -> i32 {
+        fetched.wrapping_add(self.shift) as i32
     }
 
     /// Starts to bring the end of `row` into the cache.
     pub fn prefetch(self, row: u32) {
-        if row < self.inner && !self.offsets.is_empty() {
-            let next = self.first_row as usize + 1;
+        if row < self.inner && self.has_offsets {
             // SAFETY: that is the address of an offset.
-            unsafe { arch::prefetch(self.offsets.address() + (next + row as usize) * size_of::<u64>()) };
+            unsafe { arch::prefetch(self.ends.address() + row as usize * size_of::<u64>()) };
         }
     }
 }

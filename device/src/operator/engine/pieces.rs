@@ -13,16 +13,16 @@
 
 use bytemuck::Pod;
 
-use super::common::{lane, unrolled};
-use super::tile::{Stage, Tile};
-use super::tuning::LEAST_PIECE;
+use super::common::{doublings, lane, unrolled};
+use super::tile::Tile;
+use super::tuning::{LEAST_PIECE, PIECE_SLACK};
 use crate::operator::run::Run;
-use crate::{arch, warp};
+use crate::{Float, arch, warp};
 
 /// This lane's part in a round.
 #[derive(Clone, Copy)]
 pub struct Pieces<T> {
-    stage: Stage<T>,
+    tile: Tile<T>,
     /// The index of place 0.
     base: u64,
     /// The places of the lane's own row that the round folds.
@@ -39,37 +39,42 @@ pub struct Pieces<T> {
 
 impl<T: Pod> Pieces<T> {
     const UNIT: u32 = Tile::<T>::UNIT;
-    /// The units in a piece, if the rows fill the tile.
-    const MOST_UNITS: u32 = Tile::<T>::LEN / Self::UNIT / 32;
 
-    /// Shares out the rows, of which this lane owns the places `from..to` of the tile.
-    pub fn of(stage: Stage<T>, base: u64, from: u32, to: u32) -> Self {
+    /// Shares out the rows, of which this lane owns the places `from..to` of the tile. They are left whole unless one
+    /// is `margin` units longer than a piece would be.
+    pub fn of(tile: Tile<T>, base: u64, [from, to]: [u32; 2], margin: u32) -> Self {
         let row = [from, to];
-        let whole = Self { stage, base, row, piece: row, is_split: false, owner: lane(), rank: 0, last: 0 };
+        let whole = Self { tile, base, row, piece: row, is_split: false, owner: lane(), rank: 0, last: 0 };
         let first = from / Self::UNIT;
         let units = if from < to { (to - 1) / Self::UNIT + 1 - first } else { 0 };
-        if warp::ballot(units > LEAST_PIECE) == 0 {
+        if warp::ballot(units > LEAST_PIECE + margin) == 0 {
             return whole;
         }
-        // Pieces a half longer than a lane's even part leave room for those that end early with their rows.
-        let all = (warp::shuffle(to, 31) - warp::shuffle(from, 0)) / Self::UNIT;
-        let shift = (all * 3 / 32).clamp(LEAST_PIECE, Self::MOST_UNITS).ilog2();
-        if warp::ballot(units > 1 << shift) == 0 {
+        // A lane's even part, and more for each row but one, whose last piece is only partly filled.
+        let all = (warp::shuffle(to, 31) - 1) / Self::UNIT + 1 - warp::shuffle(first, 0);
+        let size =
+            (all + PIECE_SLACK * (warp::ballot(units > 0).count_ones() - 1)).div_ceil(32).max(LEAST_PIECE);
+        if warp::ballot(units > size + margin) == 0 {
             return whole;
         }
 
-        let count = (units + (1 << shift) - 1) >> shift;
-        let through = warp::inclusive_scan(count, |a, b| a + b).min(32);
-        let before = warp::shuffle_up(through, 1) * u32::from(lane() > 0);
-        let to = to.min((first + ((through - before) << shift)) * Self::UNIT).max(from);
+        // The half keeps the quotient away from whole numbers, so a rough reciprocal gives the exact result.
+        let count = (((units + size) as f32 - 0.5) * (size as f32).recip_approx()).min(32.0) as u32;
+        let mut through = count;
+        doublings(true, |distance| {
+            let below = warp::shuffle_up(through, distance);
+            through += if lane() >= distance { below } else { 0 };
+        });
+        let (before, through) = ((through - count).min(32), through.min(32));
+        let to = to.min((first + (through - before) * size) * Self::UNIT).max(from);
         let mut owner = 0;
         for step in [16, 8, 4, 2, 1] {
             owner += if warp::shuffle(through, owner + step - 1) <= lane() { step } else { 0 };
         }
-        let packed = warp::shuffle(from | to << 13 | before << 26, owner);
-        let (start, end, rank) = (packed % (1 << 13), (packed >> 13) % (1 << 13), lane() - (packed >> 26));
-        let place = |rank: u32| (start / Self::UNIT + (rank << shift)) * Self::UNIT;
-        let piece = [place(rank).max(start), place(rank + 1).min(end)];
+        let (start, end) = (warp::shuffle(from, owner), warp::shuffle(to, owner));
+        let rank = lane() - warp::shuffle(before, owner);
+        let place = (start / Self::UNIT + rank * size) * Self::UNIT;
+        let piece = [place.max(start), end.min(place + size * Self::UNIT)];
         let rank = if piece[0] < piece[1] { rank } else { 0 };
         Self {
             row: [from, to],
@@ -86,26 +91,26 @@ impl<T: Pod> Pieces<T> {
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn fold_piece<S: Copy>(self, mut sums: S, push: impl Fn(S, T, u32) -> S) -> S {
         let [from, to] = self.piece;
-        let mut unit = |place: u32, is_own: &dyn Fn(u32) -> bool| {
+        let mut unit = |place: u32, own: u32| {
             // SAFETY: the unit holds a place of the piece.
-            let values = unsafe { self.stage.unit(place) };
+            let values = unsafe { self.tile.unit(place) };
             unrolled(Self::UNIT as usize, |at| {
-                if is_own(place + at as u32) {
+                if own >> at & 1 == 1 {
                     sums = push(sums, values[at], place + at as u32);
                 }
             });
         };
         if from < to {
-            let mut place = from - from % Self::UNIT;
-            unit(place, &|place| place.wrapping_sub(from) < to - from);
+            let (mut place, last) = (from - from % Self::UNIT, to - to % Self::UNIT);
+            unit(place, ((1 << (to - from).min(Self::UNIT)) - 1) << (from % Self::UNIT));
             place += Self::UNIT;
-            while place + Self::UNIT <= to {
-                arch::keep_rolled(0);
-                unit(place, &|_| true);
+            while place < last {
+                place = arch::keep_rolled(place);
+                unit(place, !0);
                 place += Self::UNIT;
             }
             if place < to {
-                unit(place, &|other| other == place || (other < place + Self::UNIT - 1 && other < to));
+                unit(place, ((1 << (to % Self::UNIT)) - 1) & ((1 << (Self::UNIT - 1)) - 1) | 1);
             }
         }
         sums
@@ -141,7 +146,7 @@ impl<T: Pod> Run<T> for Pieces<T> {
         while from < place {
             place = arch::keep_rolled(place) - 1;
             // SAFETY: the place is one of the row's.
-            value = unsafe { self.stage.value(place) };
+            value = unsafe { self.tile.value(place) };
             if is_kept(value) {
                 break;
             }

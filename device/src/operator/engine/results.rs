@@ -12,8 +12,8 @@ use crate::{SliceMut, shared_array, warp};
 
 /// The vectors in the widest result that goes through shared memory.
 const WIDEST: usize = 5;
-/// The results that are in shared memory at one time.
-const AT_ONCE: u32 = 16;
+/// The results that are in shared memory at one time. An even number of them fills whole sectors.
+const AT_ONCE: u32 = 12;
 
 /// Has each of the lanes `from..to` write its `result` to `out`, at `first` plus its own index. The whole warp calls
 /// this.

@@ -30,10 +30,11 @@ pub use super::path::{MOST_STEPS, RowShape};
 use super::pieces::Pieces;
 use super::results::write_lanes;
 use super::seams::{self, Joiner, NO_ROW};
-use super::tile::{Stage, Tile};
-use super::tuning::{ROW_BLOCKS, ROW_PREFETCH, THREADS, WARPS};
+use super::stage::{STEP, Stage};
+use super::tile::{Fetched, Tile};
+use super::tuning::{PIECE_MARGINS, ROW_BLOCKS, ROW_PREFETCH, ROW_VECTORS, THREADS, WARPS};
 use crate::operator::Operator;
-use crate::{Slice, SliceMut, thread, warp};
+use crate::{Slice, SliceMut, shared_array, thread, warp};
 
 /// The parameters of [`run`].
 pub type Params = (Settings, Slice<u8>, Slice<u64>, RowShape, SliceMut<u8>, SliceMut<u64>, SliceMut<u8>);
@@ -47,17 +48,13 @@ pub type Params = (Settings, Slice<u8>, Slice<u64>, RowShape, SliceMut<u8>, Slic
 /// - `scratch` is aligned to 16 bytes, and has 16 bytes and two states for each block.
 /// - `tally[0]` is 0, as it is again afterwards.
 pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, shape, scratch, tally, out): Params) {
-    match size_of::<O::State>() {
-        ..=16 => thread::launch_bounds::<THREADS, ROW_BLOCKS>(),
-        17..=48 => thread::launch_bounds::<THREADS, 3>(),
-        _ => thread::launch_bounds::<THREADS, 2>(),
-    }
+    thread::launch_bounds::<THREADS, ROW_BLOCKS>();
     // SAFETY: passed on to the caller.
     unsafe {
         let values = cast::<u8, T, _>(values);
         let joiner =
             Joiner { operator: operator_from::<T, O>(settings), out: cast(out), marker: PhantomData };
-        let path = Path { offsets, rows: joiner.out.len() as u64, shape };
+        let path = Path { offsets, rows: joiner.out.len() as u64, values: values.len() as u64, shape };
         if const { O::COMMUTATIVE && is_small::<T, O>() } && path.rows == 1 {
             flat::fold(joiner.operator, values);
         } else {
@@ -72,44 +69,52 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, shape, scr
 /// # Safety
 /// As for [`run`].
 unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, path: Path) {
-    let (operator, seams, stage) = (joiner.operator, seams::of_warps(), Stage::<T>::of_warp());
-    let (own, len, gap) = (lane(), Tile::<T>::LEN, path.shape.gap as usize);
+    let (operator, seams, own, gap) = (joiner.operator, seams::of_warps(), lane(), path.shape.gap as i32);
     let share = path.share((thread::block_idx_x() as usize * WARPS + warp_index()) as u64);
     if own == 0 {
         seams
             .write_row(warp_index(), [if share.closed > 0 { share.first_row } else { NO_ROW }, share.origin]);
     }
+    // SAFETY: valid offsets put the share within the values.
+    let values = unsafe { values.tail(share.first_value as usize).part_unchecked(0, share.values as usize) };
+    let (mut tile, mut fetched) = (tile::<T, O>(values), Fetched::default());
+    // A wide state leaves no registers for the next stride, which then waits in the cache.
+    let fetches_early = const { size_of::<O::State>() <= 16 };
+    if fetches_early {
+        // SAFETY: a share is short enough, and the caller vouches for the alignment.
+        unsafe { tile.fetch(values, &mut fetched) };
+    }
     // `row` is the first row that is not complete, `origin` its start, and `next` its first value that is not folded.
-    let (mut row, mut origin, mut next, mut has_carry) = (0, 0, 0, false);
-    let (mut base, mut row_end) = (-1 - len as i32, share.end(own));
+    let mut origin = share.origin.saturating_sub(share.first_value) as i32;
+    let (mut row, mut next, mut has_carry, mut fetched_end) = (0, origin, false, share.fetch_end(own));
 
     loop {
-        // A tile holds no gap, so rows with gaps between them take a round each.
-        let (mut skipped, mut reach, mut most) = (share.first_value as usize, share.values, 32);
-        if gap > 0 {
-            skipped += (share.first_row + u64::from(row)).min(path.rows - 1) as usize * gap;
-            reach = warp::shuffle(row_end, 0);
-            (row_end, base, most) = (reach, -1 - len as i32, 1);
-        }
-        if warp::ballot(row_end.wrapping_sub(base as u32) > len) != 0 {
-            // SAFETY: the share's values, or those up to the next gap, lie in the values.
+        let row_end = share.end(fetched_end);
+        if warp::ballot((row_end > tile.end) & (tile.end - next <= tile.kept() as i32)) != 0 {
+            // SAFETY: as above.
             unsafe {
-                let values = values.part_unchecked(skipped, reach as usize);
-                let tile = Tile::at(values, next, reach);
-                tile.load(values, stage);
-                base = tile.base;
+                if !fetches_early {
+                    fetched = Fetched::default();
+                    tile.fetch(values, &mut fetched);
+                }
+                tile.advance(values, &fetched);
+                if fetches_early { tile.fetch(values, &mut fetched) } else { tile.prefetch(values) }
             }
         }
-        let (place, index) =
-            (|value: u32| value.wrapping_sub(base as u32), |place: u32| place.wrapping_add(base as u32));
-        let below = warp::shuffle_up(row_end, 1);
-        let (from, to) = (place(if own == 0 { next } else { below }).min(len), place(row_end));
-        let pieces = Pieces::of(stage, share.first_value.wrapping_add_signed(base.into()), from, to.min(len));
-        let complete = warp::ballot(pieces.row[1] == to).trailing_ones().min(most);
-        let own_origin = share.first_value + u64::from(if own == 0 { origin } else { below });
-        let (closed, last_end) = (complete.min(share.closed - row), row_end);
-        row_end = share.end(row + complete + own);
-        share.prefetch(row + 2 * own + ROW_PREFETCH);
+        let (row_start, base) = (warp::shuffle_up(row_end, 1) + gap, tile.base());
+        let to = row_end.min(tile.end);
+        let places = [if own == 0 { next } else { row_start }.min(to), to].map(|index| (index - base) as u32);
+        let margin = PIECE_MARGINS[usize::from(!is_small::<T, O>())];
+        let pieces = Pieces::of(tile, share.first_value.wrapping_add_signed(base.into()), places, margin);
+        let (folded, reached) = (pieces.row[1] - pieces.row[0], base + pieces.row[1] as i32);
+        let incomplete = warp::ballot(reached != row_end);
+        let complete = if incomplete == 0 { 32 } else { incomplete.trailing_zeros() };
+        let own_origin = share.first_value + u64::from(if own == 0 { origin } else { row_start } as u32);
+        let closed = complete.min(share.closed - row);
+        fetched_end = share.fetch_end(row + complete + own);
+        if incomplete == 0 {
+            share.prefetch(row + own + ROW_PREFETCH);
+        }
 
         let mut state = operator.__fold(pieces);
         if has_carry {
@@ -126,12 +131,12 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
             let (first, lanes) = (share.first_row as usize + row as usize, [u32::from(row == 0), closed]);
             // SAFETY: these rows come before the open one, so they exist.
             unsafe { write_lanes(joiner.out, first, lanes, operator.finish(state, own_origin)) };
-            origin = warp::shuffle(last_end, closed - 1);
+            origin = warp::shuffle(row_end, closed - 1) + gap;
         }
         (row, next, has_carry) = (row + closed, origin, false);
         if closed < 32 {
             // The seam's tail holds the open row in the end, and until then the row that a round leaves unfinished.
-            let is_kept = own == closed && (closed < complete || own == 0 || pieces.row[1] - from >= len / 8);
+            let is_kept = own == closed && (closed < complete || own == 0 || folded > tile.kept());
             if is_kept {
                 seams.write_tail(warp_index(), state);
             }
@@ -141,8 +146,21 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
                 break;
             }
             if has_carry {
-                next = index(warp::shuffle(pieces.row[1], closed));
+                next = warp::shuffle(reached, closed);
             }
         }
     }
+}
+
+/// The warp's tile. It keeps less where wide results need shared memory too.
+fn tile<T: Pod, O: Operator<T>>(values: Slice<T>) -> Tile<T> {
+    const fn bytes(kept: usize) -> usize {
+        (kept + ROW_VECTORS) * STEP
+    }
+    let (all, kept) = if const { size_of::<O::Output>() > 16 } {
+        (shared_array![u8; WARPS * bytes(1)], 1)
+    } else {
+        (shared_array![u8; WARPS * bytes(2)], 2)
+    };
+    Tile::before(values, Stage::of_warp(all, bytes(kept)), kept)
 }

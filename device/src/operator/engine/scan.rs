@@ -3,20 +3,20 @@
 //! An earlier launch has set a bit for each value that starts a row. A block scans one tile of values:
 //!
 //! 1. It takes the next tile number from an atomic counter, so that every earlier tile is already running.
-//! 2. Each warp scans its part of the tile in registers, starting anew at each set bit.
+//! 2. Each warp loads its part with coalesced loads, and deals it out through shared memory, so that each thread has
+//!    consecutive values. The thread folds those, starting anew at each set bit, and the warp scans the threads' totals.
 //! 3. The block publishes the tile's aggregate, and learns that of all earlier tiles by decoupled look-back.
 //!    See `look_back.rs`.
-//! 4. Values whose row began before their warp's part get that earlier state put in front. Then all results are
-//!    written.
-
-use core::hint::select_unpredictable;
+//! 4. Each thread goes over its values again, now with the state of all that precedes them. The results go back
+//!    through shared memory.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::common::{Settings, cast, is_small, lane, operator_from, rolled, unrolled, warp_index};
+use super::common::{Settings, cast, lane, operator_from, rolled, unrolled, warp_index};
 pub use super::look_back::board_words;
 use super::look_back::{Aggregate, Aggregates, Board, NO_START, scan_lanes};
-use super::tuning::{SCAN_BLOCKS, SCAN_PREFETCH, SCAN_STEPS, SCAN_STEPS_LARGE, THREADS, WARPS};
+use super::stage::{LINE, STEP, Stage};
+use super::tuning::{SCAN_BLOCKS, SCAN_PREFETCH, THREADS, WARPS};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
@@ -24,22 +24,31 @@ use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
 /// The parameters of [`run`].
 pub type Params = (Settings, Slice<u8>, Slice<u32>, SliceMut<u64>, SliceMut<u8>);
 
-/// The values that a thread takes in one step: at most one vector, with at most two of results.
-const fn width<T, O: Operator<T>>() -> usize {
-    match (size_of::<T>(), size_of::<O::Output>()) {
-        (..=4, ..=8) if is_small::<T, O>() => 4,
-        (..=8, ..=8) => 2,
-        _ => 1,
-    }
+/// The most values that a thread takes: one word has their bits.
+const MOST_VALUES: usize = 32;
+
+/// Whether results of this type go through shared memory.
+const fn is_staged<R>() -> bool {
+    VECTOR.is_multiple_of(size_of::<R>())
 }
 
-const fn steps<T, O: Operator<T>>() -> usize {
-    if is_small::<T, O>() { SCAN_STEPS } else { SCAN_STEPS_LARGE }
+/// The values that a thread takes. They and their results each fit in a line. Wide states get few, as the code that
+/// takes them is unrolled.
+const fn thread_len<T, O: Operator<T>>() -> usize {
+    let (value, result) =
+        (size_of::<T>(), if is_staged::<O::Output>() { size_of::<O::Output>() } else { 64 });
+    let fit = LINE / if value > result { value } else { result };
+    let most = match size_of::<O::State>() {
+        ..=8 => MOST_VALUES,
+        9..=16 => 8,
+        _ => 4,
+    };
+    if fit < most { fit } else { most }
 }
 
 /// The values that a block scans.
 pub const fn tile_len<T, O: Operator<T>>() -> usize {
-    THREADS as usize * steps::<T, O>() * width::<T, O>()
+    THREADS as usize * thread_len::<T, O>()
 }
 
 /// Writes the result of each value's row up to and including it. `starts` has a bit for each value,
@@ -48,28 +57,13 @@ pub const fn tile_len<T, O: Operator<T>>() -> usize {
 /// # Safety
 /// - `values` and `out` are aligned for their types, and have the same number of elements.
 /// - There is a block for each tile. `board` is zeros: one word, and then [`board_words`].
-pub unsafe fn run<T: Pod, O: Operator<T>>(params: Params) {
-    match (size_of::<T>(), size_of::<O::State>()) {
-        (4, 4) => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
-        (_, ..=16) => thread::launch_bounds::<THREADS, 2>(),
+pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out): Params) {
+    match size_of::<O::State>() {
+        ..=16 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
+        17..=48 => thread::launch_bounds::<THREADS, 2>(),
         _ => thread::launch_bounds::<THREADS, 1>(),
     }
-    // SAFETY: passed on to the caller.
-    unsafe {
-        match const { width::<T, O>() } {
-            4 => scan_tile::<T, O, 4>(params),
-            2 => scan_tile::<T, O, 2>(params),
-            _ => scan_tile::<T, O, 1>(params),
-        }
-    }
-}
-
-/// # Safety
-/// As for [`run`].
-unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
-    (settings, values, starts, board, out): Params,
-) {
-    let (operator, steps) = (operator_from::<T, O>(settings), const { steps::<T, O>() });
+    let (operator, len) = (operator_from::<T, O>(settings), const { thread_len::<T, O>() });
     // SAFETY: passed on to the caller.
     let (values, out) = unsafe { (cast::<u8, T, _>(values), cast::<u8, O::Output, _>(out)) };
     let ticket = shared_array![u32; 1];
@@ -77,116 +71,192 @@ unsafe fn scan_tile<T: Pod, O: Operator<T>, const WIDTH: usize>(
         ticket.write(0, board.atomic_add(0, 1) as u32);
     }
     thread::sync_threads();
-    let warp_len = steps * 32 * WIDTH;
-    let base = (ticket.read(0) as usize * WARPS + warp_index()) * warp_len;
-    let place = |step: usize| (step as u32 * 32 + lane()) * WIDTH as u32;
-    let index = |step: usize| base + place(0) as usize + step * 32 * WIDTH;
-    let left = values.len().saturating_sub(base).min(warp_len) as u32;
-    let is_whole = left as usize == warp_len;
+    let base = (ticket.read(0) as usize * WARPS + warp_index()) * 32 * len;
+    let stage = Stage::of_warp(shared_array![u8; THREADS as usize * LINE], 32 * LINE);
+    let part = Part { stage, base, each: len, len: values.len().saturating_sub(base).min(32 * len) as u32 };
+    let first = base + lane() as usize * len;
+    let bits = (starts.get(first / 32).unwrap_or(0) >> (first % 32)) & (u32::MAX >> (32 - len));
 
-    let starts = Starts::read(starts, base, warp_len);
-    let mut items = [[T::zeroed(); WIDTH]; SCAN_STEPS];
-    if is_whole && values.address().is_multiple_of(size_of::<[T; WIDTH]>()) {
-        // SAFETY: the warp's values are in bounds and aligned.
-        unrolled(steps, |step| items[step] = unsafe { values.read_packed(index(step)) });
-    } else {
-        // The last value stands in for those past the end.
-        let (first, last) = (base.min(values.len() - 1), left.max(1) - 1);
-        // SAFETY: a tile has a value, and `left` of them follow `base`.
-        let read = |place: u32| unsafe { values.read_unchecked(first + place.min(last) as usize) };
-        unrolled(steps, |step| unrolled(WIDTH, |at| items[step][at] = read(place(step) + at as u32)));
-    }
     // A tile waits for the loads of all earlier ones. Finding those in the cache keeps that short.
-    let (line, bytes) = (lane() as usize * 128, values.as_bytes());
+    let (line, bytes) = (lane() as usize * LINE, values.as_bytes());
     let ahead = base * size_of::<T>() + line + SCAN_PREFETCH * arch::multiprocessors();
-    if line < warp_len * size_of::<T>() && ahead < bytes.len() {
+    if line < 32 * len * size_of::<T>() && ahead < bytes.len() {
         // SAFETY: the byte is one of the values'.
         unsafe { arch::prefetch(bytes.address() + ahead) };
     }
-    // Each value is added twice below. Lifting it once beforehand saves work, but needs more registers unless its
-    // state is no larger than the value.
-    let lifts_first = const { is_small::<T, O>() && size_of::<O::State>() <= size_of::<T>() };
-    let mut lifted = [[O::State::zeroed(); WIDTH]; SCAN_STEPS];
-    if lifts_first {
-        operator.__unswitch(|operator| {
-            let lift = |step: usize, at: usize| operator.lift(items[step][at], (index(step) + at) as u64);
-            unrolled(steps, |step| unrolled(WIDTH, |at| lifted[step][at] = lift(step, at)));
-        });
-    }
-    let push = |state: O::State, bits: u32, step: usize, at: usize| {
-        let state = if bits >> at & 1 == 1 { operator.identity() } else { state };
-        if lifts_first {
-            operator.combine(state, lifted[step][at])
-        } else {
-            operator.push(state, items[step][at], (index(step) + at) as u64)
-        }
+    // SAFETY: the part lies in the values, of which a tile has at least one.
+    unsafe { part.load(values) };
+
+    let (items, mut own) = (part.own::<T>(), operator.identity());
+    let push = |state: O::State, value: T, at: usize, bits: u32| {
+        operator.push(
+            if bits >> at & 1 == 1 { operator.identity() } else { state },
+            value,
+            (first + at) as u64,
+        )
     };
+    each_of(len, |at| own = push(own, items[at], at, bits));
 
-    // What precedes each of the thread's steps within the warp.
-    let (mut before, mut in_warp) = ([operator.identity(); SCAN_STEPS], operator.identity());
-    unrolled(steps, |step| {
-        let (bits, mut own) = (starts.from(place(step)), operator.identity());
-        unrolled(WIDTH, |at| own = push(own, bits, step, at));
-        let restarts = warp::ballot(bits & ((1 << WIDTH) - 1) != 0);
-        let mut through = scan_lanes(operator, own, restarts, true);
-        if restarts << (31 - lane()) == 0 {
-            through = operator.combine(in_warp, through);
-        }
-        let below = warp::shuffle_up(through, 1);
-        before[step] = if lane() == 0 { in_warp } else { below };
-        in_warp = warp::shuffle(through, 31);
+    let restarts = warp::ballot(bits != 0);
+    let last_start = if bits == 0 { NO_START } else { (first + (bits | 1).ilog2() as usize) as u64 };
+    let start_among = |lanes: u32| {
+        let start = warp::shuffle(last_start, (lanes | 1).ilog2());
+        if lanes == 0 { NO_START } else { start }
+    };
+    let through = scan_lanes(operator, own, restarts, true);
+    let in_warp = Aggregate { start: start_among(restarts), state: warp::shuffle(through, 31) };
+    let below =
+        Aggregate { start: start_among(restarts % (1 << lane())), state: warp::shuffle_up(through, 1) };
+    let mut before =
+        aggregates_before(operator, in_warp, Board(board.part(1, board.len() - 1)), ticket.read(0));
+    if lane() > 0 {
+        before = before.then(operator, below);
+    }
+
+    // Reading the values again, and hiding that the bits are the same, leaves no registers taken in between.
+    let (items, bits) = (part.own::<T>(), arch::opaque(bits as usize) as u32);
+    warp::sync_warp();
+    // Putting the prefix in front of each result gives a float sum one rounding at the prefix's size, not one for
+    // each value. A state that is wider than the values is accurate without that.
+    let is_apart = const { size_of::<O::State>() <= size_of::<T>() };
+    let mut state = if is_apart { operator.identity() } else { before.state };
+    let mut origin = if before.start == NO_START { 0 } else { before.start };
+    let (open, mut vector) = ((bits & bits.wrapping_neg()).wrapping_sub(1), Vector::default());
+    each_of(len, |at| {
+        state = push(state, items[at], at, bits);
+        let whole =
+            if is_apart && open >> at & 1 == 1 { operator.combine(before.state, state) } else { state };
+        origin = if bits >> at & 1 == 1 { (first + at) as u64 } else { origin };
+        // SAFETY: there is a result for each value.
+        unsafe { part.put(out, at, operator.finish(whole, origin), &mut vector) };
     });
-
-    let start_before = |place: u32| starts.last_before(place).map(|place| base as u64 + u64::from(place));
-    let own = Aggregate { start: start_before(warp_len as u32).unwrap_or(NO_START), state: in_warp };
-    let prefix = aggregates_before(operator, own, Board(board.part(1, board.len() - 1)), ticket.read(0));
-
-    let is_packed = is_whole && out.address().is_multiple_of(size_of::<[O::Output; WIDTH]>());
-    unrolled(steps, |step| {
-        let (bits, start) = (starts.from(place(step)), start_before(place(step)));
-        let mut origin = start.unwrap_or(if prefix.start == NO_START { 0 } else { prefix.start });
-        let mut state = before[step];
-        if start.is_none() {
-            state = operator.combine(prefix.state, state);
-        }
-        let mut results = [O::Output::zeroed(); WIDTH];
-        unrolled(WIDTH, |at| {
-            state = push(state, bits, step, at);
-            origin = if bits >> at & 1 == 1 { (index(step) + at) as u64 } else { origin };
-            results[at] = operator.finish(state, origin);
-        });
-        if is_packed {
-            // SAFETY: the warp's results are in bounds and aligned.
-            unsafe { write_results(out, index(step), results) };
-        } else {
-            unrolled(WIDTH, |at| {
-                if place(step) + (at as u32) < left {
-                    // SAFETY: there is a result for each value.
-                    unsafe { out.write_unchecked(index(step) + at, results[at]) };
-                }
-            });
-        }
-    });
+    if const { is_staged::<O::Output>() } {
+        // SAFETY: as above.
+        unsafe { part.store(out) };
+    }
 }
 
-/// Writes each lane's results. If those are two vectors, neighbours swap one, so that each store of
-/// the warp fills whole sectors of the cache.
-///
-/// # Safety
-/// The lanes' results are consecutive, in bounds, and aligned to their size.
-unsafe fn write_results<R: Pod, const WIDTH: usize>(out: SliceMut<R>, index: usize, results: [R; WIDTH]) {
-    // SAFETY: the halves are the bytes of the results, and a pair of lanes writes its own four.
-    unsafe {
-        if WIDTH == 1 || size_of_val(&results) != 2 * VECTOR {
-            return out.write_packed(index, results);
+/// Calls `step` with each of `0..count`, which is a power of two up to [`MOST_VALUES`]. The GPU gets no loop.
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn each_of(count: usize, mut step: impl FnMut(usize)) {
+    let half = count.div_ceil(2);
+    unrolled(count / half, |outer| unrolled(half, |inner| step(outer * half + inner)));
+}
+
+/// A warp's part of a tile: `len` values from `base` on, of which each lane takes `each`.
+#[derive(Clone, Copy)]
+struct Part {
+    stage: Stage,
+    base: usize,
+    each: usize,
+    len: u32,
+}
+
+impl Part {
+    /// Whether the elements at `address` can be moved in whole steps of aligned vectors.
+    fn is_packed<E>(self, address: usize) -> bool {
+        self.each * size_of::<E>() >= VECTOR
+            && self.len as usize == 32 * self.each
+            && address.is_multiple_of(VECTOR)
+    }
+
+    /// Copies the values to the stage. The last value stands in for those past the end.
+    ///
+    /// # Safety
+    /// The part lies in `values`, which are not empty.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    unsafe fn load<T: Pod>(self, values: Slice<T>) {
+        let (size, vectors) = (size_of::<T>(), self.each * size_of::<T>() / VECTOR);
+        // SAFETY: the stage has a line for each lane. The indices are those of values.
+        unsafe {
+            if self.is_packed::<T>(values.address()) {
+                let (from, mut found) =
+                    (values.tail(self.base).as_bytes(), [Vector::default(); LINE / VECTOR]);
+                unrolled(vectors, |step| {
+                    found[step] = from.read_packed(step * STEP + lane() as usize * VECTOR)
+                });
+                unrolled(vectors, |step| self.stage.write_step(step, found[step]));
+            } else {
+                let (from, last, loads) =
+                    (values.tail(self.base.min(values.len() - 1)), self.len.max(1) - 1, self.each.min(8));
+                rolled(0, (self.each / loads) as u32, |group| {
+                    let place = |load: usize| (group * loads as u32 + load as u32) * 32 + lane();
+                    let mut found = [T::zeroed(); 8];
+                    unrolled(loads, |load| found[load] = from.read_unchecked(place(load).min(last) as usize));
+                    unrolled(loads, |load| self.stage.write(place(load) * size as u32, found[load]));
+                });
+            }
         }
-        let [low, high] = (&raw const results).cast::<[Vector; 2]>().read_unaligned();
-        // With `if`, the compiler splits a store in two again.
-        let is_odd = lane() % 2 == 1;
-        let other = warp::shuffle_xor(select_unpredictable(is_odd, low, high), 1);
-        let first = index - (lane() % 2) as usize * (WIDTH / 2);
-        out.write_packed(first, select_unpredictable(is_odd, other, low));
-        out.write_packed(first + WIDTH, select_unpredictable(is_odd, high, other));
+        warp::sync_warp();
+    }
+
+    /// This lane's values, from the stage.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn own<T: Pod>(self) -> [T; MOST_VALUES] {
+        let (size, mut items) = (size_of::<T>(), [T::zeroed(); MOST_VALUES]);
+        let (vectors, own) = (self.each * size / VECTOR, lane() * (self.each * size) as u32);
+        // SAFETY: the stage has a line for each lane, and the items have room for one.
+        unsafe {
+            if vectors == 0 {
+                unrolled(self.each, |at| items[at] = self.stage.read(own + (at * size) as u32));
+            }
+            unrolled(vectors, |at| {
+                let vector: Vector = self.stage.read(own + (at * VECTOR) as u32);
+                items.as_mut_ptr().cast::<Vector>().add(at).write_unaligned(vector);
+            });
+        }
+        items
+    }
+
+    /// Takes the lane's result `at`. Those of one `vector` are gathered there.
+    ///
+    /// # Safety
+    /// The part lies in `out`. No lane is still loading.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    unsafe fn put<R: Pod>(self, out: SliceMut<R>, at: usize, result: R, vector: &mut Vector) {
+        let (size, place) = (size_of::<R>(), lane() * self.each as u32 + at as u32);
+        // SAFETY: the stage has a line for each lane, and a vector holds whole results.
+        unsafe {
+            if const { !is_staged::<R>() } {
+                if place < self.len {
+                    out.write_unchecked(self.base + place as usize, result);
+                }
+            } else if self.each * size < VECTOR {
+                self.stage.write(place * size as u32, result);
+            } else {
+                vector.as_mut_ptr().cast::<R>().add(at % (VECTOR / size)).write_unaligned(result);
+                if ((at + 1) * size).is_multiple_of(VECTOR) {
+                    self.stage.write((place + 1) * size as u32 - VECTOR as u32, *vector);
+                }
+            }
+        }
+    }
+
+    /// Writes the results that the stage holds.
+    ///
+    /// # Safety
+    /// The part lies in `out`, whose elements are [staged](is_staged).
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    unsafe fn store<R: Pod>(self, out: SliceMut<R>) {
+        warp::sync_warp();
+        // SAFETY: the stage holds the part's results.
+        unsafe {
+            if self.is_packed::<R>(out.address()) {
+                let (to, own) = (out.tail(self.base).as_bytes(), lane() as usize * VECTOR);
+                unrolled(self.each * size_of::<R>() / VECTOR, |step| {
+                    to.write_packed(step * STEP + own, self.stage.read_step(step))
+                });
+            } else {
+                let mut place = lane();
+                while place < self.len {
+                    out.write_unchecked(
+                        self.base + place as usize,
+                        self.stage.read(place * size_of::<R>() as u32),
+                    );
+                    place = arch::keep_rolled(place) + 32;
+                }
+            }
+        }
     }
 }
 
@@ -208,30 +278,4 @@ fn aggregates_before<T, O: Operator<T>>(
     rolled(0, count as u32, |other| aggregate = aggregate.then(operator, warps.read(other as usize)));
     let tiles = board.exchange(operator, tile, aggregate);
     if is_first { tiles } else { tiles.then(operator, aggregate) }
-}
-
-/// The bits of a warp's values that say where rows start: 32 in each lane.
-#[derive(Clone, Copy)]
-struct Starts(u32);
-
-impl Starts {
-    fn read(all: Slice<u32>, base: usize, len: usize) -> Self {
-        let lane = lane() as usize;
-        Self(if lane < len / 32 { all.get(base / 32 + lane).unwrap_or(0) } else { 0 })
-    }
-
-    /// The bits from `place` to the end of its word.
-    fn from(self, place: u32) -> u32 {
-        warp::shuffle(self.0, place / 32) >> (place % 32)
-    }
-
-    /// The last start before `place`, which is at most 1024.
-    fn last_before(self, place: u32) -> Option<u32> {
-        let below = |bits: u32, count: u32| bits & ((1u64 << count) - 1) as u32;
-        let near = below(warp::shuffle(self.0, place / 32 % 32), place % 32);
-        let words = below(warp::ballot(self.0 != 0), place / 32);
-        let far = warp::shuffle(self.0, (words | 1).ilog2());
-        let (word, bits) = if near != 0 { (place / 32, near) } else { ((words | 1).ilog2(), far) };
-        (near | words != 0).then_some(32 * word + (bits | 1).ilog2())
-    }
 }

@@ -7,11 +7,12 @@
 //!           head   whole rows  tail
 //! ```
 //!
-//! Two neighbouring seams join into one. The left tail and the right head are parts of the same row, which is
-//! then complete and is written out. Joining is associative, so it is done as a reduction:
+//! A share's first row is its head, after the tails of the shares before it, back to the last in which a row ends.
+//! That is a segmented scan of the tails, which is done in two stages:
 //!
-//! 1. Each block joins the seams of its warps, writes the result to scratch memory, and adds 1 to the tally.
-//! 2. The block that brings the tally to the number of blocks knows that it is the last. It joins all blocks'
+//! 1. Each block scans the seams of its warps. That finishes their rows but for the first, which with the last tail
+//!    makes the block's seam. The block writes that to scratch memory, and adds 1 to the tally.
+//! 2. The block that brings the tally to the number of blocks knows that it is the last. It scans all blocks'
 //!    seams, and sets the tally back to 0.
 //!
 //! So no second launch is needed. The seams are always joined in the order of their shares, whichever block
@@ -19,7 +20,8 @@
 
 use bytemuck::Pod;
 
-use super::common::{cast, doublings, lane, rolled, warp_index};
+use super::common::{cast, lane, rolled, warp_index};
+use super::look_back::{Aggregate, Aggregates, NO_START, scan_lanes};
 use super::tuning::{THREADS, WARPS};
 use crate::mailbox::write_result;
 use crate::operator::Operator;
@@ -29,18 +31,8 @@ use crate::{SliceMut, Span, fence, shared_array, space, thread, warp};
 /// The row of a share in which no row ends.
 pub const NO_ROW: u64 = u64::MAX;
 
-/// What a share leaves open at its two ends.
-#[derive(Clone, Copy)]
-pub struct Seam<S> {
-    /// The first row that ends in the share, and where that row starts.
-    pub row: [u64; 2],
-    /// The share's part of that row.
-    pub head: S,
-    /// The values after the share's last row end, or all of them if it has none.
-    pub tail: S,
-}
-
-/// Seams in memory.
+/// For each share: the first row that ends in it and where that row starts, the share's part of that row, and the
+/// values after its last row end, or all of them if it has none.
 #[derive(Clone, Copy)]
 pub struct Seams<S, M> {
     rows: Span<[u64; 2], M>,
@@ -64,15 +56,8 @@ impl<S: Pod, M: Space + Writable> Seams<S, M> {
         self.states.read(2 * index + 1)
     }
 
-    fn write(self, index: usize, seam: Seam<S>) {
-        self.write_row(index, seam.row);
-        self.write_head(index, seam.head);
-        self.write_tail(index, seam.tail);
-    }
-
-    fn read(self, index: usize) -> Seam<S> {
-        let (head, tail) = (self.states.read(2 * index), self.states.read(2 * index + 1));
-        Seam { row: self.rows.read(index), head, tail }
+    fn read_head(self, index: usize) -> S {
+        self.states.read(2 * index)
     }
 }
 
@@ -101,71 +86,97 @@ impl<T, O: Operator<T>> Joiner<T, O> {
         // SAFETY: both parts start at a multiple of 16.
         let all = unsafe { Seams { rows: cast(rows), states: cast(states) } };
 
-        let mut is_whole = blocks == 1;
+        let mut of_blocks = false;
         loop {
             thread::sync_threads();
-            if rank == 0 {
-                let seam = self.fold(warps, 0, WARPS as u32);
-                if is_whole {
-                    // This is the first row, which for a whole array is the result that the host waits for.
-                    let [row, origin] = seam.row;
-                    write_result(self.out, row as usize, self.operator.finish(seam.head, origin));
-                } else {
-                    all.write(thread::block_idx_x() as usize, seam);
-                    fence();
-                    is_last.write(0, u32::from(tally.atomic_add(0, 1) as u32 + 1 == blocks));
-                    fence();
-                }
+            if of_blocks || warp_index() == 0 {
+                self.scan(warps, all, of_blocks);
             }
-            thread::sync_threads();
-            if is_whole || is_last.read(0) == 0 {
+            if of_blocks || blocks == 1 {
                 return;
             }
-            let each = blocks.div_ceil(THREADS);
-            let seam = self.fold_lanes(self.fold(all, rank * each, blocks.min((rank + 1) * each)));
-            if lane() == 0 {
-                warps.write(warp_index(), seam);
-                tally.atomic_store(0, 0);
+            if warp_index() == 0 {
+                fence();
+                warp::sync_warp();
             }
-            is_whole = true;
+            if rank == 0 {
+                let is_done = tally.atomic_add(0, 1) as u32 + 1 == blocks;
+                if is_done {
+                    tally.atomic_store(0, 0);
+                }
+                is_last.write(0, is_done.into());
+                fence();
+            }
+            thread::sync_threads();
+            of_blocks = is_last.read(0) != 0;
+            if !of_blocks {
+                return;
+            }
         }
     }
 
-    fn fold<M: Writable>(&self, seams: Seams<O::State, M>, from: u32, to: u32) -> Seam<O::State> {
-        let identity = self.operator.identity();
-        let mut seam = Seam { row: [NO_ROW, 0], head: identity, tail: identity };
-        rolled(from, to, |index| seam = self.join(seam, seams.read(index as usize)));
-        seam
-    }
+    /// Scans the seams of the `warps` in the first warp, or those of `all` blocks in the whole block.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn scan(
+        &self,
+        warps: Seams<O::State, space::Shared>,
+        all: Seams<O::State, space::Global>,
+        of_blocks: bool,
+    ) {
+        let (operator, rank, blocks) = (self.operator, thread::thread_idx_x(), thread::grid_dim_x());
+        let count = if of_blocks { blocks } else { WARPS as u32 };
+        let [from, to] = [rank, rank + 1].map(|rank| count.min(rank * count.div_ceil(THREADS)));
+        let row = |at: u32| if of_blocks { all.rows.read(at as usize) } else { warps.rows.read(at as usize) };
+        let head =
+            |at: u32| if of_blocks { all.read_head(at as usize) } else { warps.read_head(at as usize) };
+        // Its `start` only tells whether a row has ended.
+        let tail = |at: u32| Aggregate {
+            start: if row(at)[0] == NO_ROW { NO_START } else { 0 },
+            state: if of_blocks { all.read_tail(at as usize) } else { warps.read_tail(at as usize) },
+        };
 
-    /// Gives lane 0 the seam of the whole warp. Each pair meets once, so each row is written once.
-    fn fold_lanes(&self, mut seam: Seam<O::State>) -> Seam<O::State> {
-        doublings(false, |distance| {
-            let right = Seam {
-                row: warp::shuffle_down(seam.row, distance),
-                head: warp::shuffle_down(seam.head, distance),
-                tail: warp::shuffle_down(seam.tail, distance),
-            };
-            if lane() & (2 * distance - 1) == 0 {
-                seam = self.join(seam, right);
+        let mut own = Aggregate::empty(operator);
+        rolled(from, to, |at| own = own.then(operator, tail(at)));
+        let ends = warp::ballot(own.start != NO_START);
+        let through = scan_lanes(operator, own.state, ends, false);
+        let start = |ends: u32| if ends == 0 { NO_START } else { 0 };
+        let mut before =
+            Aggregate { start: start(ends % (1 << lane())), state: warp::shuffle_up(through, 1) };
+        if lane() == 0 {
+            before = Aggregate::empty(operator);
+        }
+        let block = thread::block_idx_x() as usize;
+        if of_blocks {
+            let totals = Aggregates(shared_array![u64; WARPS], shared_array![O::State; WARPS]);
+            if lane() == 31 {
+                totals.write(warp_index(), Aggregate { start: start(ends), state: through });
+            }
+            thread::sync_threads();
+            rolled(0, warp_index() as u32, |back| {
+                before = totals.read(warp_index() - 1 - back as usize).then(operator, before)
+            });
+        } else if blocks > 1 && lane() == 31 {
+            all.write_tail(block, through);
+            if ends == 0 {
+                all.write_row(block, [NO_ROW, 0]);
+            }
+        }
+
+        rolled(from, to, |at| {
+            let [index, origin] = row(at);
+            if index != NO_ROW {
+                let state = operator.combine(before.state, head(at));
+                if of_blocks || blocks == 1 || before.start != NO_START {
+                    // For a whole array, this is the result that the host waits for.
+                    write_result(self.out, index as usize, operator.finish(state, origin));
+                } else {
+                    all.write_row(block, [index, origin]);
+                    all.write_head(block, state);
+                }
+            }
+            if at + 1 < to {
+                before = before.then(operator, tail(at));
             }
         });
-        seam
-    }
-
-    fn join(&self, left: Seam<O::State>, right: Seam<O::State>) -> Seam<O::State> {
-        if right.row[0] == NO_ROW {
-            return Seam { tail: self.operator.combine(left.tail, right.tail), ..left };
-        }
-        let middle = self.operator.combine(left.tail, right.head);
-        if left.row[0] == NO_ROW {
-            return Seam { head: middle, ..right };
-        }
-        self.close(right.row, middle);
-        Seam { tail: right.tail, ..left }
-    }
-
-    fn close(&self, [row, origin]: [u64; 2], state: O::State) {
-        self.out.write(row as usize, self.operator.finish(state, origin));
     }
 }

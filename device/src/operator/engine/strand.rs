@@ -8,7 +8,11 @@ use super::tuning::{EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
 use crate::operator::run::Run;
 use crate::{Slice, arch};
 
-/// The rows `first`, `first + stride` and so on of a panel, at one column. A value's place is its step along those.
+const LOADS: u32 = LISTED_LOADS as u32;
+
+/// Some rows of a panel, at one column. A value's place is its step along those.
+///
+/// The rows come in groups of [`LISTED_LOADS`]. They are `stride` apart in a group, and the groups `jump` apart.
 #[derive(Clone, Copy)]
 pub struct Strand<T> {
     pub values: Slice<T>,
@@ -20,14 +24,18 @@ pub struct Strand<T> {
     pub column: usize,
     pub first: usize,
     pub stride: u32,
+    pub jump: u32,
     pub steps: u32,
+    /// The steps that follow, if this is a part of a longer strand.
+    pub further: u32,
 }
 
 impl<T: Pod> Strand<T> {
-    /// At most `most` of the steps from `done` on.
+    /// At most `most` of the steps from `done` on, where a group starts.
     pub fn part(self, done: u32, most: u32) -> Self {
         let [first, column, stride] = [self.row(done), self.column, self.stride as usize].map(arch::opaque);
-        Self { first, column, stride: stride as u32, steps: (self.steps - done).min(most), ..self }
+        let steps = (self.steps - done).min(most);
+        Self { first, column, stride: stride as u32, steps, further: self.steps - done - steps, ..self }
     }
 
     /// Where the value of this step is, if the strand has the step and its row has the column.
@@ -78,7 +86,7 @@ impl<T: Pod> Strand<T> {
 
     #[inline(always)]
     fn row(self, step: u32) -> usize {
-        self.first + step as usize * self.stride as usize
+        self.first + (step / LOADS) as usize * self.jump as usize + (step % LOADS * self.stride) as usize
     }
 
     #[inline(always)]
@@ -88,32 +96,44 @@ impl<T: Pod> Strand<T> {
     }
 
     /// Shows `visit` the steps of even rows, `loads` at a time, while there are that many. Returns the next step.
+    ///
+    /// Each turn of the loop uses the loads of the turn before. Within one turn, the assembler may put each load just
+    /// before its use to save registers, and then waits for them one by one.
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn walk_even(self, loads: usize, mut visit: impl FnMut(u32, T)) -> u32 {
-        let Ok(distance) = u32::try_from(self.stride as usize * self.pitch) else { return 0 };
-        let (mut step, mut at) = (0, self.first * self.pitch + self.column);
-        while step + loads as u32 <= self.steps {
-            // This also keeps the compiler from holding each multiple of the distance in registers.
-            let (distance, mut values) = (arch::keep_rolled(distance) as usize, [T::zeroed(); EVEN_LOADS]);
-            // SAFETY: a panel's rows lie in the values.
+        let Ok(distance) = u32::try_from(self.stride as usize * self.pitch * size_of::<T>()) else {
+            return 0;
+        };
+        let (mut rest, mut skip) = (self.values, self.first * self.pitch + self.column);
+        let (mut step, mut values) = (0, [T::zeroed(); EVEN_LOADS]);
+        loop {
+            step = arch::keep_rolled(step);
+            if step > 0 {
+                unrolled(loads, |load| visit(step - (loads - load) as u32, values[load]));
+            }
+            if step + loads as u32 > self.steps {
+                return step;
+            }
             unrolled(loads, |load| {
-                values[load] = unsafe { self.values.read_unchecked(at + load * distance) }
+                // SAFETY: a panel's rows lie in the values.
+                unsafe {
+                    rest = rest.tail(skip);
+                    values[load] = rest.read_unchecked(0);
+                }
+                skip = distance as usize / size_of::<T>();
             });
-            unrolled(loads, |load| visit(step + load as u32, values[load]));
-            (step, at) = (step + loads as u32, at + loads * distance);
+            step += loads as u32;
         }
-        step
     }
 
-    /// The same for uneven rows.
+    /// The same for uneven rows, which are consecutive in each group.
     ///
     /// Each value takes two loads, one after the other, and many threads have none. That would leave too few bytes in
     /// flight, so the threads also prefetch: each of [`LISTED_LOADS`] neighbours one later row, at their first column.
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn walk_listed(self, mut visit: impl FnMut(u32, T)) -> u32 {
-        const LOADS: u32 = LISTED_LOADS as u32;
-        // An address costs one instruction if the high bits of the starts are known.
-        let (mut step, mut base, column) = (0, self.column, self.column as u32);
+        // An address takes one instruction if the high bits of the starts are the same throughout.
+        let (mut base, column) = (self.column, self.column as u32);
         if self.values.len() > u32::MAX as usize {
             let high = |step| self.entry(step).start() >> 32 << 32;
             if high(0) != high(self.steps - 1) {
@@ -121,35 +141,44 @@ impl<T: Pod> Strand<T> {
             }
             base += high(0);
         }
-        while step + LOADS <= self.steps {
-            let (stride, first) = (arch::keep_rolled(self.stride) as usize, self.row(step));
-            let (mut entries, mut values) = ([Entry::zeroed(); LISTED_LOADS], [T::zeroed(); LISTED_LOADS]);
-            // SAFETY: the steps are rows of the panel, and entries are aligned to their size.
-            unrolled(LISTED_LOADS, |load| {
-                entries[load] = unsafe { self.entries.read_packed(first + load * stride) }
-            });
-            let later = first + (LISTED_AHEAD + column % LOADS) as usize * stride;
-            // SAFETY: as above.
-            let later: Entry = unsafe { self.entries.read_packed(later.min(self.entries.len() - 1)) };
-            unrolled(LISTED_LOADS, |load| {
-                if entries[load].has(column) {
-                    // SAFETY: the row has this value.
-                    values[load] = unsafe { self.values.read_unchecked(base + entries[load].low()) };
-                }
-            });
-            unrolled(LISTED_LOADS, |load| {
-                if entries[load].has(column) {
-                    visit(step + load as u32, values[load]);
-                }
-            });
+        // SAFETY: the start is in the values. If it had to be moved there, none of the rows has the column.
+        let (mut rest, mut skip, own) =
+            (self.entries, self.first, unsafe { self.values.tail(base.min(self.values.len())) });
+        let (mut step, mut later) = (0, Entry::zeroed());
+        let (mut entries, mut values) = ([Entry::zeroed(); LISTED_LOADS], [T::zeroed(); LISTED_LOADS]);
+        loop {
+            step = arch::keep_rolled(step);
+            if step > 0 {
+                unrolled(LISTED_LOADS, |load| {
+                    if entries[load].has(column) {
+                        visit(step - LOADS + load as u32, values[load]);
+                    }
+                });
+            }
             if later.has(column - column % LOADS) {
                 let at = later.start() + (column - column % LOADS) as usize;
                 // SAFETY: the entry has this value.
                 unsafe { arch::prefetch(self.values.address() + at * size_of::<T>()) };
             }
+            if step + LOADS > self.steps {
+                return step;
+            }
+            // SAFETY: the steps are rows of the panel, and entries are aligned to their size.
+            unsafe {
+                (rest, skip) = (rest.tail(skip), self.jump as usize);
+                unrolled(LISTED_LOADS, |load| entries[load] = rest.read_packed(load));
+                unrolled(LISTED_LOADS, |load| {
+                    if entries[load].has(column) {
+                        values[load] = own.read_unchecked(entries[load].low() as usize);
+                    }
+                });
+                later = Entry::zeroed();
+                if step + (LISTED_AHEAD + 1) * LOADS <= self.steps + self.further {
+                    later = rest.read_packed((LISTED_AHEAD * self.jump + column % LOADS) as usize);
+                }
+            }
             step += LOADS;
         }
-        step
     }
 }
 

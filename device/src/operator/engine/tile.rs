@@ -1,143 +1,154 @@
-//! A tile: the values that a warp copies from global to shared memory at one time.
+//! A tile: the values that a warp holds in shared memory while it reduces rows.
 //!
-//! A tile starts on a cache line, so that it is loaded in aligned 16-byte vectors. A *place* is a position in
-//! the tile. Lanes read it in *units* of up to four values, each from a place of its own.
+//! The tile moves along the values in strides of whole cache lines, which are loaded in aligned 16-byte vectors. It
+//! keeps the end of the stride before, so that a short row never has to be folded in two parts.
 //!
-//! Lanes whose places lie a power of two apart would all read the same bank of shared memory. So the vectors of
-//! each line are swizzled: their order differs from that in the next seven lines.
+//! ```text
+//! │ kept │ stride                  │
+//! ```
+//!
+//! A *place* is a position in the tile. Lanes read it in *units* of up to four values, each from a place of its own.
 
 use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::common::{lane, unrolled, warp_index};
-use super::tuning::{ROW_VECTORS, WARPS};
+use super::common::{lane, unrolled};
+use super::stage::{LINE, STEP, Stage};
+use super::tuning::ROW_VECTORS;
 use crate::bytes::{VECTOR, Vector};
-use crate::{Shared, Slice, shared_array, warp};
+use crate::{Slice, arch, warp};
 
-const LINE: usize = 128;
-const BYTES: usize = 32 * ROW_VECTORS * VECTOR;
+/// A lane's part of a stride, on its way from global memory.
+pub type Fetched = [Vector; ROW_VECTORS];
 
-/// Consecutive places from an aligned address on, of which `from..to` hold values.
 #[derive(Clone, Copy)]
 pub struct Tile<T> {
-    /// The index of place 0. It is negative if the first value is not aligned.
-    pub base: i32,
-    from: u32,
-    to: u32,
+    stage: Stage,
+    /// The [steps](STEP) that are kept.
+    kept: usize,
+    /// The index at which the next stride starts. At first it is negative, if the first value is not aligned.
+    pub end: i32,
     marker: PhantomData<T>,
 }
 
 impl<T: Pod> Tile<T> {
-    pub const LEN: u32 = (BYTES / size_of::<T>()) as u32;
-    const PER_VECTOR: u32 = (VECTOR / size_of::<T>()) as u32;
+    const SIZE: u32 = size_of::<T>() as u32;
+    const PER_VECTOR: u32 = VECTOR as u32 / Self::SIZE;
+    const STRIDE: u32 = 32 * ROW_VECTORS as u32 * Self::PER_VECTOR;
     /// The values in a unit.
     pub const UNIT: u32 = if Self::PER_VECTOR < 4 { Self::PER_VECTOR } else { 4 };
 
-    /// The tile that holds the value `start`, and as many of those up to `end` as fit.
-    pub fn at(values: Slice<T>, start: u32, end: u32) -> Self {
-        let lead =
-            ((values.address() / size_of::<T>()) as u32).wrapping_add(start) % (LINE / size_of::<T>()) as u32;
-        let base = start as i32 - lead as i32;
-        Self {
-            base,
-            from: (-base).max(0) as u32,
-            to: (end - start + lead).min(Self::LEN),
-            marker: PhantomData,
+    /// The tile before the first stride of `values`. The stage has room for `kept` steps and a stride.
+    pub fn before(values: Slice<T>, stage: Stage, kept: usize) -> Self {
+        Self { stage, kept, end: -((values.address() % LINE / size_of::<T>()) as i32), marker: PhantomData }
+    }
+
+    /// The number of values that are kept.
+    pub fn kept(self) -> u32 {
+        (self.kept * STEP) as u32 / Self::SIZE
+    }
+
+    /// The number of places.
+    pub fn len(self) -> u32 {
+        self.kept() + Self::STRIDE
+    }
+
+    /// The index of place 0.
+    pub fn base(self) -> i32 {
+        self.end - self.len() as i32
+    }
+
+    /// Starts this lane's loads of the next stride.
+    ///
+    /// # Safety
+    /// `values` is that of [`before`](Self::before), is aligned to the size of a `T`, and has at most 2^30 of them.
+    pub unsafe fn fetch(self, values: Slice<T>, fetched: &mut Fetched) {
+        let ([from, to], own) = (self.next_values(values), (lane() * Self::PER_VECTOR) as i32);
+        let (index, stride) = (self.end + own, 32 * Self::PER_VECTOR as usize);
+        let (first, last) = (from.next_multiple_of(Self::PER_VECTOR), to - to % Self::PER_VECTOR);
+        // SAFETY: the vectors are aligned, and hold only values.
+        unsafe {
+            if to - from == Self::STRIDE {
+                let own = values.streamed().tail(index as usize);
+                unrolled(ROW_VECTORS, |step| fetched[step] = own.read_packed(step * stride));
+            } else if first < last {
+                // A vector that holds values stands in for those that do not.
+                let (least, most) = (self.end + first as i32, self.end + (last - Self::PER_VECTOR) as i32);
+                let index = |step: usize| (index + (step * stride) as i32).max(least).min(most);
+                unrolled(ROW_VECTORS, |step| {
+                    fetched[step] = values.streamed().read_packed(index(step) as usize)
+                });
+            }
         }
     }
 
-    /// Copies the values into `stage`. The whole warp calls this.
+    /// Has the cache fetch the next stride.
+    pub fn prefetch(self, values: Slice<T>) {
+        let index = (self.end as u32).wrapping_add(lane() * LINE as u32 / Self::SIZE) as usize;
+        if index < values.len() {
+            // SAFETY: that is the address of a value.
+            unsafe { arch::prefetch(values.address() + index * size_of::<T>()) };
+        }
+    }
+
+    /// Moves on by the stride that was [fetched](Self::fetch). The whole warp calls this.
     ///
     /// # Safety
-    /// The tile was made for `values`, whose address is a multiple of their size.
-    pub unsafe fn load(self, values: Slice<T>, stage: Stage<T>) {
-        let (mut vectors, own) = ([Vector::default(); ROW_VECTORS], lane() * Self::PER_VECTOR);
-        let (first, stride) = ((self.base + own as i32) as usize, 32 * Self::PER_VECTOR);
-        let index = |step: usize| first.wrapping_add(step * stride as usize);
-        // SAFETY: the vectors are aligned, and hold only values. Their places are in the tile.
+    /// As for `fetch`.
+    pub unsafe fn advance(&mut self, values: Slice<T>, fetched: &Fetched) {
+        let (stage, [from, to]) = (self.stage, self.next_values(values));
+        warp::sync_warp();
+        // SAFETY: the stage has room for these steps, and `from..to` are values of the stride.
         unsafe {
-            if self.to - self.from == Self::LEN {
-                unrolled(ROW_VECTORS, |step| vectors[step] = values.read_packed(index(step)));
-            } else {
-                let steps = (self.to + stride - Self::PER_VECTOR - own) / stride;
-                unrolled(ROW_VECTORS, |step| {
-                    if (step > 0 || own >= self.from) && (step as u32) < steps {
-                        vectors[step] = values.read_packed(index(step));
-                    }
-                });
-            }
-            warp::sync_warp();
-            // The swizzle repeats every second step.
-            let bytes = |step: usize| stage.locate(own + step as u32 % 2 * stride) + step / 2 * 64 * VECTOR;
-            unrolled(ROW_VECTORS, |step| stage.bytes.write_packed(bytes(step), vectors[step]));
-            if !(self.from | self.to).is_multiple_of(Self::PER_VECTOR) {
+            unrolled(self.kept, |step| stage.write_step(step, stage.read_step(ROW_VECTORS + step)));
+            unrolled(ROW_VECTORS, |step| stage.write_step(self.kept + step, fetched[step]));
+            if !(from | to).is_multiple_of(Self::PER_VECTOR) {
                 warp::sync_warp();
-                if let Some(place) = self.edge() {
-                    let value = values.read_unchecked((self.base + place as i32) as usize);
-                    stage.bytes.write_packed(stage.locate(place), value);
+                // Half the warp takes the values at each end that fill no vector.
+                let first = from.next_multiple_of(Self::PER_VECTOR).min(to);
+                let last = first.max(to - to % Self::PER_VECTOR);
+                let (at, limit) = if lane() < 16 { (from + lane(), first) } else { (last + lane() - 16, to) };
+                if at < limit {
+                    stage.write(
+                        (self.kept() + at) * Self::SIZE,
+                        values.read_unchecked((self.end + at as i32) as usize),
+                    );
                 }
             }
         }
         warp::sync_warp();
+        self.end += Self::STRIDE as i32;
     }
 
-    /// This lane's place among those that fill no vector: half the warp takes each end.
-    fn edge(self) -> Option<u32> {
-        let inner = self.from.next_multiple_of(Self::PER_VECTOR).min(self.to);
-        let (place, limit) = match lane() {
-            lane @ ..16 => (self.from + lane, inner),
-            lane => (inner.max(self.to - self.to % Self::PER_VECTOR) + lane - 16, self.to),
-        };
-        (place < limit).then_some(place)
-    }
-}
-
-/// A warp's shared memory for a tile.
-#[derive(Clone, Copy)]
-pub struct Stage<T> {
-    /// The stages of all warps.
-    bytes: Shared<u8>,
-    /// Where this one starts among them.
-    start: u32,
-    marker: PhantomData<T>,
-}
-
-impl<T: Pod> Stage<T> {
-    pub fn of_warp() -> Self {
-        let bytes = shared_array![u8; WARPS * BYTES];
-        Self { bytes, start: (warp_index() * BYTES) as u32, marker: PhantomData }
+    /// The part of the next stride that holds values.
+    fn next_values(self, values: Slice<T>) -> [u32; 2] {
+        [(-self.end).max(0) as u32, (values.len() as i32 - self.end).clamp(0, Self::STRIDE as i32) as u32]
     }
 
     /// # Safety
     /// The place is in the tile.
     pub unsafe fn value(self, place: u32) -> T {
         // SAFETY: passed on to the caller.
-        unsafe { self.bytes.read_packed(self.locate(place)) }
+        unsafe { self.stage.read(place * Self::SIZE) }
     }
 
     /// The unit that starts at `place`, and zeros after it.
     ///
     /// # Safety
-    /// The place is in the tile, and a multiple of [`Tile::UNIT`].
+    /// The place is in the tile, and a multiple of [`UNIT`](Self::UNIT).
     pub unsafe fn unit(self, place: u32) -> [T; 4] {
-        let at = self.locate(place);
-        // SAFETY: a unit is aligned to its size, and lies within one vector. Any bytes are valid values.
+        let (byte, mut unit) = (place * Self::SIZE, [T::zeroed(); 4]);
+        let bytes = unit.as_mut_ptr();
+        // SAFETY: a unit is aligned to its size. Any bytes are valid values.
         unsafe {
-            let mut unit = [T::zeroed(); 4];
-            let bytes = unit.as_mut_ptr();
             match size_of::<T>() {
-                1 => bytes.cast::<u32>().write_unaligned(self.bytes.read_packed(at)),
-                2 => bytes.cast::<[u32; 2]>().write_unaligned(self.bytes.read_packed(at)),
-                8 => bytes.cast::<[u64; 2]>().write_unaligned(self.bytes.read_packed(at)),
-                _ => bytes.cast::<Vector>().write_unaligned(self.bytes.read_packed(at)),
+                1 => bytes.cast::<u32>().write_unaligned(self.stage.read(byte)),
+                2 => bytes.cast::<[u32; 2]>().write_unaligned(self.stage.read(byte)),
+                8 => bytes.cast::<[u64; 2]>().write_unaligned(self.stage.read(byte)),
+                _ => bytes.cast::<Vector>().write_unaligned(self.stage.read(byte)),
             }
-            unit
         }
-    }
-
-    fn locate(self, place: u32) -> usize {
-        let byte = self.start + place * size_of::<T>() as u32;
-        (byte ^ (byte >> 3 & 0x70)) as usize
+        unit
     }
 }

@@ -10,10 +10,14 @@ pub const SMALL_STATE: usize = 8;
 
 /// Vectors that a lane loads for a tile of rows.
 pub const ROW_VECTORS: usize = 8;
-/// Blocks on a multiprocessor that reduce rows, if the state has at most 16 bytes.
-pub const ROW_BLOCKS: u32 = 4;
-/// The units in the shortest piece of a row: a power of two. Shorter ones save less than it takes to merge them.
+/// Blocks on a multiprocessor that reduce rows.
+pub const ROW_BLOCKS: u32 = 3;
+/// The units in the shortest piece of a row. Shorter ones save less than it takes to merge them.
 pub const LEAST_PIECE: u32 = 4;
+/// The units that a row is taken to leave unused in its last piece.
+pub const PIECE_SLACK: u32 = 5;
+/// The units that a lane folds in the time that it takes to cut rows into pieces: with a small state, and otherwise.
+pub const PIECE_MARGINS: [u32; 2] = [8, 4];
 /// How many rows ahead a warp with short rows fills the cache with offsets. From much further ahead,
 /// they are evicted again before their use.
 pub const ROW_PREFETCH: u32 = 128;
@@ -24,15 +28,13 @@ pub const FLAT_VECTORS: usize = 8;
 
 /// How many bytes ahead of its own tile a block of a scan fills the cache, for each multiprocessor.
 pub const SCAN_PREFETCH: usize = 40 << 10;
-/// Blocks on a multiprocessor that scan, if values and states have 4 bytes.
-pub const SCAN_BLOCKS: u32 = 3;
-/// Vectors that a thread scans if the state is small.
-pub const SCAN_STEPS: usize = 8;
-/// Vectors that a thread scans otherwise.
-pub const SCAN_STEPS_LARGE: usize = 2;
+/// The rows whose starts one thread marks before a scan.
+pub const MARKED_ROWS: usize = 4;
+/// Blocks on a multiprocessor that scan, if the state has at most 16 bytes.
+pub const SCAN_BLOCKS: u32 = 4;
 
 /// The jobs into which a large input's columns are cut, if its panels are full: several for each block that runs.
-pub const COLUMN_JOBS: usize = 4096;
+pub const COLUMN_JOBS: usize = 1024;
 /// The fewest rows that a thread folds in a tall panel.
 pub const LEAST_DEPTH: u32 = 16;
 /// The rows of states that a thread combines, if there are threads enough.
@@ -55,14 +57,12 @@ pub const LEAST_TEAM: u32 = 4;
 pub const EVEN_LOADS: usize = 16;
 /// Loads that a thread has in flight in uneven rows.
 pub const LISTED_LOADS: usize = 8;
-/// The bytes that one prefetch brings into the cache.
-pub const PREFETCH_BYTES: usize = 64;
-/// How many steps ahead a thread prefetches in uneven rows.
-pub const LISTED_AHEAD: u32 = 16;
+/// How many such groups of loads ahead it prefetches there.
+pub const LISTED_AHEAD: u32 = 3;
 
 /// The least width of the first tier. The greatest is [`THREADS`].
 pub const LEAST_HEAD: u64 = 8;
 /// The rows from whose lengths the width of the first tier is chosen.
 pub const HEAD_SAMPLES: u64 = 4096;
 /// What an entry costs beside its columns, as a number of columns.
-pub const TIER_COST: u64 = 48;
+pub const TIER_COST: u64 = 80;

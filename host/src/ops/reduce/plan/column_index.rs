@@ -91,7 +91,8 @@ pub fn build(device: &Device, columns: Columns, values: usize) -> Result<ColumnI
     }
     ensure!(count < 1 << 31, "there are too many groups for columns: reduce them in parts");
 
-    let (teams, whole) = (teams(values, count), [columns.rows.count() as u64, columns.count as u64]);
+    let area = values.max(entry_rows.len() * columns.longest.min(head as usize));
+    let (teams, whole) = (teams(area, count), [columns.rows.count() as u64, columns.count as u64]);
     let (mut panels, mut counts) = (device.uninit::<Panel>(2 * count)?, device.uninit(3 * count)?);
     let [first_rows, first_columns, first_panels] = groups;
     device.launch(

@@ -5,7 +5,7 @@
 use warpline_device::kernels::reduce::scan::{mark_even_starts, mark_row_starts};
 use warpline_device::operator::Sum;
 use warpline_device::operator::engine::rows::{MOST_STEPS, RowShape};
-use warpline_device::operator::engine::tuning::{ROW_BLOCK_WORK, THREADS, WARPS};
+use warpline_device::operator::engine::tuning::{MARKED_ROWS, ROW_BLOCK_WORK, THREADS, WARPS};
 use warpline_device::operator::engine::{self, OperatorKernel};
 
 use crate::error::{Result, ensure};
@@ -32,8 +32,8 @@ pub fn scan_words(len: usize) -> usize {
     board_words(len.div_ceil(engine::scan::tile_len::<u64, Sum>()), size_of::<u64>())
 }
 
-/// The shortest row with a gap after it that is reduced where it lies. A warp takes such rows one at a time.
-const LEAST_BYTES_APART: usize = 1024;
+/// The widest gap between rows that are reduced where they lie, in bytes. The kernel reads gaps too.
+const WIDEST_GAP: usize = 128;
 
 /// Runs `work` on a copy of `values` without the gaps between its rows.
 fn without_gaps(
@@ -69,21 +69,22 @@ pub fn rows(
         values.address(),
         kernel.value_bytes
     );
-    let (offsets, row_len, gap) = match rows {
+    let (offsets, pitch, gap) = match rows {
         None => (None, len, 0),
         Some(Rows::Offsets(offsets)) => (Some(offsets), 0, 0),
-        Some(Rows::Even(even))
-            if even.pitch > even.len && even.len * kernel.value_bytes < LEAST_BYTES_APART =>
-        {
-            let reduce = |values: View<u8>, rows: Option<Rows<View<u64>>>| {
-                self::rows(device, kernel, values, rows, out)
-            };
-            return without_gaps(device, values, kernel.value_bytes, even, reduce);
+        Some(Rows::Even(even)) => {
+            let gap = even.pitch - even.len;
+            // The kernel's indices count the gaps, which a user's operator could tell.
+            if gap * kernel.value_bytes > if kernel.is_relative { WIDEST_GAP } else { 0 } {
+                let reduce = |values: View<u8>, rows: Option<Rows<View<u64>>>| {
+                    self::rows(device, kernel, values, rows, out)
+                };
+                return without_gaps(device, values, kernel.value_bytes, even, reduce);
+            }
+            (None, even.pitch, gap)
         }
-        Some(Rows::Even(even)) => (None, even.len, even.pitch - even.len),
     };
-    let held = rows.map_or(len, |rows| rows.held(len));
-    let work = held + count;
+    let work = len + count;
     // SAFETY: this is the kernel's launch plan.
     let handle = unsafe { kernel.handle() };
     let blocks = match work.div_ceil(ROW_BLOCK_WORK) {
@@ -91,7 +92,7 @@ pub fn rows(
         blocks => blocks.min(device.blocks_at_once(handle, THREADS)?).max(work.div_ceil(WARPS * MOST_STEPS)),
     };
     let share = work.div_ceil(blocks * WARPS) as u64;
-    let shape = RowShape { share, values: held as u64, len: row_len as u64, gap: gap as u64 };
+    let shape = RowShape { share, pitch: pitch as u64, gap: gap as u64 };
     let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
     let (offsets, tally) = (View::param_or_empty(offsets), device.tally());
     let params =
@@ -127,9 +128,11 @@ pub fn scan(
     let (board, starts) = scratch.view_mut().split_at(board)?;
     let mut starts = starts.cast::<u32>()?;
     match rows {
-        Some(Rows::Offsets(offsets)) => {
-            device.launch(mark_row_starts(), offsets.len() - 1, (offsets, starts.view_mut()))?
-        }
+        Some(Rows::Offsets(offsets)) => device.launch(
+            mark_row_starts(),
+            offsets.len().div_ceil(MARKED_ROWS),
+            (offsets, starts.view_mut()),
+        )?,
         Some(Rows::Even(even)) => {
             device.launch(mark_even_starts(), starts.len(), (even.len, starts.view_mut()))?
         }
