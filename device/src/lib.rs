@@ -66,6 +66,7 @@ pub mod kernels;
 mod mailbox;
 pub mod math;
 mod matrix;
+pub mod merge_path;
 pub mod operator;
 pub mod prelude;
 #[cfg(not(target_os = "cuda"))]

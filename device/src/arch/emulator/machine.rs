@@ -174,7 +174,7 @@ pub fn register(register: crate::arch::Register, axis: usize) -> u32 {
 }
 
 #[inline]
-pub(super) fn is_native() -> bool {
+pub(crate) fn is_native() -> bool {
     RUNNING.with(|running| running.is_native.get())
 }
 
