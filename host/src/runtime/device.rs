@@ -43,7 +43,7 @@ pub(super) struct DeviceState {
     pub scratch: ScratchPool,
     pub mailbox: Mailbox,
     pub budget: Arc<Budget>,
-    pub counts: Arc<[AtomicU64; 4]>,
+    pub counts: Arc<[AtomicU64; 6]>,
     pub backend: Backend,
     /// Runs the emulator's launches.
     pub emulator: Mutex<Emulator>,
@@ -81,6 +81,10 @@ pub struct Counters {
     pub downloads: u64,
     /// Kernel launches. The CPU's own operations launch none.
     pub launches: u64,
+    /// The bytes of all uploads. The CPU counts them even where it takes no copy.
+    pub uploaded_bytes: u64,
+    /// The bytes of all downloads, and of the small results that operations wait for.
+    pub downloaded_bytes: u64,
 }
 
 /// One field of [`Counters`].
@@ -90,6 +94,8 @@ pub(super) enum Counter {
     Uploads,
     Downloads,
     Launches,
+    UploadedBytes,
+    DownloadedBytes,
 }
 
 impl DeviceState {
@@ -262,7 +268,7 @@ impl Device {
         self.take_fault().map(|()| elapsed)
     }
 
-    /// Counts of allocations, transfers and launches, for checking that a loop makes none.
+    /// Counts of allocations, launches, transfers and their bytes, for checking that a loop makes none.
     ///
     /// ```
     /// let device = warpline::Device::best()?;
@@ -273,9 +279,9 @@ impl Device {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn counters(&self) -> Counters {
-        let [allocations, uploads, downloads, launches] =
+        let [allocations, uploads, downloads, launches, uploaded_bytes, downloaded_bytes] =
             self.0.counts.each_ref().map(|count| count.load(Relaxed));
-        Counters { allocations, uploads, downloads, launches }
+        Counters { allocations, uploads, downloads, launches, uploaded_bytes, downloaded_bytes }
     }
 
     /// Caps the bytes that this device's buffers and scratch memory may take together. Streaming
@@ -341,7 +347,21 @@ impl Device {
     }
 
     pub(super) fn count(&self, what: Counter) {
-        self.0.counts[what as usize].fetch_add(1, Relaxed);
+        self.add(what, 1);
+    }
+
+    pub(super) fn count_upload(&self, bytes: usize) {
+        self.add(Counter::Uploads, 1);
+        self.add(Counter::UploadedBytes, bytes);
+    }
+
+    pub(super) fn count_download(&self, bytes: usize) {
+        self.add(Counter::Downloads, 1);
+        self.add(Counter::DownloadedBytes, bytes);
+    }
+
+    fn add(&self, what: Counter, amount: usize) {
+        self.0.counts[what as usize].fetch_add(amount as u64, Relaxed);
     }
 }
 

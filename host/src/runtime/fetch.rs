@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use warpline_device::internal::is_one_word;
 
-use super::device::{Counter, Device};
+use super::device::Device;
 use super::mailbox::RESULT_BYTES;
 use super::memory::ViewMut;
 use crate::error::Result;
@@ -36,7 +36,7 @@ impl Device {
         let pending = self.0.mailbox.reserve_result();
         // SAFETY: the room is large enough, and reserved for us.
         work(unsafe { ViewMut::from_raw_parts(self, pending.address(), result.len()) })?;
-        self.count(Counter::Downloads);
+        self.count_download(result.len());
         if is_one_word && let Some(word) = pending.watch(result.len()) {
             result.copy_from_slice(&word.to_le_bytes()[..result.len()]);
             return self.take_fault();

@@ -5,8 +5,9 @@ use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
+use super::foreign::Foreign;
 use super::view::{View, ViewMut};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::runtime::allocation::{Allocation, Claim};
 use crate::runtime::device::{Counter, Device};
 use crate::sys::host_vec;
@@ -37,6 +38,7 @@ enum Storage<T> {
         values: Vec<T>,
         _claim: Claim,
     },
+    Foreign(Foreign),
 }
 
 impl Device {
@@ -84,7 +86,7 @@ impl Device {
         if !self.is_cpu() {
             return self.buffer_from(&values);
         }
-        self.count(Counter::Uploads);
+        self.count_upload(size_of_val(&values[..]));
         let claim = self.claim(self.bytes_for::<T>(values.len())?)?;
         Ok(self.wrap(values, claim))
     }
@@ -96,6 +98,51 @@ impl Device {
 }
 
 impl<T: Pod> Buffer<T> {
+    /// Takes over memory that something else allocated, without a copy. On a GPU, `address` is a `CUdeviceptr`.
+    ///
+    /// Dropping the buffer waits for the device's queued work, and then drops `owner`. If that wait fails, the
+    /// work may still be running, so `owner` is leaked. The memory does not count against the device's
+    /// [limit](Device::set_memory_limit), and [`into_host`](Self::into_host) always copies it.
+    ///
+    /// Fails, and drops `owner`, if `address` is null or not aligned for `T` while there are elements.
+    ///
+    /// # Safety
+    /// `len` initialised elements of `device`'s memory lie at `address`, and stay allocated until `owner` is
+    /// dropped. Work that was queued on other streams is done with them, or the device's stream waits for it.
+    /// From now on nothing else writes them, and nothing else reads them while they are written through the buffer.
+    ///
+    /// ```
+    /// let device = warpline::Device::cpu();
+    /// let mut owner = vec![1_u32, 2, 3];
+    /// let address = owner.as_mut_ptr().expose_provenance();
+    /// // SAFETY: the CPU's memory is the host's, and only the buffer can reach the vector.
+    /// let buffer = unsafe { warpline::Buffer::<u32>::from_raw_parts(&device, address, 3, owner) }?;
+    /// assert_eq!(device.reduce(&buffer, warpline::Sum)?, 6);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub unsafe fn from_raw_parts(
+        device: &Device,
+        address: usize,
+        len: usize,
+        owner: impl Send + 'static,
+    ) -> Result<Self> {
+        // Other libraries give an empty array any address, but a host slice needs an aligned one.
+        let address = if device.bytes_for::<T>(len)? == 0 { align_of::<T>() } else { address };
+        ensure!(
+            address != 0 && address.is_multiple_of(align_of::<T>()),
+            "elements of {} cannot lie at {address:#x}; the address must be a multiple of {}, and not 0",
+            std::any::type_name::<T>(),
+            align_of::<T>()
+        );
+        let storage = Storage::Foreign(Foreign::new(Box::new(owner), device.cuda()));
+        Ok(Self { storage, address, len, device: device.clone() })
+    }
+
+    /// Whether something else allocated the memory, and so may still reach it.
+    pub(crate) fn is_foreign(&self) -> bool {
+        matches!(self.storage, Storage::Foreign(_))
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.len
@@ -141,9 +188,9 @@ impl<T: Pod> Buffer<T> {
     /// [`download`](Self::download), which on the CPU takes no copy.
     pub fn into_host(self) -> Result<Vec<T>> {
         match self.storage {
-            Storage::Allocated(_) => self.download(),
+            Storage::Allocated(_) | Storage::Foreign(_) => self.download(),
             Storage::Adopted { values, .. } => {
-                self.device.count(Counter::Downloads);
+                self.device.count_download(size_of_val(&values[..]));
                 self.device.wait().map(|()| values)
             }
         }
@@ -152,8 +199,8 @@ impl<T: Pod> Buffer<T> {
     /// Hands the buffer to another device, after the work queued on it so far.
     ///
     /// Between streams of one GPU this copies nothing and does not wait while the old device lives
-    /// on, and a fault in that work stays with that device. Otherwise the elements go through the host.
-    /// After an error the buffer is where it was.
+    /// on, and a fault in that work stays with that device. Otherwise the elements go through the host,
+    /// and a [foreign owner](Self::from_raw_parts) is dropped. After an error the buffer is where it was.
     ///
     /// ```
     /// let first = warpline::Device::best()?;
@@ -171,6 +218,12 @@ impl<T: Pod> Buffer<T> {
                 if from.context().index == to.context().index =>
             {
                 allocation.move_to(to, device.claim(allocation.bytes())?)?;
+                self.device = device.clone();
+            }
+            (Storage::Foreign(foreign), Some(from), Some(to))
+                if from.context().index == to.context().index =>
+            {
+                foreign.move_to(to)?;
                 self.device = device.clone();
             }
             _ => *self = device.adopt(self.download()?)?,

@@ -2,6 +2,7 @@
 
 mod allocate;
 mod buffer;
+mod foreign;
 mod pinned;
 mod scratch;
 mod transfer;

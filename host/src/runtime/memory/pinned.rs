@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use super::view::{View, ViewMut};
 use crate::error::{Result, ensure};
 use crate::runtime::cuda;
-use crate::runtime::device::{Counter, Device};
+use crate::runtime::device::Device;
 use crate::runtime::pitched::Pitched;
 use crate::sys::{host_vec, lock};
 
@@ -169,7 +169,7 @@ impl<T: Pod> ViewMut<'_, T> {
         if let HostMemory::Plain(values) = &source.memory {
             return self.upload(&values[..self.len()]);
         }
-        self.device().count(Counter::Uploads);
+        self.device().count_upload(self.view().bytes().len());
         // SAFETY: the view fits, and we hold it exclusively.
         unsafe { source.queue_transfer(self.view(), cuda::Direction::ToDevice) }
     }
@@ -189,7 +189,7 @@ impl<T: Pod> View<'_, T> {
     /// ```
     pub fn queue_download(self, target: &mut PinnedBuffer<T>) -> Result<()> {
         target.check_fits(self)?;
-        self.device().count(Counter::Downloads);
+        self.device().count_download(self.bytes().len());
         if let HostMemory::Plain(values) = &mut target.memory {
             values[..self.len()].copy_from_slice(self.host());
             return Ok(());
