@@ -45,6 +45,7 @@ pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, StencilValue, Tree,
 pub use error::{Error, MemoryKind, Result};
 pub use ops::batch::CopyRange;
 pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
+pub use ops::layout::DeviceIntegers;
 pub use ops::reduce::{
     ArgMax, ArgMin, Count, Ignore, Ignoring, Integer, Max, Mean, Min, NO_INDEX, Number, Operator,
     PartialStats, PartialSummary, Reduction, Stats, Sum, Summary, Variance, Xor,
@@ -52,7 +53,8 @@ pub use ops::reduce::{
 pub use ops::tree::TreeValue;
 pub use ops::xor_sum::XorSumTree;
 pub use resident::{
-    DeviceJagged, DeviceJagged3, DeviceMatrix, DeviceRows, DeviceTree, MatrixView, MatrixViewMut, Upload,
+    DeviceJagged, DeviceJagged3, DeviceMatrix, DeviceRows, DeviceTree, GroupLayout, Jagged3View, JaggedView,
+    MatrixView, MatrixViewMut, RowLayout, Upload,
 };
 pub use runtime::{
     Arg, Args, Buffer, Counters, Device, DeviceKind, Launch, PinnedBuffer, RawPointer, View, ViewMut,

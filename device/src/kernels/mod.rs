@@ -12,6 +12,7 @@ mod family;
 pub mod batch;
 pub mod copy;
 pub mod genetic;
+pub mod layout;
 pub mod reduce;
 pub mod stencil;
 pub mod tree;

@@ -7,6 +7,7 @@
 pub mod batch;
 pub mod copy;
 pub mod genetic;
+pub mod layout;
 pub mod reduce;
 pub mod stencil;
 pub mod tree;

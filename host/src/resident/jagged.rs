@@ -1,17 +1,19 @@
-//! Jagged data on a device.
+//! Jagged data that owns its values on a device.
+
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use warpline_device::{Jagged3Mut, Jagged3Ref, JaggedMut, JaggedRef};
 
-use super::column_index::ColumnIndex;
-use super::parts::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start, longest_row};
+use super::jagged_view::{Jagged3View, JaggedView};
+use super::layout::{GroupLayout, RowLayout};
 use super::upload::Upload;
 use crate::data::{Jagged, Jagged3};
 use crate::error::Result;
-use crate::runtime::{Arg, Buffer, Device, Sealed, View, ViewMut};
-use std::sync::OnceLock;
+use crate::runtime::{Arg, Buffer, Device, Sealed, View, ViewMut, memory_args};
 
-/// Rows of unequal length on a device: an uploaded [`Jagged`]. The values can change, the lengths not.
+/// Rows of unequal length on a device: an uploaded [`Jagged`], or a buffer with a [`RowLayout`]. The values can
+/// change, the lengths not.
 ///
 /// A kernel takes `&rows` as a [`JaggedRef`], and `&mut rows` as a
 /// [`JaggedMut`].
@@ -27,19 +29,41 @@ use std::sync::OnceLock;
 #[derive(Debug)]
 pub struct DeviceJagged<T> {
     values: Buffer<T>,
-    offsets: Buffer<u64>,
-    longest: usize,
-    last_start: usize,
-    index: OnceLock<ColumnIndex>,
+    layout: RowLayout,
 }
 
 impl<T: Pod> DeviceJagged<T> {
-    fn new(values: Buffer<T>, [longest, last_start]: [usize; 2], offsets: Buffer<u64>) -> Self {
-        Self { values, offsets, longest, last_start, index: OnceLock::new() }
+    /// Cuts `values` into rows. It copies nothing and does not wait.
+    ///
+    /// Fails unless the layout is on the same device, and ends where the values do.
+    ///
+    /// ```
+    /// use warpline::{Device, DeviceJagged, Jagged, Sum};
+    ///
+    /// let device = Device::best()?;
+    /// let rows = device.upload(Jagged::from(vec![vec![1u8, 2], vec![], vec![3]]))?;
+    /// let sums = DeviceJagged::new(device.scan_rows(&rows, Sum)?, rows.layout().clone())?;
+    /// assert_eq!(sums.download()?.to_rows(), [vec![1u64, 3], vec![], vec![3]]);
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn new(values: Buffer<T>, layout: RowLayout) -> Result<Self> {
+        layout.check_cuts(values.device(), values.len())?;
+        Ok(Self { values, layout })
     }
 
-    fn all_columns(&self) -> Columns<'_> {
-        Columns::of_rows(self.offsets(), self.longest, self.last_start, &self.index)
+    /// The values and the layout, without a copy.
+    pub fn into_parts(self) -> (Buffer<T>, RowLayout) {
+        (self.values, self.layout)
+    }
+
+    /// Where the rows lie among the values. Other arrays can share it.
+    pub fn layout(&self) -> &RowLayout {
+        &self.layout
+    }
+
+    /// The rows, to read.
+    pub fn view(&self) -> JaggedView<'_, T> {
+        JaggedView::of_checked(self.values(), &self.layout)
     }
 
     /// The device that holds the rows.
@@ -49,12 +73,12 @@ impl<T: Pod> DeviceJagged<T> {
 
     /// The number of rows, empty ones included.
     pub fn rows(&self) -> usize {
-        self.offsets.len() - 1
+        self.layout.rows()
     }
 
     /// The number of columns, which is the length of the longest row.
     pub fn columns(&self) -> usize {
-        self.longest
+        self.layout.columns()
     }
 
     /// All values, row after row.
@@ -69,21 +93,21 @@ impl<T: Pod> DeviceJagged<T> {
 
     /// Where each row starts in [`values`](Self::values), and then where the last one ends.
     pub fn offsets(&self) -> View<'_, u64> {
-        self.offsets.view()
+        self.layout.offsets()
     }
 
     /// Waits for queued work, and copies the rows to the host.
     pub fn download(&self) -> Result<Jagged<T>> {
-        Jagged::from_parts(self.values.download()?, self.offsets.download()?)
+        Jagged::from_parts(self.values.download()?, self.offsets().download()?)
     }
 
-    /// [`download`](Self::download), which on the CPU takes no copy.
+    /// [`download`](Self::download), which on the CPU copies only offsets that something else shares.
     pub fn into_host(self) -> Result<Jagged<T>> {
-        Jagged::from_parts(self.values.into_host()?, self.offsets.into_host()?)
+        Jagged::from_parts(self.values.into_host()?, self.layout.into_host()?)
     }
 }
 
-/// Groups of rows on a device: an uploaded [`Jagged3`].
+/// Groups of rows on a device: an uploaded [`Jagged3`], or a buffer with a [`GroupLayout`].
 ///
 /// Operations on rows and columns take it as they take a [`DeviceJagged`], and ignore the groups. A
 /// kernel takes `&groups` as a [`Jagged3Ref`], and `&mut groups` as a
@@ -102,15 +126,33 @@ impl<T: Pod> DeviceJagged<T> {
 #[derive(Debug)]
 pub struct DeviceJagged3<T> {
     rows: DeviceJagged<T>,
-    group_offsets: Buffer<u64>,
-    /// Where each group starts among the values.
-    value_offsets: Buffer<u64>,
-    first_columns: Buffer<u64>,
-    column_offsets: Vec<u64>,
-    index: OnceLock<ColumnIndex>,
+    layout: GroupLayout,
+    column_offsets: Arc<Vec<u64>>,
 }
 
 impl<T: Pod> DeviceJagged3<T> {
+    /// Cuts `values` into rows and groups, without a copy.
+    ///
+    /// [`column_offsets`](Self::column_offsets) are on the host. So the first use of a layout that was made from
+    /// device data waits, and downloads a word for each group and one more. A [`Jagged3View`] does neither.
+    ///
+    /// Fails unless the layout is on the same device, and ends where the values do.
+    ///
+    /// ```
+    /// use warpline::{Device, DeviceJagged3, GroupLayout, RowLayout};
+    ///
+    /// let device = Device::best()?;
+    /// let rows = RowLayout::from_lengths(device.upload(&[2, 1, 1])?)?;
+    /// let layout = GroupLayout::from_lengths(rows, device.upload(&[2, 1])?)?;
+    /// let groups = DeviceJagged3::new(device.upload(b"abcd")?, layout)?;
+    /// assert_eq!(groups.download()?[(1, 0)], *b"d");
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn new(values: Buffer<T>, layout: GroupLayout) -> Result<Self> {
+        let rows = DeviceJagged::new(values, layout.row_layout().clone())?;
+        Ok(Self { rows, column_offsets: layout.column_offsets_on_host()?, layout })
+    }
+
     /// Cuts values that are on a device already into rows and groups, as [`Jagged3::from_parts`] does.
     ///
     /// ```
@@ -120,12 +162,26 @@ impl<T: Pod> DeviceJagged3<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn from_parts(values: Buffer<T>, row_offsets: &[u64], group_offsets: &[u64]) -> Result<Self> {
-        let device = &values.device().clone();
         // Values without a size let the offsets be checked.
         let shape = Jagged3::from_parts(vec![(); values.len()], row_offsets.into(), group_offsets.into())?;
-        Self::upload(device, shape, |shape| {
-            Ok(DeviceJagged::new(values, measure(row_offsets), device.adopt(shape.into_parts().1)?))
-        })
+        let (_, row_offsets, group_offsets) = shape.into_parts();
+        let layout = GroupLayout::upload(values.device(), row_offsets.into(), group_offsets.into())?;
+        Self::new(values, layout)
+    }
+
+    /// The values and the layout, without a copy.
+    pub fn into_parts(self) -> (Buffer<T>, GroupLayout) {
+        (self.rows.values, self.layout)
+    }
+
+    /// Where the groups and rows lie among the values. Other arrays can share it.
+    pub fn layout(&self) -> &GroupLayout {
+        &self.layout
+    }
+
+    /// The groups, to read.
+    pub fn view(&self) -> Jagged3View<'_, T> {
+        Jagged3View::of_checked(self.values(), &self.layout)
     }
 
     /// The device that holds the groups.
@@ -140,7 +196,7 @@ impl<T: Pod> DeviceJagged3<T> {
 
     /// The number of groups, empty ones included.
     pub fn groups(&self) -> usize {
-        self.group_offsets.len() - 1
+        self.layout.groups()
     }
 
     /// The number of rows in all groups together.
@@ -160,7 +216,7 @@ impl<T: Pod> DeviceJagged3<T> {
 
     /// The first row of each group, and then the number of rows.
     pub fn group_offsets(&self) -> View<'_, u64> {
-        self.group_offsets.view()
+        self.layout.offsets()
     }
 
     /// Where each group starts among the results of [`Device::reduce_group_columns`], and then
@@ -171,82 +227,14 @@ impl<T: Pod> DeviceJagged3<T> {
 
     /// Waits for queued work, and copies the groups to the host.
     pub fn download(&self) -> Result<Jagged3<T>> {
-        Jagged3::from_jagged(self.rows.download()?, self.group_offsets.download()?)
+        Jagged3::from_jagged(self.rows.download()?, self.group_offsets().download()?)
     }
 
-    /// [`download`](Self::download), which on the CPU takes no copy.
+    /// [`download`](Self::download), which on the CPU copies only offsets that something else shares.
     pub fn into_host(self) -> Result<Jagged3<T>> {
-        Jagged3::from_jagged(self.rows.into_host()?, self.group_offsets.into_host()?)
-    }
-
-    pub(crate) fn by_group(&self) -> ByRow<'_, T> {
-        ByRow { values: self.values(), rows: Rows::Offsets(self.value_offsets.view()) }
-    }
-
-    pub(crate) fn by_group_column(&self) -> ByColumn<'_, T> {
-        let groups = Groups { first_rows: self.group_offsets(), first_columns: self.first_columns.view() };
-        let (count, index) = (self.column_offsets[self.groups()] as usize, Some(&self.index));
-        ByColumn {
-            values: self.values(),
-            columns: Columns { groups: Some(groups), count, index, ..self.rows.all_columns() },
-        }
-    }
-
-    /// Uploads what the groups of `jagged` need, and then has `rows` upload its rows.
-    fn upload<U, J: std::borrow::Borrow<Jagged3<U>>>(
-        device: &Device,
-        jagged: J,
-        rows: impl FnOnce(J) -> Result<DeviceJagged<T>>,
-    ) -> Result<Self> {
-        let (row_offsets, groups) = (jagged.borrow().row_offsets(), jagged.borrow().group_offsets());
-        let column_offsets = first_columns(row_offsets, groups);
-        Ok(Self {
-            group_offsets: device.buffer_from(groups)?,
-            value_offsets: device.adopt(groups.iter().map(|&row| row_offsets[row as usize]).collect())?,
-            first_columns: device.buffer_from(&column_offsets)?,
-            column_offsets,
-            index: OnceLock::new(),
-            rows: rows(jagged)?,
-        })
-    }
-}
-
-fn measure(offsets: &[u64]) -> [usize; 2] {
-    [longest_row(offsets), last_start(offsets)]
-}
-
-/// What the operations on rows and columns take: a `&`[`DeviceJagged`], or a `&`[`DeviceJagged3`] without its groups.
-///
-/// Only warpline implements this trait.
-#[expect(private_bounds, reason = "seals the trait and hides its methods")]
-pub trait DeviceRows<T>: AsParts<T> {}
-
-pub(crate) trait AsParts<T> {
-    fn by_row(&self) -> ByRow<'_, T>;
-    fn by_column(&self) -> ByColumn<'_, T>;
-}
-
-impl<T: Pod> DeviceRows<T> for &DeviceJagged<T> {}
-
-impl<T: Pod> AsParts<T> for &DeviceJagged<T> {
-    fn by_row(&self) -> ByRow<'_, T> {
-        ByRow { values: self.values(), rows: Rows::Offsets(self.offsets()) }
-    }
-
-    fn by_column(&self) -> ByColumn<'_, T> {
-        ByColumn { values: self.values(), columns: self.all_columns() }
-    }
-}
-
-impl<T: Pod> DeviceRows<T> for &DeviceJagged3<T> {}
-
-impl<T: Pod> AsParts<T> for &DeviceJagged3<T> {
-    fn by_row(&self) -> ByRow<'_, T> {
-        ByRow { values: self.values(), rows: Rows::Offsets(self.rows.offsets()) }
-    }
-
-    fn by_column(&self) -> ByColumn<'_, T> {
-        ByColumn { values: self.values(), columns: self.rows.all_columns() }
+        // First, because the groups' layout shares that of the rows.
+        let group_offsets = self.layout.into_host()?;
+        Jagged3::from_jagged(self.rows.into_host()?, group_offsets)
     }
 }
 
@@ -254,8 +242,10 @@ impl<T: Pod> Upload for &Jagged<T> {
     type Output = DeviceJagged<T>;
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceJagged<T>> {
-        let values = device.buffer_from(self.values())?;
-        Ok(DeviceJagged::new(values, measure(self.offsets()), device.buffer_from(self.offsets())?))
+        DeviceJagged::new(
+            device.buffer_from(self.values())?,
+            RowLayout::upload(device, self.offsets().into())?,
+        )
     }
 }
 
@@ -264,7 +254,7 @@ impl<T: Pod> Upload for Jagged<T> {
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceJagged<T>> {
         let (values, offsets) = self.into_parts();
-        Ok(DeviceJagged::new(device.adopt(values)?, measure(&offsets), device.adopt(offsets)?))
+        DeviceJagged::new(device.adopt(values)?, RowLayout::upload(device, offsets.into())?)
     }
 }
 
@@ -272,7 +262,8 @@ impl<T: Pod> Upload for &Jagged3<T> {
     type Output = DeviceJagged3<T>;
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceJagged3<T>> {
-        DeviceJagged3::upload(device, self, |jagged| device.upload(jagged.as_jagged()))
+        let layout = GroupLayout::upload(device, self.row_offsets().into(), self.group_offsets().into())?;
+        DeviceJagged3::new(device.buffer_from(self.values())?, layout)
     }
 }
 
@@ -280,29 +271,37 @@ impl<T: Pod> Upload for Jagged3<T> {
     type Output = DeviceJagged3<T>;
 
     fn upload_to(self, device: &Device, _: Sealed) -> Result<DeviceJagged3<T>> {
-        DeviceJagged3::upload(device, self, |jagged| device.upload(jagged.into_jagged()))
+        let (values, row_offsets, group_offsets) = self.into_parts();
+        let layout = GroupLayout::upload(device, row_offsets.into(), group_offsets.into())?;
+        DeviceJagged3::new(device.adopt(values)?, layout)
     }
 }
 
-macro_rules! kernel_args {
-    ($($rows:ident, $groups:ident: $($mutability:ident)?;)*) => {$(
-        impl<T: Pod> Arg<$rows<T>> for &$($mutability)? DeviceJagged<T> {
-            fn bind(self, device: &Device, sealed: Sealed) -> Result<$rows<T>> {
-                let values = (&$($mutability)? self.values).bind(device, sealed)?;
-                Ok($rows::new(values, (&self.offsets).bind(device, sealed)?))
-            }
-        }
-
-        impl<T: Pod> Arg<$groups<T>> for &$($mutability)? DeviceJagged3<T> {
-            fn bind(self, device: &Device, sealed: Sealed) -> Result<$groups<T>> {
-                let rows = (&$($mutability)? self.rows).bind(device, sealed)?;
-                Ok($groups::new(rows, (&self.group_offsets).bind(device, sealed)?))
-            }
-        }
-    )*};
+impl<'a, T: Pod> From<&'a DeviceJagged<T>> for JaggedView<'a, T> {
+    fn from(rows: &'a DeviceJagged<T>) -> Self {
+        rows.view()
+    }
 }
 
-kernel_args! {
-    JaggedRef, Jagged3Ref: ;
-    JaggedMut, Jagged3Mut: mut;
+impl<'a, T: Pod> From<&'a DeviceJagged3<T>> for Jagged3View<'a, T> {
+    fn from(groups: &'a DeviceJagged3<T>) -> Self {
+        groups.view()
+    }
+}
+
+memory_args! {
+    JaggedRef: &DeviceJagged<T>, JaggedView;
+    Jagged3Ref: &DeviceJagged3<T>, Jagged3View;
+}
+
+impl<T: Pod> Arg<JaggedMut<T>> for &mut DeviceJagged<T> {
+    fn bind(self, device: &Device, sealed: Sealed) -> Result<JaggedMut<T>> {
+        Ok(JaggedMut::new((&mut self.values).bind(device, sealed)?, self.offsets().param()))
+    }
+}
+
+impl<T: Pod> Arg<Jagged3Mut<T>> for &mut DeviceJagged3<T> {
+    fn bind(self, device: &Device, sealed: Sealed) -> Result<Jagged3Mut<T>> {
+        Ok(Jagged3Mut::new((&mut self.rows).bind(device, sealed)?, self.group_offsets().param()))
+    }
 }

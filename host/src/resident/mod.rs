@@ -2,16 +2,25 @@
 
 mod bands;
 mod column_index;
+mod device_rows;
 mod jagged;
+mod jagged_view;
+mod layout;
 mod matrix;
 mod parts;
 mod tree;
 mod upload;
 
 pub(crate) use bands::{BandCounts, Bands, count_cells};
-pub use jagged::{DeviceJagged, DeviceJagged3, DeviceRows};
+pub use device_rows::DeviceRows;
+pub use jagged::{DeviceJagged, DeviceJagged3};
+pub use jagged_view::{Jagged3View, JaggedView};
+pub(crate) use layout::GroupTables;
+pub use layout::{GroupLayout, RowLayout};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
-pub(crate) use parts::{ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start};
+pub(crate) use parts::{
+    ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start, longest_row,
+};
 pub use tree::DeviceTree;
 pub(crate) use tree::Structure;
 pub use upload::Upload;

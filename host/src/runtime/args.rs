@@ -21,8 +21,10 @@ pub struct Sealed;
 /// | `SliceMut<T>`, `*mut T`, and a reference to atomics of `T` | `&mut Buffer<T>`, [`ViewMut<T>`] |
 /// | `MatrixRef<T>` | `&DeviceMatrix<T>`, [`MatrixView<T>`](crate::MatrixView) |
 /// | `MatrixMut<T>` | `&mut DeviceMatrix<T>`, [`MatrixViewMut<T>`](crate::MatrixViewMut) |
-/// | `JaggedRef<T>`, `JaggedMut<T>` | `&DeviceJagged<T>`, `&mut DeviceJagged<T>` |
-/// | `Jagged3Ref<T>`, `Jagged3Mut<T>` | `&DeviceJagged3<T>`, `&mut DeviceJagged3<T>` |
+/// | `JaggedRef<T>` | `&DeviceJagged<T>`, [`JaggedView<T>`](crate::JaggedView) |
+/// | `JaggedMut<T>` | `&mut DeviceJagged<T>` |
+/// | `Jagged3Ref<T>` | `&DeviceJagged3<T>`, [`Jagged3View<T>`](crate::Jagged3View) |
+/// | `Jagged3Mut<T>` | `&mut DeviceJagged3<T>` |
 /// | `TreeRef<T>` | `&DeviceTree<T>` |
 /// | any reference or pointer | a [`RawPointer`] |
 ///

@@ -24,7 +24,7 @@ fn uploads_come_back_in_a_fixed_number_of_transfers(device: &Device) -> Outcome 
     for files in [files(0, 0), files(2, 1), files(40, 300)] {
         let before = device.counters().uploads;
         let (borrowed, rows) = (device.upload(&files)?, device.upload(files.as_jagged())?);
-        assert_eq!(device.counters().uploads - before, 6 + 3);
+        assert_eq!(device.counters().uploads - before, 5 + 2);
         assert_eq!((borrowed.groups(), borrowed.rows()), (files.groups(), files.rows()));
         assert_eq!(rows.columns(), files.as_jagged().columns());
         assert_eq!((&borrowed.download()?, &rows.download()?), (&files, files.as_jagged()));

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod dispatch;
+mod group_view;
 mod plan;
 mod reductions;
 mod scans;

@@ -123,7 +123,7 @@ impl Device {
         groups: &DeviceJagged3<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        groups.by_group().reduce(self, operator)
+        groups.view().by_group().reduce(self, operator)
     }
 
     /// [`reduce_groups`](Self::reduce_groups) into an element for each group.
@@ -144,7 +144,7 @@ impl Device {
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        groups.by_group().reduce_into(self, operator, out.into())
+        groups.view().by_group().reduce_into(self, operator, out.into())
     }
 
     /// [Reduces](Self::reduce) each column, over the rows that are long enough to have it. An index in
@@ -205,7 +205,7 @@ impl Device {
         groups: &DeviceJagged3<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        groups.by_group_column().reduce(self, operator)
+        groups.view().by_group_column().reduce(self, operator)
     }
 
     /// [`reduce_group_columns`](Self::reduce_group_columns) into an element for each group's column.
@@ -226,6 +226,6 @@ impl Device {
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        groups.by_group_column().reduce_into(self, operator, out.into())
+        groups.view().by_group_column().reduce_into(self, operator, out.into())
     }
 }

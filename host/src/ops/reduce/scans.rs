@@ -102,7 +102,7 @@ impl Device {
         groups: &DeviceJagged3<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        groups.by_group().scan(self, operator)
+        groups.view().by_group().scan(self, operator)
     }
 
     /// [`scan_groups`](Self::scan_groups) into an element for each value.
@@ -123,7 +123,7 @@ impl Device {
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        groups.by_group().scan_into(self, operator, out.into())
+        groups.view().by_group().scan_into(self, operator, out.into())
     }
 
     /// [Scans](Self::scan) down each column, past the rows that lack it. The results lie as the values do.
@@ -180,7 +180,7 @@ impl Device {
         groups: &DeviceJagged3<T>,
         operator: O,
     ) -> Result<Buffer<O::Output>> {
-        groups.by_group_column().scan(self, operator)
+        groups.view().by_group_column().scan(self, operator)
     }
 
     /// [`scan_group_columns`](Self::scan_group_columns) into an element for each value.
@@ -201,6 +201,6 @@ impl Device {
         operator: O,
         out: impl Into<ViewMut<'b, O::Output>>,
     ) -> Result<()> {
-        groups.by_group_column().scan_into(self, operator, out.into())
+        groups.view().by_group_column().scan_into(self, operator, out.into())
     }
 }
