@@ -16,6 +16,7 @@ mod endurance;
 mod formats;
 mod genetic;
 mod interop;
+mod jagged;
 mod launch;
 mod manual;
 mod math;
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
         formats::tests(),
         genetic::tests(),
         interop::tests(),
+        jagged::tests(),
         launch::tests(),
         manual::tests(),
         native::tests(),

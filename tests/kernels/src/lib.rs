@@ -7,6 +7,7 @@ pub mod basics;
 pub mod copy;
 pub mod genetic;
 pub mod hygiene;
+pub mod jagged;
 pub mod math;
 pub mod reduce;
 pub mod tree;
