@@ -43,6 +43,8 @@ impl<T: Number> Operator<T> for Sum {
     type State = T::Sum;
     type Output = T::Sum;
     const COMMUTATIVE: bool = true;
+    #[cfg(not(target_os = "cuda"))]
+    super::on_cpu::hook!(Sum);
 
     #[inline(always)]
     fn identity(self) -> T::Sum {
@@ -109,6 +111,8 @@ macro_rules! extremes {
             type Output = T;
             // Of 0.0 and -0.0, the first wins.
             const COMMUTATIVE: bool = !T::IS_FLOAT;
+            #[cfg(not(target_os = "cuda"))]
+            super::on_cpu::hook!($value);
 
             #[inline(always)]
             fn identity(self) -> T {
@@ -131,6 +135,8 @@ macro_rules! extremes {
         impl<T: Number> Operator<T> for $place {
             type State = Best;
             type Output = u64;
+            #[cfg(not(target_os = "cuda"))]
+            super::on_cpu::hook!($place);
 
             #[inline(always)]
             fn identity(self) -> Best {

@@ -45,4 +45,12 @@ pub trait Operator<T>: Pod + Send + Sync {
     fn __unswitch<R>(self, work: impl FnOnce(Self) -> R) -> R {
         work(self)
     }
+
+    /// Does a job of the CPU device. Only an [`Ignoring`](super::Ignoring) sets `IGNORES`, and gives its limit.
+    #[cfg(not(target_os = "cuda"))]
+    #[doc(hidden)]
+    #[inline]
+    fn __on_cpu<const IGNORES: bool>(self, job: impl super::on_cpu::Job<T, Self::State>, _limit: u64) {
+        job.in_chains(self);
+    }
 }

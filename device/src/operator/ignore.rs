@@ -114,6 +114,8 @@ impl<T: Number, O: Operator<T>> Operator<T> for Ignoring<O> {
     type State = O::State;
     type Output = O::Output;
     const COMMUTATIVE: bool = O::COMMUTATIVE;
+    #[cfg(not(target_os = "cuda"))]
+    super::on_cpu::hook!(ignoring);
 
     #[inline(always)]
     fn identity(self) -> O::State {

@@ -11,6 +11,9 @@ pub(crate) mod ignore;
 mod instantiate;
 pub(crate) mod moments;
 mod number;
+#[cfg(not(target_os = "cuda"))]
+#[doc(hidden)]
+pub mod on_cpu;
 mod stats;
 mod summary;
 

@@ -49,12 +49,12 @@ impl CountedSum {
     }
 
     #[inline(always)]
-    fn float(count: u64, sum: f64) -> Self {
+    pub(crate) fn float(count: u64, sum: f64) -> Self {
         Self { count, low: sum.to_bits(), high: 0 }
     }
 
     #[inline(always)]
-    fn integer(count: u64, sum: i128) -> Self {
+    pub(crate) fn integer(count: u64, sum: i128) -> Self {
         Self { count, low: sum as u64, high: (sum >> 64) as u64 }
     }
 
@@ -89,13 +89,18 @@ pub struct Total {
 
 impl Total {
     #[inline(always)]
+    pub(crate) fn new<T: Number>(sum: CountedSum, least: T, greatest: T) -> Self {
+        Self { sum, least: least.to_word(), greatest: greatest.to_word() }
+    }
+
+    #[inline(always)]
     pub(crate) fn empty<T: Number>() -> Self {
-        Self { sum: CountedSum::zeroed(), least: T::GREATEST.to_word(), greatest: T::LEAST.to_word() }
+        Self::new(CountedSum::zeroed(), T::GREATEST, T::LEAST)
     }
 
     #[inline(always)]
     pub(crate) fn of<T: Number>(value: T) -> Self {
-        Self { sum: CountedSum::of(value), least: value.to_word(), greatest: value.to_word() }
+        Self::new(CountedSum::of(value), value, value)
     }
 
     /// A NaN makes the sum NaN, so it does not matter what it makes of the bounds.
@@ -148,6 +153,11 @@ pub struct Moments {
 }
 
 impl Moments {
+    #[inline(always)]
+    pub(crate) fn new(total: CountedSum, pivot: f64, distances: f64, squares: f64) -> Self {
+        Self { total, pivot, distances, squares }
+    }
+
     #[inline(always)]
     pub(crate) fn push<T: Number>(self, value: T) -> Self {
         let pivot = if self.total.count == 0 { value.as_f64() } else { self.pivot };

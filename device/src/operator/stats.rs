@@ -26,6 +26,8 @@ impl<T: Number> Operator<T> for Count {
     type State = u64;
     type Output = u64;
     const COMMUTATIVE: bool = true;
+    #[cfg(not(target_os = "cuda"))]
+    super::on_cpu::hook!(Count);
 
     #[inline(always)]
     fn identity(self) -> u64 {
@@ -49,6 +51,8 @@ impl<T: Number> Operator<T> for Mean {
     type State = Total;
     type Output = f64;
     const COMMUTATIVE: bool = true;
+    #[cfg(not(target_os = "cuda"))]
+    super::on_cpu::hook!(Mean);
 
     #[inline(always)]
     fn identity(self) -> Total {
@@ -71,6 +75,8 @@ impl<T: Number> Operator<T> for Mean {
 impl<T: Number> Operator<T> for Variance {
     type State = Moments;
     type Output = f64;
+    #[cfg(not(target_os = "cuda"))]
+    super::on_cpu::hook!(Variance);
 
     #[inline(always)]
     fn identity(self) -> Moments {
@@ -99,6 +105,8 @@ macro_rules! all_statistics {
         impl<T: Number> Operator<T> for $operator {
             type State = Running;
             type Output = $output<T>;
+            #[cfg(not(target_os = "cuda"))]
+            super::on_cpu::hook!(Stats);
 
             #[inline(always)]
             fn identity(self) -> Running {

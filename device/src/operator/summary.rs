@@ -16,12 +16,17 @@ use super::{ArgMax, ArgMin, Number, Operator};
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Running {
-    moments: Moments,
-    min: Best,
-    max: Best,
+    pub(crate) moments: Moments,
+    pub(crate) min: Best,
+    pub(crate) max: Best,
 }
 
 impl Running {
+    #[inline(always)]
+    pub(crate) fn new(moments: Moments, min: Best, max: Best) -> Self {
+        Self { moments, min, max }
+    }
+
     #[inline(always)]
     pub(super) fn empty<T: Number>() -> Self {
         let (min, max) = (Operator::<T>::identity(ArgMin), Operator::<T>::identity(ArgMax));

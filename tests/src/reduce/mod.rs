@@ -3,6 +3,7 @@
 mod ignoring;
 mod jagged;
 mod numbers;
+mod on_cpu;
 mod own_operators;
 mod reference;
 mod shapes;
@@ -14,6 +15,7 @@ pub fn tests() -> Vec<crate::harness::Trial> {
         ignoring::tests(),
         jagged::tests(),
         numbers::tests(),
+        on_cpu::tests(),
         own_operators::tests(),
         shapes::tests(),
         summaries::tests(),

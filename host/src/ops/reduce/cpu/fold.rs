@@ -1,87 +1,69 @@
-//! Folding consecutive values by halves, which keeps the rounding error of a long sum small.
-
-#![allow(unsafe_code)]
+//! Reducing rows: short ones in batches, and long ones by halves, which keeps the rounding error of a sum small.
 
 use std::ops::Range;
 
 use warpline_device::operator::Operator;
+use warpline_device::operator::on_cpu::{FoldRows, LEAF};
 
-use crate::sys::parallel::join;
-use crate::sys::{GRAIN, with_simd};
+use super::layout::{Layout, TASK};
+use crate::sys::parallel::{divide, join};
 
-/// Values in one task.
-pub const TASK: usize = GRAIN / 4;
-/// The most values that are folded without halving them.
-pub const LEAF: usize = 1024;
+/// The rows whose states wait together to be finished.
+const BATCH: usize = 128;
+
+pub fn rows<T: Copy + Sync, O: Operator<T>>(
+    operator: O,
+    values: &[T],
+    layout: Layout,
+    out: &mut [O::Output],
+) {
+    let cost = |row: usize| layout.start(row) + row;
+    let is_one_task = |rows: Range<usize>| cost(rows.end) - cost(rows.start) <= TASK;
+    divide(0..out.len(), out, &|row| row, &is_one_task, &|rows, out| {
+        let (mut room, mut states) = ([0; BATCH + 1], [bytemuck::Zeroable::zeroed(); BATCH]);
+        for (batch, out) in out.chunks_mut(BATCH).enumerate() {
+            let first = rows.start + batch * BATCH;
+            let bounds = layout.starts(first, &mut room[..=out.len()]);
+            let start = layout.place(first, bounds[0] as usize).min(values.len());
+            fold(operator, &values[start..], bounds, layout.gap, &mut states[..out.len()]);
+            for at in 0..out.len() {
+                out[at] = operator.finish(states[at], bounds[at]);
+            }
+        }
+    });
+}
 
 /// The state of `values`, the first of which has the index `first`.
-pub fn fold<T: Copy + Sync, O: Operator<T>>(operator: O, values: &[T], first: u64) -> O::State {
+pub fn slice<T: Copy + Sync, O: Operator<T>>(operator: O, values: &[T], first: u64) -> O::State {
+    let [mut earlier, mut later] = [operator.identity(); 2];
     if values.len() <= LEAF {
-        return with_simd(
-            #[inline(always)]
-            || fold_leaf(operator, values, first),
-        );
+        fold(operator, values, &[first, first + values.len() as u64], 0, std::slice::from_mut(&mut earlier));
+        return earlier;
     }
     let (left, right) = values.split_at((values.len() / 2).next_multiple_of(LEAF));
-    let (mut earlier, mut later) = (operator.identity(), operator.identity());
-    let mut fold_left = || earlier = fold(operator, left, first);
-    let mut fold_right = || later = fold(operator, right, first + left.len() as u64);
-    if values.len() > TASK {
-        join(&mut fold_left, &mut fold_right);
-    } else {
-        fold_left();
-        fold_right();
-    }
+    both(values.len() > TASK, &mut || earlier = slice(operator, left, first), &mut || {
+        later = slice(operator, right, first + left.len() as u64);
+    });
     operator.combine(earlier, later)
 }
 
-/// [`fold`] for few values, in several chains that do not wait for each other.
-#[inline(always)]
-pub fn fold_leaf<T: Copy, O: Operator<T>>(operator: O, values: &[T], first: u64) -> O::State {
-    let (mut state, mut done) = (operator.identity(), 0);
-    if O::COMMUTATIVE && values.len() >= 8 {
-        let (vectors, mut lanes) = (values.as_chunks::<8>().0, [state; 8]);
-        for vector in vectors {
-            prefetch_after(vector);
-            for (at, (lane, &value)) in lanes.iter_mut().zip(vector).enumerate() {
-                *lane = operator.push(*lane, value, first + (done + at) as u64);
-            }
-            done += 8;
-        }
-        // Without this, the compiler shapes the loop after the sum below, and halves its vectors.
-        let lanes = std::hint::black_box(lanes);
-        let pair = |lane: usize| operator.combine(lanes[lane], lanes[lane + 4]);
-        state = operator.combine(operator.combine(pair(0), pair(2)), operator.combine(pair(1), pair(3)));
-    } else if size_of::<O::State>() <= 16 && values.len() >= 32 {
-        let (len, mut quarters) = (values.len() / 4, [state; 4]);
-        for at in 0..len {
-            for (quarter, state) in quarters.iter_mut().enumerate() {
-                *state =
-                    operator.push(*state, values[quarter * len + at], first + (quarter * len + at) as u64);
-            }
-        }
-        let [a, b, c, d] = quarters;
-        (state, done) = (operator.combine(operator.combine(a, b), operator.combine(c, d)), 4 * len);
+/// Runs both closures: on two threads if they are `large`.
+pub fn both(large: bool, left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+    if large {
+        return join(left, right);
     }
-    for (index, &value) in (first + done as u64..).zip(&values[done..]) {
-        state = operator.push(state, value, index);
-    }
-    state
+    left();
+    right();
 }
 
-/// Asks for the memory a page after `place`, as the processor's own prefetching stops at a page's end.
-#[inline(always)]
-fn prefetch_after<T>(place: &T) {
-    let ahead = std::ptr::from_ref(place).cast::<i8>().wrapping_add(4096);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has this instruction, which faults on no address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(ahead);
-    }
-    let _ = ahead;
-}
-
-/// Whether a range of parts is one task, where the parts before part `i` cost `cost(i)`.
-pub fn is_one_task(parts: Range<usize>, cost: impl Fn(usize) -> usize) -> bool {
-    cost(parts.end) - cost(parts.start) <= TASK
+#[inline(never)]
+fn fold<T: Copy + Sync, O: Operator<T>>(
+    operator: O,
+    values: &[T],
+    bounds: &[u64],
+    gap: usize,
+    states: &mut [O::State],
+) {
+    let long = &|row: &[T], first| slice(operator, row, first);
+    operator.__on_cpu::<false>(FoldRows { values, bounds, gap, long, states }, 0);
 }

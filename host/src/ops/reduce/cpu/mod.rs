@@ -1,19 +1,23 @@
 //! Reduce and scan on the CPU. Work is cut by its size alone, so the number of threads changes no bit.
+//!
+//! The inner loops of the reductions are the operators' own, in `warpline_device::operator::on_cpu`.
 
 mod columns;
 mod fold;
+mod layout;
 mod scan;
+#[cfg(test)]
+mod tests;
 
 use warpline_device::operator::Operator;
 
 use crate::error::Result;
-use crate::resident::{Bands, Columns, Rows};
+use crate::resident::{Columns, Rows};
 use crate::runtime::Device;
-use crate::sys::{parallel, with_simd};
-use fold::{LEAF, fold, fold_leaf, is_one_task};
+use layout::Layout;
 
 pub fn all<T: Copy + Sync, O: Operator<T>>(operator: O, values: &[T]) -> O::Output {
-    operator.finish(fold(operator, values, 0), 0)
+    operator.finish(fold::slice(operator, values, 0), 0)
 }
 
 pub fn rows<T: Copy + Sync, O: Operator<T>>(
@@ -22,24 +26,7 @@ pub fn rows<T: Copy + Sync, O: Operator<T>>(
     rows: Rows<&[u64]>,
     out: &mut [O::Output],
 ) {
-    let Rows::Offsets(offsets) = rows else { todo!() };
-    let cost = |row: usize| offsets[row] as usize + row;
-    parallel::divide(0..out.len(), out, &|row| row, &|rows| is_one_task(rows, cost), &|rows, out| {
-        with_simd(
-            #[inline(always)]
-            || {
-                for (result, &[start, end]) in out.iter_mut().zip(offsets[rows.start..].array_windows()) {
-                    let row = &values[start as usize..end as usize];
-                    let state = if row.len() <= LEAF {
-                        fold_leaf(operator, row, start)
-                    } else {
-                        fold(operator, row, start)
-                    };
-                    *result = operator.finish(state, start);
-                }
-            },
-        );
-    });
+    fold::rows(operator, values, Layout::new(rows, values.len()), out);
 }
 
 pub fn scan_rows<T: Copy + Sync, O: Operator<T>>(
@@ -49,8 +36,8 @@ pub fn scan_rows<T: Copy + Sync, O: Operator<T>>(
     rows: Rows<&[u64]>,
     out: &mut [O::Output],
 ) -> Result<()> {
-    let Rows::Offsets(offsets) = rows else { todo!() };
-    scan::rows(operator, values, offsets, device.scratch(scan::chunks(values.len()))?.view_mut().host(), out);
+    let mut carries = device.scratch(scan::chunks(out.len()))?;
+    scan::rows(operator, values, Layout::new(rows, values.len()), carries.view_mut().host(), out);
     Ok(())
 }
 
@@ -61,10 +48,7 @@ pub fn columns<T: Copy + Sync, O: Operator<T>>(
     columns: Columns,
     out: &mut [O::Output],
 ) -> Result<()> {
-    let (offsets, bands) = Bands::of(device, columns, values.len())?;
-    let columns = columns::Columns { values, offsets: offsets.view().host(), bands: &bands };
-    columns.reduce(operator, device.scratch(bands.states())?.view_mut().host(), out);
-    Ok(())
+    columns::reduce(device, operator, values, columns, out)
 }
 
 pub fn scan_columns<T: Copy + Sync, O: Operator<T>>(
@@ -74,8 +58,12 @@ pub fn scan_columns<T: Copy + Sync, O: Operator<T>>(
     columns: Columns,
     out: &mut [O::Output],
 ) -> Result<()> {
-    let (offsets, bands) = Bands::of(device, columns, values.len())?;
-    let columns = columns::Columns { values, offsets: offsets.view().host(), bands: &bands };
-    columns.scan(operator, device.scratch(bands.states())?.view_mut().host(), out);
-    Ok(())
+    columns::scan(device, operator, values, columns, out)
+}
+
+/// The most scratch memory that reducing or scanning the columns of such rows takes, in any groups.
+///
+/// It holds lists of the long rows and no states, so it is at most a 64th of a byte for each value.
+pub fn columns_scratch_bytes(values: usize, rows: usize, longest: usize, _state_bytes: usize) -> usize {
+    columns::scratch_words(values, rows, longest) * size_of::<usize>()
 }

@@ -2,7 +2,8 @@
 
 use warpline_device::operator::Operator;
 
-use super::fold::{TASK, fold};
+use super::fold;
+use super::layout::{Layout, TASK};
 use crate::sys::parallel::for_chunks;
 
 /// Values after which a running sum moves into the prefix, so that its rounding errors stay small.
@@ -12,37 +13,38 @@ const BLOCK: usize = 256;
 pub fn rows<T: Copy + Sync, O: Operator<T>>(
     operator: O,
     values: &[T],
-    offsets: &[u64],
+    layout: Layout,
     carries: &mut [O::State],
     out: &mut [O::Output],
 ) {
-    let row_of = |index: usize| offsets.partition_point(|&start| start <= index as u64) - 1;
-    // The start of the row that a chunk's first value is in.
-    let open = |chunk: usize| offsets[row_of(chunk * TASK)] as usize;
     for_chunks(carries, 1, &|chunk, carry| {
-        let from = open(chunk).max(chunk.saturating_sub(1) * TASK);
-        carry[0] = fold(operator, &values[from..chunk * TASK], from as u64);
+        // What the chunk before holds of the row that this chunk's first value is in.
+        let row = layout.row_of(chunk * TASK);
+        let from = layout.start(row).max(chunk.saturating_sub(1) * TASK);
+        let before = &values[layout.place(row, from)..layout.place(row, chunk * TASK)];
+        carry[0] = fold::slice(operator, before, from as u64);
     });
     for chunk in 1..carries.len() {
-        if open(chunk) < (chunk - 1) * TASK {
+        if layout.start(layout.row_of(chunk * TASK)) < (chunk - 1) * TASK {
             carries[chunk] = operator.combine(carries[chunk - 1], carries[chunk]);
         }
     }
-    for_chunks(out, TASK, &|chunk, out| {
-        let (base, mut at, mut prefix) = (chunk * TASK, 0, carries[chunk]);
-        let mut row = row_of(base);
-        while at < out.len() {
-            while offsets[row + 1] as usize == base + at {
-                (row, prefix) = (row + 1, operator.identity());
+    for_chunks(out, TASK, &|chunk, mut out| {
+        let (layout, mut index, mut prefix) = (layout, chunk * TASK, carries[chunk]);
+        let mut row = layout.row_of(index);
+        let (mut origin, mut end) = (layout.start(row), layout.start(row + 1));
+        while !out.is_empty() {
+            while end == index {
+                (row, origin, end, prefix) = (row + 1, end, layout.start(row + 2), operator.identity());
             }
-            let end = (offsets[row + 1] as usize - base).min(at + BLOCK).min(out.len());
-            let (origin, mut state) = (offsets[row], operator.identity());
-            let block = out[at..end].iter_mut().zip(&values[base + at..]);
-            for (index, (result, &value)) in ((base + at) as u64..).zip(block) {
-                state = operator.push(state, value, index);
-                *result = operator.finish(operator.combine(prefix, state), origin);
+            let (block, rest) = out.split_at_mut((end - index).min(BLOCK).min(out.len()));
+            let mut state = operator.identity();
+            for (result, &value) in block.iter_mut().zip(&values[layout.place(row, index)..]) {
+                state = operator.push(state, value, index as u64);
+                *result = operator.finish(operator.combine(prefix, state), origin as u64);
+                index += 1;
             }
-            (prefix, at) = (operator.combine(prefix, state), end);
+            (prefix, out) = (operator.combine(prefix, state), rest);
         }
     });
 }
