@@ -2,6 +2,10 @@
 
 #![cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 
+use core::hint::select_unpredictable;
+
+use bytemuck::Zeroable;
+
 use super::Job;
 use crate::operator::builtin::Best;
 use crate::operator::moments::{CountedSum, Moments, Total};
@@ -32,6 +36,44 @@ pub struct Figures<T: Number> {
     pub(super) squares: f64,
     pub(super) least: Best,
     pub(super) greatest: Best,
+}
+
+impl<T: Number> Figures<T> {
+    /// A count, and zeros.
+    #[inline(always)]
+    pub fn blank(count: u64) -> Self {
+        let (none, sum, total) =
+            (Best { word: 0, index: 0 }, Zeroable::zeroed(), CountedSum::integer(count, 0));
+        Self { sum, total, pivot: 0.0, distances: 0.0, squares: 0.0, least: none, greatest: none }
+    }
+}
+
+/// Sets the state of a few values, at least one, unless there is a NaN among them. It gives no [`SUM`].
+///
+/// In so few, any value may be a new extreme, so this does not branch on that as the operators do.
+#[inline(always)]
+pub fn tiny_row<T: Number, O: FromFigures<T>>(row: &[T], first: u64, state: &mut O::State) -> bool {
+    let (mut least, mut greatest, mut least_at, mut greatest_at) = (row[0], row[0], first, first);
+    let mut figures = Figures { total: CountedSum::of(row[0]), pivot: row[0].as_f64(), ..Figures::blank(0) };
+    let mut has_nan = row[0].is_nan();
+    for (index, &value) in (first + 1..).zip(&row[1..]) {
+        let distance = value.as_f64() - figures.pivot;
+        figures.total = figures.total.join::<T>(CountedSum::of(value));
+        figures.distances += distance;
+        figures.squares += distance * distance;
+        least_at = select_unpredictable(value < least, index, least_at);
+        greatest_at = select_unpredictable(value > greatest, index, greatest_at);
+        least = if value < least { value } else { least };
+        greatest = if value > greatest { value } else { greatest };
+        has_nan |= value.is_nan();
+    }
+    if const { O::WANTS & WIDE_SUM == 0 } {
+        figures.total = CountedSum::integer(row.len() as u64, 0);
+    }
+    figures.least = Best { word: least.to_word(), index: least_at };
+    figures.greatest = Best { word: greatest.to_word(), index: greatest_at };
+    *state = O::state(figures);
+    !has_nan
 }
 
 /// A built-in operator.

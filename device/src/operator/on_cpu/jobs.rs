@@ -56,8 +56,8 @@ pub struct Block<'a> {
     pub pieces: &'a mut [Piece],
     /// The length of the longest piece.
     pub width: usize,
-    /// How many values after each value lies one that is needed soon.
-    pub ahead: usize,
+    /// Where the pieces end, if they lie so close together that the values after them are needed next.
+    pub sequel: Option<usize>,
 }
 
 /// Sets a state for each column of a block.
@@ -75,13 +75,17 @@ impl<T: Copy, S: Copy> Job<T, S> for FoldRows<'_, T, S> {
     fn in_chains<O: Operator<T, State = S>>(self, operator: O) {
         plain::with_simd(
             #[inline(always)]
-            || self.each(operator, |row, len, first| plain::in_chains(operator, &row[..len], first)),
+            || {
+                self.each(operator, |row, len, first, state| {
+                    *state = plain::in_chains(operator, &row[..len], first)
+                })
+            },
         );
     }
 
     #[inline]
     fn simply<O: Operator<T, State = S>>(self, operator: O) {
-        self.each(operator, |row, len, first| plain::row(operator, &row[..len], first));
+        self.each(operator, |row, len, first, state| *state = plain::row(operator, &row[..len], first));
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -96,16 +100,21 @@ impl<T: Copy, S: Copy> Job<T, S> for FoldRows<'_, T, S> {
 }
 
 impl<T, S: Copy> FoldRows<'_, T, S> {
-    /// `fold` gets each row of 1 to [`LEAF`] values: all values from its start on, its length, and its first index.
+    /// `fold` gets each row of 1 to [`LEAF`] values: all values from its start on, its length, its first index,
+    /// and the state to set.
     #[inline(always)]
-    pub(super) fn each<O: Operator<T, State = S>>(self, operator: O, fold: impl Fn(&[T], usize, u64) -> S) {
+    pub(super) fn each<O: Operator<T, State = S>>(
+        self,
+        operator: O,
+        fold: impl Fn(&[T], usize, u64, &mut S),
+    ) {
         let mut start = 0;
         for (state, &[first, end]) in self.states.iter_mut().zip(self.bounds.array_windows()) {
             let len = (end - first) as usize;
             if len == 0 {
                 *state = operator.identity();
             } else if len <= LEAF {
-                *state = fold(&self.values[start..], len, first);
+                fold(&self.values[start..], len, first, state);
             } else {
                 core::hint::cold_path();
                 *state = (self.long)(&self.values[start..start + len], first);

@@ -8,7 +8,7 @@ mod vector;
 
 use core::arch::x86_64::*;
 
-use super::figures::{FromFigures, GREATEST, IGNORES, LEAST, SPREAD};
+use super::figures::{FromFigures, GREATEST, IGNORES, LEAST, SPREAD, SUM, tiny_row};
 use super::plain::{self, PAGE, prefetch};
 use super::{BLOCK_ROWS, Block, FoldColumns, FoldRows, Piece};
 use crate::operator::Number;
@@ -17,27 +17,47 @@ use vector::*;
 
 /// Columns that no more rows than this reach are faster value by value.
 const FEW_ROWS: usize = 2;
+/// So are rows of no more values than this.
+const TINY: usize = 4;
+/// How many bytes ahead each piece asks for its own memory, in a block without a sequel. Pieces of bytes
+/// are shorter, and ask a quarter as far.
+const PIECE_AHEAD: usize = 512;
 
 #[inline(never)]
 #[target_feature(enable = "avx2")]
 pub fn rows<T: Number, O: FromFigures<T>>(operator: O, job: FoldRows<T, O::State>) {
-    job.each(operator, |values, len, first| row(operator, values, len, first));
+    let (rows, values) = (job.states.len(), job.bounds[job.bounds.len() - 1] - job.bounds[0]);
+    // Among longer rows, a second way would cost more in mispredicted branches than it saves.
+    let tiny = if wants!(!(SUM | IGNORES)) && values < (TINY * rows) as u64 { TINY } else { 0 };
+    job.each(operator, |values, len, first, state| {
+        let is_done = if len <= tiny {
+            tiny_row::<T, O>(&values[..len], first, state)
+        } else {
+            row(operator, values, len, first, state)
+        };
+        if !is_done {
+            core::hint::cold_path();
+            *state = plain::row(operator, &values[..len], first);
+        }
+    });
 }
 
 #[inline(never)]
 #[target_feature(enable = "avx2")]
 pub fn columns<T: Number, O: FromFigures<T>>(operator: O, job: FoldColumns<T, O::State>) {
-    let FoldColumns { values, block: Block { mut pieces, ahead, .. }, mut states } = job;
+    let FoldColumns { values, block: Block { mut pieces, mut sequel, .. }, mut states } = job;
     assert!(pieces.len() <= BLOCK_ROWS);
     let mut column = 0;
     while pieces.len() > FEW_ROWS {
         let (own, rest) = states.split_at_mut(states.len().min(lanes::<T>()));
-        let shortest = band(operator, values, pieces, column, ahead, own);
+        let ended;
+        (ended, sequel) = band(operator, values, pieces, column, sequel, own);
         (column, states) = (column + lanes::<T>(), rest);
         if states.is_empty() {
             return;
         }
-        if shortest <= column {
+        // Dropping the pieces that have ended takes a pass of its own, so it waits until they are many.
+        if 4 * ended >= pieces.len() {
             pieces = reaching(pieces, column);
         }
     }
@@ -61,31 +81,38 @@ avx2! {
         if wants!(IGNORES) { _mm256_andnot_si256(ignored::<T>(values, operator.limit()), mask) } else { mask }
     }
 
-    /// The state of the first `len` values, the first of which has the index `first`.
-    fn row<T: Number, O: FromFigures<T>>(operator: O, mut values: &[T], mut len: usize, mut first: u64) -> O::State {
+    /// Sets the state of the first `len` values, the first of which has the index `first`. A NaN may prevent that.
+    fn row<T: Number, O: FromFigures<T>>(
+        operator: O,
+        mut values: &[T],
+        mut len: usize,
+        mut first: u64,
+        state: &mut O::State,
+    ) -> bool {
         if wants!(IGNORES) {
             let counts = |value: &T| !value.is_nan_near_gap(operator.limit());
-            let Some(skipped) = values[..len].iter().position(counts) else { return operator.identity() };
+            let Some(skipped) = values[..len].iter().position(counts) else {
+                *state = operator.identity();
+                return true;
+            };
             (values, len, first) = (&values[skipped..], len - skipped, first + skipped as u64);
         }
         let row = &values[..len];
         let mut tally = Tally::<T, O, true>::new(splat(row[0]), zeros());
-        let (mut step, mut counts, mut rest) = (zeros(), zeros(), row);
+        let (mut counts, mut rest) = (zeros(), row);
         while rest.len() > lanes::<T>() {
             prefetch(rest, PAGE);
             let vector = load(rest, 0);
             let mask = kept(operator, vector, ones());
-            tally.push(vector, mask, step);
-            counts = _mm256_sub_epi32(counts, mask);
-            (step, rest) = (_mm256_sub_epi8(step, ones()), &rest[lanes::<T>()..]);
+            tally.push(vector, mask);
+            (counts, rest) = (_mm256_sub_epi32(counts, mask), &rest[lanes::<T>()..]);
         }
         prefetch(rest, PAGE);
         let vector = load(values, len - rest.len());
         let mask = kept(operator, vector, first_lanes::<T>(rest.len()));
-        tally.push(vector, mask, step);
+        tally.push(vector, mask);
         if tally.has_missed_nan() {
-            core::hint::cold_path();
-            return plain::row(operator, row, first);
+            return false;
         }
         let mut count = len as u64;
         if wants!(IGNORES) {
@@ -93,21 +120,23 @@ avx2! {
             let halves = sum_of::<u64>(_mm256_sub_epi32(counts, mask));
             count = ((halves >> 32) + (halves & 0xffff_ffff)) / (size_of::<T>() as u64).div_ceil(4);
         }
-        tally.of_row(row, first, count)
+        *state = tally.of_row(row, first, count);
+        true
     }
 
-    /// Sets the states of up to a vector of columns from `column` on, which all pieces have. Returns the least length.
+    /// Sets the states of up to a vector of columns from `column` on, which some piece has. Returns the number of
+    /// pieces that have no later ones, and how far the block's sequel has been asked for.
     fn band<T: Number, O: FromFigures<T>>(
         operator: O,
         values: &[T],
         pieces: &[Piece],
         column: usize,
-        ahead: usize,
+        mut sequel: Option<usize>,
         states: &mut [O::State],
-    ) -> usize {
+    ) -> (usize, Option<usize>) {
         let read = |piece: &Piece| {
             let vector = load(values, piece.start + column);
-            (vector, kept(operator, vector, first_lanes::<T>(piece.len - column)))
+            (vector, kept(operator, vector, first_lanes::<T>(piece.len.saturating_sub(column))))
         };
         let (mut pivots, mut steps) = (zeros(), zeros());
         if wants!(SPREAD | LEAST | GREATEST) {
@@ -126,18 +155,21 @@ avx2! {
         }
 
         let mut tally = Tally::<T, O, false>::new(pivots, steps);
-        let (mut step, mut counts, mut shortest) = (zeros(), zeros(), usize::MAX);
+        let (mut counts, mut ended) = (zeros(), 0);
         for piece in pieces {
-            prefetch(values, (piece.start + column + ahead) * size_of::<T>());
+            // The next block is asked for in the order of its addresses, as fast as this one is read.
+            let own = piece.start + column + PIECE_AHEAD / size_of::<T>().max(4);
+            prefetch(values, sequel.unwrap_or(own) * size_of::<T>());
+            sequel = sequel.map(|place| place + piece.len.saturating_sub(column).min(lanes::<T>()));
             let (vector, mask) = read(piece);
-            tally.push(vector, mask, step);
-            (step, counts) = (_mm256_sub_epi8(step, ones()), _mm256_sub_epi8(counts, mask));
-            shortest = shortest.min(piece.len);
+            tally.push(vector, mask);
+            counts = _mm256_sub_epi8(counts, mask);
+            ended += usize::from(piece.len <= column + lanes::<T>());
         }
         if tally.has_missed_nan() {
             core::hint::cold_path();
             plain::columns(operator, values, pieces, column, states);
-            return shortest;
+            return (ended, sequel);
         }
         for (at, state) in states.iter_mut().enumerate() {
             *state = match lane::<u8>(&counts, at * size_of::<T>()) {
@@ -145,6 +177,6 @@ avx2! {
                 count => tally.of_lane(at, count.into(), |step| pieces[step as usize].row),
             };
         }
-        shortest
+        (ended, sequel)
     }
 }

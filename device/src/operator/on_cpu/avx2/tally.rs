@@ -18,14 +18,22 @@ macro_rules! wants {
 }
 pub(super) use wants;
 
-/// The best value of each lane, and in each of the lane's bytes the step that first brought it.
+/// The best value of each lane, and the *mark* that came with it.
+///
+/// A mark is the number of earlier steps in each byte of the lane. But in rows of anything wider than bytes, it is the
+/// value's place in the row in each 32 bits, which is quicker to read.
 #[derive(Clone, Copy)]
-struct Extreme<const UP: bool> {
+struct Extreme<const UP: bool, const BY_ROW: bool> {
     values: Vector,
-    steps: Vector,
+    marks: Vector,
 }
 
-/// What the operator `O` wants to know after at most 256 steps, or for bytes 128. The compiler drops the rest.
+const fn marks_are_places<T>(by_row: bool) -> bool {
+    by_row && size_of::<T>() > 1
+}
+
+/// What the operator `O` wants to know of a row of up to `LEAF` values, or of up to `BLOCK_ROWS` rows.
+/// The compiler drops the rest.
 ///
 /// Each lane has a *pivot*: a value of its own or of its row, before which it has none. A value that is left out
 /// counts as 0 in the sums, and as the pivot in the rest, where that changes nothing.
@@ -36,8 +44,10 @@ pub struct Tally<T, O, const BY_ROW: bool> {
     sums: [Vector; 2],
     /// Two vectors of distances and two of squares, as `f64`; but bytes have their own squares as integers.
     spread: [Vector; 4],
-    least: Extreme<false>,
-    greatest: Extreme<true>,
+    least: Extreme<false, BY_ROW>,
+    greatest: Extreme<true, BY_ROW>,
+    /// The marks of the next values.
+    marks: Vector,
     nans: Vector,
     marker: PhantomData<(T, O)>,
 }
@@ -46,27 +56,36 @@ const fn is_long<T: Number>() -> bool {
     size_of::<T>() == 8 && !T::IS_FLOAT
 }
 
-impl<const UP: bool> Extreme<UP> {
+impl<const UP: bool, const BY_ROW: bool> Extreme<UP, BY_ROW> {
     avx2! {
-        fn push<T: Number, O: FromFigures<T>>(&mut self, values: Vector, step: Vector) {
+        fn push<T: Number, O: FromFigures<T>>(&mut self, values: Vector, marks: Vector) {
             if wants!(PLACES) {
-                // Steps only grow, so the greater one is the later.
-                let later = _mm256_and_si256(beats::<T, UP>(values, self.values), step);
-                self.steps = _mm256_max_epu8(self.steps, later);
+                // Marks only grow, so the greater one is the later.
+                let later = _mm256_and_si256(beats::<T, UP>(values, self.values), marks);
+                self.marks = match const { marks_are_places::<T>(BY_ROW) } {
+                    true => better::<u32, true>(later, self.marks),
+                    false => better::<u8, true>(later, self.marks),
+                };
             }
             self.values = better::<T, UP>(values, self.values);
         }
 
-        /// The first best value of a row whose pivot comes at step 0, lane 0, and has the index `first`.
+        /// The first best value of a row that starts with its pivot, which has the index `first`.
         fn of_row<T: Number, O: FromFigures<T>>(self, row: &[T], first: u64) -> Best {
             let best = best_of::<T, UP>(self.values);
             let mut value: T = lane(&best, 0);
             if wants!(PLACES) {
                 let holders = equal::<T>(self.values, best);
-                let step = least_byte(_mm256_or_si256(self.steps, _mm256_xor_si256(holders, ones())));
-                let earliest = _mm256_and_si256(holders, equal::<u8>(self.steps, splat(step)));
-                let at = step as usize * lanes::<T>() + bits(earliest).trailing_zeros() as usize / size_of::<T>();
-                return Best { word: row[at].to_word(), index: first + at as u64 };
+                let marks = _mm256_or_si256(self.marks, _mm256_xor_si256(holders, ones()));
+                let at = if const { marks_are_places::<T>(BY_ROW) } {
+                    lane::<u32>(&best_of::<u32, false>(marks), 0) as usize
+                } else {
+                    let step = least_byte(marks);
+                    step as usize * lanes::<T>() + bits(equal::<u8>(marks, splat(step))).trailing_zeros() as usize
+                };
+                // Equal floats may differ in the sign of a zero.
+                let word = if const { T::IS_FLOAT } { row[at] } else { value }.to_word();
+                return Best { word, index: first + at as u64 };
             }
             // The first zero wins, whatever its sign.
             if const { T::IS_FLOAT && O::WANTS & WIDE_SUM == 0 } && value == T::zeroed() {
@@ -78,28 +97,33 @@ impl<const UP: bool> Extreme<UP> {
 
     #[inline(always)]
     fn of_lane<T: Number, O: FromFigures<T>>(&self, at: usize, index: impl Fn(u8) -> u64) -> Best {
-        let index = if wants!(PLACES) { index(lane(&self.steps, at * size_of::<T>())) } else { 0 };
+        let index = if wants!(PLACES) { index(lane(&self.marks, at * size_of::<T>())) } else { 0 };
         Best { word: lane::<T>(&self.values, at).to_word(), index }
     }
 }
 
 impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
     avx2! {
-        /// `steps` says when each lane's pivot comes.
-        pub fn new(pivots: Vector, steps: Vector) -> Self {
+        /// `marks` are those of the pivots.
+        pub fn new(pivots: Vector, marks: Vector) -> Self {
             Self {
                 pivots,
                 sums: [zeros(); 2],
                 spread: [zeros(); 4],
-                least: Extreme { values: pivots, steps },
-                greatest: Extreme { values: pivots, steps },
+                least: Extreme { values: pivots, marks },
+                greatest: Extreme { values: pivots, marks },
+                marks: match const { marks_are_places::<T>(BY_ROW) } {
+                    true if size_of::<T>() == 4 => _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
+                    true => _mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3),
+                    false => zeros(),
+                },
                 nans: zeros(),
                 marker: PhantomData,
             }
         }
 
-        /// Takes the lanes of `values` that `mask` has. Each byte of `step` counts the earlier calls.
-        pub fn push(&mut self, values: Vector, mask: Vector, step: Vector) {
+        /// Takes the lanes of `values` that `mask` has.
+        pub fn push(&mut self, values: Vector, mask: Vector) {
             let (or_zeros, or_pivots) = (_mm256_and_si256(values, mask), select(mask, values, self.pivots));
             if const { size_of::<T>() == 1 } {
                 self.push_bytes(or_zeros);
@@ -115,11 +139,15 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
                 }
             }
             if wants!(LEAST) {
-                self.least.push::<T, O>(or_pivots, step);
+                self.least.push::<T, O>(or_pivots, self.marks);
             }
             if wants!(GREATEST) {
-                self.greatest.push::<T, O>(or_pivots, step);
+                self.greatest.push::<T, O>(or_pivots, self.marks);
             }
+            self.marks = match const { marks_are_places::<T>(BY_ROW) } {
+                true => _mm256_add_epi32(self.marks, splat(lanes::<T>() as u32)),
+                false => _mm256_sub_epi8(self.marks, ones()),
+            };
             if const { T::IS_FLOAT } {
                 self.nans = _mm256_or_si256(self.nans, nans::<T>(or_pivots));
             }
@@ -162,7 +190,9 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
         pub fn has_missed_nan(&self) -> bool {
             // A mean's bounds do not matter once its sum is NaN.
             let matters = wants!(PLACES) || wants!(LEAST | GREATEST) && !wants!(WIDE_SUM);
-            T::IS_FLOAT && matters && bits(self.nans) != 0
+            // Where there is a sum, a NaN shows in it.
+            let nans = if wants!(WIDE_SUM) { nans::<f64>(add::<f64>(self.sums[0], self.sums[1])) } else { self.nans };
+            T::IS_FLOAT && matters && bits(nans) != 0
         }
 
         /// The state of all lanes, which have taken `count` values of `row`.
@@ -175,7 +205,7 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
             } else if const { is_long::<T>() } {
                 of_longs(count, sum_of(first_sums), sum_of(second_sums))
             } else if const { T::IS_FLOAT && O::WANTS & SUM != 0 } {
-                Figures { sum: T::Sum::from_word(sum_of::<T>(first_sums).to_word()), ..blank(count) }
+                Figures { sum: T::Sum::from_word(sum_of::<T>(first_sums).to_word()), ..Figures::blank(count) }
             } else {
                 of_doubles(count, both(first_sums, second_sums))
             };
@@ -204,7 +234,7 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
         } else if const { is_long::<T>() } {
             of_longs(count, lane(&self.sums[0], at), lane(&self.sums[1], at))
         } else if const { T::IS_FLOAT && O::WANTS & SUM != 0 } {
-            Figures { sum: lane::<T>(&self.sums[0], at).into(), ..blank(count) }
+            Figures { sum: lane::<T>(&self.sums[0], at).into(), ..Figures::blank(count) }
         } else {
             of_doubles(count, double(&self.sums))
         };
@@ -223,28 +253,18 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
 }
 
 #[inline(always)]
-fn blank<T: Number>(count: u64) -> Figures<T> {
-    let (none, total) = (Best { word: 0, index: 0 }, CountedSum::integer(count, 0));
-    Figures {
-        sum: T::Sum::from_word(0),
-        total,
-        pivot: 0.0,
-        distances: 0.0,
-        squares: 0.0,
-        least: none,
-        greatest: none,
-    }
-}
-
-#[inline(always)]
 fn of_integers<T: Number>(count: u64, sum: i128) -> Figures<T> {
-    Figures { sum: T::Sum::from_word(sum as u64), total: CountedSum::integer(count, sum), ..blank(count) }
+    Figures {
+        sum: T::Sum::from_word(sum as u64),
+        total: CountedSum::integer(count, sum),
+        ..Figures::blank(count)
+    }
 }
 
 #[inline(always)]
 fn of_doubles<T: Number>(count: u64, sum: f64) -> Figures<T> {
     match T::IS_FLOAT {
-        true => Figures { total: CountedSum::float(count, sum), ..blank(count) },
+        true => Figures { total: CountedSum::float(count, sum), ..Figures::blank(count) },
         false => of_integers(count, (sum as i64).into()),
     }
 }
@@ -254,7 +274,7 @@ fn of_doubles<T: Number>(count: u64, sum: f64) -> Figures<T> {
 fn of_longs<T: Number>(count: u64, wrapped: u64, uppers: i64) -> Figures<T> {
     let lowers = wrapped.wrapping_sub((uppers as u64) << 32);
     let total = CountedSum::integer(count, (i128::from(uppers) << 32) + i128::from(lowers));
-    Figures { sum: T::Sum::from_word(wrapped), total, ..blank(count) }
+    Figures { sum: T::Sum::from_word(wrapped), total, ..Figures::blank(count) }
 }
 
 /// The bytes' own sum and squares give those about the pivot exactly.

@@ -66,7 +66,7 @@ avx2! {
             // SAFETY: a whole vector lies within the values.
             unsafe { _mm256_loadu_si256(values.as_ptr().add(at).cast()) }
         } else {
-            bytemuck::cast(padded(bytemuck::cast_slice(&values[at..])))
+            bytemuck::cast(padded(bytemuck::cast_slice(values.get(at..).unwrap_or_default())))
         }
     }
 

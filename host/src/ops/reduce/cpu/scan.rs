@@ -38,12 +38,29 @@ pub fn rows<T: Copy + Sync, O: Operator<T>>(
                 (row, origin, end, prefix) = (row + 1, end, layout.start(row + 2), operator.identity());
             }
             let (block, rest) = out.split_at_mut((end - index).min(BLOCK).min(out.len()));
-            let mut state = operator.identity();
-            for (result, &value) in block.iter_mut().zip(&values[layout.place(row, index)..]) {
-                state = operator.push(state, value, index as u64);
-                *result = operator.finish(operator.combine(prefix, state), origin as u64);
-                index += 1;
+            let (mut state, mut done) = (operator.identity(), 0);
+            let values = &values[layout.place(row, index)..][..block.len()];
+            // Small states are cheap to join but slow to wait for, so four values at a time wait for the earlier ones.
+            if const { size_of::<O::State>() == 4 } {
+                for (results, values) in
+                    block.as_chunks_mut::<4>().0.iter_mut().zip(values.as_chunks::<4>().0)
+                {
+                    let (earlier, mut own) = (state, operator.lift(values[0], (index + done) as u64));
+                    for at in 0..4 {
+                        if at > 0 {
+                            own = operator.push(own, values[at], (index + done + at) as u64);
+                        }
+                        state = operator.combine(earlier, own);
+                        results[at] = operator.finish(operator.combine(prefix, state), origin as u64);
+                    }
+                    done += 4;
+                }
             }
+            for at in done..block.len() {
+                state = operator.push(state, values[at], (index + at) as u64);
+                block[at] = operator.finish(operator.combine(prefix, state), origin as u64);
+            }
+            index += block.len();
             (prefix, out) = (operator.combine(prefix, state), rest);
         }
     });

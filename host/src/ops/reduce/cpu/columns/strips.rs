@@ -124,6 +124,9 @@ impl Strip<'_> {
         candidates: &mut Range<usize>,
         pieces: &'a mut [Piece; BLOCK_ROWS],
     ) -> Option<Block<'a>> {
+        if Range::is_empty(candidates) {
+            return None;
+        }
         let (origin, layout) = (self.origin as usize, self.layout);
         let rows = origin + candidates.start..origin + candidates.end;
         let (seen, count, width) = match (layout.rows, self.list) {
@@ -136,19 +139,24 @@ impl Strip<'_> {
                 self.gather(pieces, bounds.map(|(row, &[start, end])| (row, start as usize, end as usize)))
             }
             (Rows::Even(even), _) => {
-                let end = layout.place(layout.count - 1, layout.held);
-                self.gather(
-                    pieces,
-                    rows.map(|row| (row, row * even.pitch, end.min(row * even.pitch + even.len))),
-                )
+                let len = |row: usize| {
+                    (layout.start(row + 1) - row * even.len).saturating_sub(self.first_column).min(STRIP)
+                };
+                let (count, width) = (rows.len().min(BLOCK_ROWS), len(rows.start));
+                for (row, piece) in rows.clone().zip(&mut *pieces) {
+                    *piece =
+                        Piece { start: row * even.pitch + self.first_column, len: width, row: row as u64 };
+                }
+                // Only the last row of all can be shorter.
+                pieces[count - 1].len = len(rows.start + count - 1);
+                (count, count - usize::from(pieces[count - 1].len == 0), width)
             }
         };
         candidates.start += seen;
         let pieces = &mut pieces[..count];
-        let extent = pieces.last()?.start + pieces[count - 1].len - pieces[0].start;
-        // Where the pieces lie close together, the next block follows this one. Else each piece is fetched by itself.
-        let ahead = if extent <= 2 * count * width { extent } else { 64 };
-        Some(Block { pieces, width, ahead })
+        let end = pieces.last().map(|last| last.start + last.len)?;
+        let sequel = (end - pieces[0].start <= 2 * count * width).then_some(end);
+        Some(Block { pieces, width, sequel })
     }
 
     /// Fills `pieces` from rows with their starts and ends. Returns the number of rows that it has looked at, the
