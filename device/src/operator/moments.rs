@@ -8,7 +8,7 @@ use super::number::Arithmetic;
 /// A count and a sum: of integers in 128 bits, and of floats as an `f64` in `low`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct CountedSum {
+pub struct CountedSum {
     pub(crate) count: u64,
     low: u64,
     high: u64,
@@ -45,7 +45,7 @@ impl CountedSum {
             let size = (size >> 64) as u64 as f64 * (1u128 << 64) as f64 + size as u64 as f64;
             if self.wide() < 0 { -size } else { size }
         };
-        sum / self.count as f64
+        divided(sum, self.count)
     }
 
     #[inline(always)]
@@ -62,6 +62,15 @@ impl CountedSum {
     fn wide(self) -> i128 {
         i128::from(self.high) << 64 | i128::from(self.low)
     }
+}
+
+/// `sum / count`. A GPU's division takes a far longer way if either is 0, as in every empty row.
+#[inline(always)]
+fn divided(sum: f64, count: u64) -> f64 {
+    if cfg!(target_os = "cuda") && (sum == 0.0 || count == 0) {
+        return if count == 0 { sum * f64::INFINITY } else { sum };
+    }
+    sum / count as f64
 }
 
 /// Moves a mean that rounding has taken past the least or the greatest value back to that value.
@@ -195,8 +204,8 @@ impl Moments {
     /// The squared distances from the mean, divided by the count less `ddof`, which is at most the count.
     #[inline(always)]
     pub(crate) fn variance(self, ddof: u64) -> f64 {
-        let squares = self.squares - self.distances * (self.distances / self.total.count as f64);
-        let variance = squares / (self.total.count - ddof) as f64;
+        let squares = self.squares - self.distances * divided(self.distances, self.total.count);
+        let variance = divided(squares, self.total.count - ddof);
         if variance < 0.0 { 0.0 } else { variance }
     }
 
