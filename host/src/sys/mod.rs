@@ -14,7 +14,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use allocator::fallibly;
 pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec};
 pub use parallel::GRAIN;
-pub use simd::with_simd;
+pub use simd::{prefetch, with_simd};
 
 /// Locks state that stays valid even if a holder panicked.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -4,15 +4,20 @@
 
 use std::ops::Add;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 use rayon::prelude::*;
+use wide::{f32x4, f64x2};
 
 use crate::resident::{MatrixView, MatrixViewMut};
 use crate::runtime::ViewMut;
-use crate::sys::with_simd;
+use crate::sys::{prefetch, with_simd};
 
 /// A tile's side. Two tiles of `f32` fit in the first-level cache.
 const TILE: usize = 64;
+/// How many rows ahead to ask for memory, as the processor's own prefetching does not follow rows so far apart.
+const AHEAD: usize = 8;
+/// The pairs of tiles in one task.
+const PAIRS: usize = 8;
 
 type Tile<T> = [[T; TILE]; TILE];
 
@@ -27,6 +32,19 @@ struct Square<T> {
 unsafe impl<T: Send> Sync for Square<T> {}
 
 impl<T> Square<T> {
+    /// Asks for the row that is needed [`AHEAD`] rows after row `y` of a tile. It need not be in the matrix.
+    ///
+    /// A task goes to the right above the diagonal, and so its mirrors go down.
+    #[inline(always)]
+    fn prefetch(&self, top: usize, left: usize, y: usize) {
+        let y = y + AHEAD;
+        let (row, column) =
+            if top <= left { (top + y % TILE, left + y / TILE * TILE) } else { (top + y, left) };
+        for line in 0..TILE * size_of::<T>() / 64 {
+            prefetch(self.start.wrapping_add(row * self.pitch + column).wrapping_byte_add(64 * line));
+        }
+    }
+
     /// # Safety
     /// The cell is in the matrix.
     #[inline(always)]
@@ -60,9 +78,15 @@ pub fn run<T: Pod + Add<Output = T> + Send + Sync>(
         *cell = unsafe { *from.at(index, index) };
     }
     let diagonal = &*diagonal;
-    (0..n.div_ceil(TILE)).into_par_iter().with_max_len(1).for_each(|row| {
+    let (side, turns) = (n.div_ceil(TILE), n.div_ceil(PAIRS * TILE));
+    (0..side * turns).into_par_iter().with_max_len(1).for_each(|task| {
+        let (row, turn) = (task / turns, task % turns);
+        let first = (row + turn * PAIRS) * TILE;
+        if first >= n {
+            return;
+        }
         let mut tiles = [[[T::zeroed(); TILE]; TILE]; 2];
-        for left in (row * TILE..n).step_by(TILE) {
+        for left in (first..n).step_by(TILE).take(PAIRS) {
             with_simd(
                 #[inline(always)]
                 // SAFETY: the matrices have `n` cells a side, and no other task has this pair of tiles.
@@ -88,10 +112,12 @@ unsafe fn pair<T: Pod + Add<Output = T>>(
     // SAFETY: `rows` and `columns` end where the matrix does, and each slice is dropped before the next is made.
     unsafe {
         for (y, row) in mirror.iter_mut().enumerate().take(columns.len()) {
+            from.prefetch(left, top, y);
             row[..rows.len()].copy_from_slice(std::slice::from_raw_parts(from.at(left + y, top), rows.len()));
         }
         transpose(mirror, sums);
         for (y, sums) in sums.iter_mut().enumerate().take(rows.len()) {
+            from.prefetch(top, left, y);
             for (sum, &cell) in
                 sums.iter_mut().zip(std::slice::from_raw_parts(from.at(top + y, left), columns.len()))
             {
@@ -120,6 +146,7 @@ unsafe fn finish<T: Pod + Add<Output = T>>(
     left: usize,
 ) {
     for (y, (sums, &own)) in sums.iter().zip(rows).enumerate() {
+        to.prefetch(top, left, y);
         // SAFETY: passed on to the caller.
         let cells = unsafe { std::slice::from_raw_parts_mut(to.at(top + y, left), columns.len()) };
         for ((cell, &sum), &other) in cells.iter_mut().zip(sums).zip(columns) {
@@ -128,24 +155,31 @@ unsafe fn finish<T: Pod + Add<Output = T>>(
     }
 }
 
-/// Works in squares of 8, which the compiler turns into vector shuffles. It does so reliably only for plain loops.
+/// Works in squares whose rows are vectors of 16 bytes, which every processor can shuffle.
 #[inline(always)]
-#[allow(clippy::needless_range_loop)]
-fn transpose<T: Copy>(from: &Tile<T>, to: &mut Tile<T>) {
-    for y in 0..TILE / 8 {
-        for x in 0..TILE / 8 {
-            let mut square = [[from[0][0]; 8]; 8];
-            for row in 0..8 {
-                square[row] = from[8 * y + row].as_chunks().0[x];
+fn transpose<T: Pod>(from: &Tile<T>, to: &mut Tile<T>) {
+    match const { size_of::<T>() } {
+        4 => in_squares(from, to, f32x4::transpose),
+        8 => in_squares(from, to, f64x2::transpose),
+        _ => in_squares(from, to, |cell: [T; 1]| cell),
+    }
+}
+
+/// `turn` transposes a square of `N` rows, each of which is a `V`.
+#[inline(always)]
+fn in_squares<T: Pod, V: Pod, const N: usize>(
+    from: &Tile<T>,
+    to: &mut Tile<T>,
+    turn: impl Fn([V; N]) -> [V; N],
+) {
+    for y in (0..TILE).step_by(N) {
+        for x in (0..TILE).step_by(N) {
+            let mut square = [V::zeroed(); N];
+            for (row, vector) in square.iter_mut().enumerate() {
+                *vector = pod_read_unaligned(cast_slice(&from[y + row][x..x + N]));
             }
-            let mut turned = square;
-            for row in 0..8 {
-                for column in 0..8 {
-                    turned[column][row] = square[row][column];
-                }
-            }
-            for column in 0..8 {
-                to[8 * x + column].as_chunks_mut().0[y] = turned[column];
+            for (column, vector) in turn(square).iter().enumerate() {
+                cast_slice_mut(&mut to[x + column][y..y + N]).copy_from_slice(bytes_of(vector));
             }
         }
     }

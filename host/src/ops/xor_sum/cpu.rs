@@ -16,12 +16,24 @@ fn chunk_root(chunk: &[u8]) -> u8 {
     with_simd(
         #[inline(always)]
         || {
-            let (pairs, odd) = chunk.as_chunks::<2>();
             // The low byte of each 16-bit lane is the pair's XOR. What the high byte holds never carries down.
-            let sum = pairs
-                .iter()
-                .map(|&pair| u16::from_le_bytes(pair))
-                .fold(0u16, |sum, pair| sum.wrapping_add(pair ^ pair >> 8));
+            let add = |sum: u16, pair: [u8; 2]| {
+                let pair = u16::from_le_bytes(pair);
+                sum.wrapping_add(pair ^ pair >> 8)
+            };
+            // Reading four places at once keeps more of the processor's prefetchers busy.
+            let (lines, mut sums) = (chunk.as_chunks::<64>().0, [0; 32]);
+            let quarter = lines.len() / 4;
+            for at in 0..quarter {
+                for part in 0..4 {
+                    for (sum, &pair) in sums.iter_mut().zip(lines[part * quarter + at].as_chunks().0) {
+                        *sum = add(*sum, pair);
+                    }
+                }
+            }
+            let rest = &chunk[4 * quarter * 64..];
+            let (pairs, odd) = rest.as_chunks();
+            let sum = pairs.iter().copied().fold(sums.into_iter().fold(0, u16::wrapping_add), add);
             (sum as u8).wrapping_add(odd.first().copied().unwrap_or(0))
         },
     )

@@ -50,8 +50,7 @@ pub fn columns<T: Number, O: FromFigures<T>>(operator: O, job: FoldColumns<T, O:
     let mut column = 0;
     while pieces.len() > FEW_ROWS {
         let (own, rest) = states.split_at_mut(states.len().min(lanes::<T>()));
-        let ended;
-        (ended, sequel) = band(operator, values, pieces, column, sequel, own);
+        let ended = band(operator, values, pieces, column, &mut sequel, own);
         (column, states) = (column + lanes::<T>(), rest);
         if states.is_empty() {
             return;
@@ -125,15 +124,15 @@ avx2! {
     }
 
     /// Sets the states of up to a vector of columns from `column` on, which some piece has. Returns the number of
-    /// pieces that have no later ones, and how far the block's sequel has been asked for.
+    /// pieces that have no later ones, and moves `sequel` past what it has asked for.
     fn band<T: Number, O: FromFigures<T>>(
         operator: O,
         values: &[T],
         pieces: &[Piece],
         column: usize,
-        mut sequel: Option<usize>,
+        sequel: &mut Option<usize>,
         states: &mut [O::State],
-    ) -> (usize, Option<usize>) {
+    ) -> usize {
         let read = |piece: &Piece| {
             let vector = load(values, piece.start + column);
             (vector, kept(operator, vector, first_lanes::<T>(piece.len.saturating_sub(column))))
@@ -156,20 +155,22 @@ avx2! {
 
         let mut tally = Tally::<T, O, false>::new(pivots, steps);
         let (mut counts, mut ended) = (zeros(), 0);
+        let (has_sequel, mut next) = (sequel.is_some(), sequel.unwrap_or(0));
         for piece in pieces {
             // The next block is asked for in the order of its addresses, as fast as this one is read.
             let own = piece.start + column + PIECE_AHEAD / size_of::<T>().max(4);
-            prefetch(values, sequel.unwrap_or(own) * size_of::<T>());
-            sequel = sequel.map(|place| place + piece.len.saturating_sub(column).min(lanes::<T>()));
+            prefetch(values, if has_sequel { next } else { own } * size_of::<T>());
+            next += piece.len.saturating_sub(column).min(lanes::<T>());
             let (vector, mask) = read(piece);
             tally.push(vector, mask);
             counts = _mm256_sub_epi8(counts, mask);
             ended += usize::from(piece.len <= column + lanes::<T>());
         }
+        *sequel = has_sequel.then_some(next);
         if tally.has_missed_nan() {
             core::hint::cold_path();
             plain::columns(operator, values, pieces, column, states);
-            return (ended, sequel);
+            return ended;
         }
         for (at, state) in states.iter_mut().enumerate() {
             *state = match lane::<u8>(&counts, at * size_of::<T>()) {
@@ -177,6 +178,6 @@ avx2! {
                 count => tally.of_lane(at, count.into(), |step| pieces[step as usize].row),
             };
         }
-        (ended, sequel)
+        ended
     }
 }
