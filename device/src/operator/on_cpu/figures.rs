@@ -9,6 +9,7 @@ use bytemuck::Zeroable;
 use super::Job;
 use crate::operator::builtin::Best;
 use crate::operator::moments::{CountedSum, Moments, Total};
+use crate::operator::number::Arithmetic;
 use crate::operator::summary::Running;
 use crate::operator::{
     ArgMax, ArgMin, Count, Ignoring, Max, Mean, Min, Number, Operator, Stats, Sum, Variance,
@@ -48,17 +49,20 @@ impl<T: Number> Figures<T> {
     }
 }
 
-/// Sets the state of a few values, at least one, unless there is a NaN among them. It gives no [`SUM`].
+/// Sets the state of a few values, at least one, unless a NaN among them prevents that.
 ///
 /// In so few, any value may be a new extreme, so this does not branch on that as the operators do.
 #[inline(always)]
 pub fn tiny_row<T: Number, O: FromFigures<T>>(row: &[T], first: u64, state: &mut O::State) -> bool {
     let (mut least, mut greatest, mut least_at, mut greatest_at) = (row[0], row[0], first, first);
-    let mut figures = Figures { total: CountedSum::of(row[0]), pivot: row[0].as_f64(), ..Figures::blank(0) };
+    let mut figures = Figures::<T> { total: CountedSum::of(row[0]), pivot: row[0].as_f64(), ..Figures::blank(0) };
+    // As in a vector, the sum starts from a zero without a sign.
+    figures.sum = figures.sum.plus(row[0].into());
     let mut has_nan = row[0].is_nan();
     for (index, &value) in (first + 1..).zip(&row[1..]) {
         let distance = value.as_f64() - figures.pivot;
         figures.total = figures.total.join::<T>(CountedSum::of(value));
+        figures.sum = figures.sum.plus(value.into());
         figures.distances += distance;
         figures.squares += distance * distance;
         least_at = select_unpredictable(value < least, index, least_at);
@@ -73,7 +77,7 @@ pub fn tiny_row<T: Number, O: FromFigures<T>>(row: &[T], first: u64, state: &mut
     figures.least = Best { word: least.to_word(), index: least_at };
     figures.greatest = Best { word: greatest.to_word(), index: greatest_at };
     *state = O::state(figures);
-    !has_nan
+    !has_nan || const { O::WANTS & (LEAST | GREATEST | IGNORES) == 0 }
 }
 
 /// A built-in operator.

@@ -8,7 +8,7 @@ mod vector;
 
 use core::arch::x86_64::*;
 
-use super::figures::{FromFigures, GREATEST, IGNORES, LEAST, SPREAD, SUM, tiny_row};
+use super::figures::{FromFigures, GREATEST, IGNORES, LEAST, SPREAD, tiny_row};
 use super::plain::{self, PAGE, prefetch};
 use super::{BLOCK_ROWS, Block, FoldColumns, FoldRows, Piece};
 use crate::operator::Number;
@@ -28,7 +28,7 @@ const PIECE_AHEAD: usize = 512;
 pub fn rows<T: Number, O: FromFigures<T>>(operator: O, job: FoldRows<T, O::State>) {
     let (rows, values) = (job.states.len(), job.bounds[job.bounds.len() - 1] - job.bounds[0]);
     // Among longer rows, a second way would cost more in mispredicted branches than it saves.
-    let tiny = if wants!(!(SUM | IGNORES)) && values < (TINY * rows) as u64 { TINY } else { 0 };
+    let tiny = if values < (TINY * rows) as u64 { TINY } else { 0 };
     job.each(operator, |values, len, first, state| {
         let is_done = if len <= tiny {
             tiny_row::<T, O>(&values[..len], first, state)
