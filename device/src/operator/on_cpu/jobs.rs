@@ -109,7 +109,8 @@ impl<T, S: Copy> FoldRows<'_, T, S> {
         fold: impl Fn(&[T], usize, u64, &mut S),
     ) {
         let mut start = 0;
-        for (state, &[first, end]) in self.states.iter_mut().zip(self.bounds.array_windows()) {
+        for (state, bounds @ &[first, end]) in self.states.iter_mut().zip(self.bounds.array_windows()) {
+            plain::prefetch(bounds, plain::PAGE / 2);
             let len = (end - first) as usize;
             if len == 0 {
                 *state = operator.identity();
