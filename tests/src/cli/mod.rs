@@ -1,5 +1,6 @@
 //! The `warpline` binary, run as a user runs it.
 
+mod bench;
 mod common;
 mod crossover;
 mod inputs;
@@ -27,6 +28,7 @@ use crate::harness::{self, Trial};
 
 pub fn tests() -> Vec<Trial> {
     let mut tests = vec![
+        bench::tests(),
         common::tests(),
         crossover::tests(),
         inputs::tests(),

@@ -58,7 +58,8 @@ fn lanes_that_are_full_to_the_brim() -> Outcome {
         ($($type:ty: $($value:expr),*;)*) => {$(
             for value in [$($value),*] {
                 let shape = vec![vec![1024], vec![33; 129]];
-                check_each!(Table::<$type>::new(&Device::cpu(), shape, |len| vec![value; len])?, Sum, ArgMin, ArgMax, Stats);
+                let table = Table::<$type>::new(&Device::cpu(), shape, |len| vec![value; len])?;
+                check_each!(table, Sum, ArgMin, ArgMax, Stats);
             }
         )*};
     }

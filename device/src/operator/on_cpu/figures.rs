@@ -55,7 +55,8 @@ impl<T: Number> Figures<T> {
 #[inline(always)]
 pub fn tiny_row<T: Number, O: FromFigures<T>>(row: &[T], first: u64, state: &mut O::State) -> bool {
     let (mut least, mut greatest, mut least_at, mut greatest_at) = (row[0], row[0], first, first);
-    let mut figures = Figures::<T> { total: CountedSum::of(row[0]), pivot: row[0].as_f64(), ..Figures::blank(0) };
+    let mut figures =
+        Figures::<T> { total: CountedSum::of(row[0]), pivot: row[0].as_f64(), ..Figures::blank(0) };
     // As in a vector, the sum starts from a zero without a sign.
     figures.sum = figures.sum.plus(row[0].into());
     let mut has_nan = row[0].is_nan();
@@ -127,9 +128,11 @@ operators! {
     ArgMin: LEAST | PLACES, |of| of.least;
     ArgMax: GREATEST | PLACES, |of| of.greatest;
     // A sum of bytes is exact as an `f64` too, so their mean cannot stray, and needs no tight bounds.
-    Mean: if size_of::<T>() == 1 { WIDE_SUM } else { WIDE_SUM | LEAST | GREATEST }, |of| match size_of::<T>() {
-        1 => Total::new(of.total, T::LEAST, T::GREATEST),
-        _ => Total::new(of.total, T::from_word(of.least.word), T::from_word(of.greatest.word)),
+    Mean: if size_of::<T>() == 1 { WIDE_SUM } else { WIDE_SUM | LEAST | GREATEST }, |of| {
+        match size_of::<T>() {
+            1 => Total::new(of.total, T::LEAST, T::GREATEST),
+            _ => Total::new(of.total, T::from_word(of.least.word), T::from_word(of.greatest.word)),
+        }
     };
     // A variance reads only the count of its total.
     Variance: SPREAD, |of| Moments::new(of.total, of.pivot, of.distances, of.squares);

@@ -1,7 +1,7 @@
 //! The loops of the built-in operators, on vectors of 32 bytes.
 //!
 //! A row is read a vector at a time, and then the lanes are joined. Columns are taken a vector's width at a time,
-//! down all rows of the block that reach them. Either way a mask cuts off a row's end, so that needs no loop of its own.
+//! down all rows of the block that reach them. Either way a mask cuts off a row's end, which needs no loop of its own.
 
 mod tally;
 mod vector;

@@ -81,7 +81,8 @@ impl<const UP: bool, const BY_ROW: bool> Extreme<UP, BY_ROW> {
                     lane::<u32>(&best_of::<u32, false>(marks), 0) as usize
                 } else {
                     let step = least_byte(marks);
-                    step as usize * lanes::<T>() + bits(equal::<u8>(marks, splat(step))).trailing_zeros() as usize
+                    let earliest = bits(equal::<u8>(marks, splat(step)));
+                    step as usize * lanes::<T>() + earliest.trailing_zeros() as usize
                 };
                 // Equal floats may differ in the sign of a zero.
                 let word = if const { T::IS_FLOAT } { row[at] } else { value }.to_word();
@@ -168,7 +169,8 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
         /// A row has one vector of sums and one of squares. Columns have the sums of their even and their odd lanes
         /// in 16 bits, and the squares of every fourth lane in 32.
         fn push_bytes(&mut self, bytes: Vector) {
-            let (even, odd) = (_mm256_and_si256(bytes, _mm256_set1_epi16(0xff)), _mm256_srli_epi16::<8>(bytes));
+            let even = _mm256_and_si256(bytes, _mm256_set1_epi16(0xff));
+            let odd = _mm256_srli_epi16::<8>(bytes);
             if const { BY_ROW } {
                 self.sums[0] = add::<u64>(self.sums[0], _mm256_sad_epu8(bytes, zeros()));
                 let squares = _mm256_add_epi32(_mm256_madd_epi16(even, even), _mm256_madd_epi16(odd, odd));
@@ -191,17 +193,20 @@ impl<T: Number, O: FromFigures<T>, const BY_ROW: bool> Tally<T, O, BY_ROW> {
             // A mean's bounds do not matter once its sum is NaN.
             let matters = wants!(PLACES) || wants!(LEAST | GREATEST) && !wants!(WIDE_SUM);
             // Where there is a sum, a NaN shows in it.
-            let nans = if wants!(WIDE_SUM) { nans::<f64>(add::<f64>(self.sums[0], self.sums[1])) } else { self.nans };
+            let [low, high] = self.sums;
+            let sums = if const { size_of::<T>() == 4 } { add::<f64>(low, high) } else { low };
+            let nans = if wants!(WIDE_SUM) { nans::<f64>(sums) } else { self.nans };
             T::IS_FLOAT && matters && bits(nans) != 0
         }
 
         /// The state of all lanes, which have taken `count` values of `row`.
         pub fn of_row(&self, row: &[T], first: u64, count: u64) -> O::State {
             let ([first_sums, second_sums], [a, b, c, d]) = (self.sums, self.spread);
-            let both = |low, high| sum_of::<f64>(if size_of::<T>() == 4 { add::<f64>(low, high) } else { low });
+            let both =
+                |low, high| sum_of::<f64>(if size_of::<T>() == 4 { add::<f64>(low, high) } else { low });
             let mut figures = if const { size_of::<T>() == 1 } {
                 let squares = sum_of::<u64>(a);
-                of_bytes(count, row[0], sum_of(first_sums), u64::from((squares >> 32) as u32 + squares as u32))
+                of_bytes(count, row[0], sum_of(first_sums), (squares >> 32) + (squares & 0xffff_ffff))
             } else if const { is_long::<T>() } {
                 of_longs(count, sum_of(first_sums), sum_of(second_sums))
             } else if const { T::IS_FLOAT && O::WANTS & SUM != 0 } {

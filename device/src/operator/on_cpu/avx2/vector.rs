@@ -28,8 +28,12 @@ fn is_signed<T: Number>() -> bool {
 
 /// Applies an operation on `f32` or `f64` to vectors' bits.
 macro_rules! floats {
-    (f32, $operation:expr, $($vector:expr),*) => { _mm256_castps_si256($operation($(_mm256_castsi256_ps($vector)),*)) };
-    (f64, $operation:expr, $($vector:expr),*) => { _mm256_castpd_si256($operation($(_mm256_castsi256_pd($vector)),*)) };
+    (f32, $operation:expr, $($vector:expr),*) => {
+        _mm256_castps_si256($operation($(_mm256_castsi256_ps($vector)),*))
+    };
+    (f64, $operation:expr, $($vector:expr),*) => {
+        _mm256_castpd_si256($operation($(_mm256_castsi256_pd($vector)),*))
+    };
 }
 
 /// Compiles each function for AVX2, and offers it for inlining.
@@ -209,8 +213,8 @@ avx2! {
 
     /// The upper 32 bits of integers of 64, with their sign.
     pub fn upper_halves<T: Number>(values: Vector) -> Vector {
-        let upper = _mm256_srli_epi64::<32>(values);
-        if is_signed::<T>() { _mm256_blend_epi32::<0xaa>(upper, _mm256_srai_epi32::<31>(values)) } else { upper }
+        let (upper, signs) = (_mm256_srli_epi64::<32>(values), _mm256_srai_epi32::<31>(values));
+        if is_signed::<T>() { _mm256_blend_epi32::<0xaa>(upper, signs) } else { upper }
     }
 
     /// `a - b` of `f64`, and its square.

@@ -81,7 +81,7 @@ fn time(bench: &Bench, cells: &[Cell]) -> Result<BTreeMap<Cell, Timing>> {
     let (input_bytes, most_bytes) = (bench.size(INPUT_BYTES), bench.size(MOST_BYTES));
     let mut out = bench.device.zeros::<u64>(most_bytes / size_of::<u64>())?;
     let mut floor = Floor::new(bench, most_bytes)?;
-    let tables: [&mut dyn AnyTable; 4] = [
+    let mut tables: [&mut dyn AnyTable; 4] = [
         &mut Table::new(|index| inputs::float(1, index)),
         &mut Table::new(|index| inputs::double(1, index)),
         &mut Table::new(|index| inputs::word(1, index) as i64),
@@ -90,8 +90,8 @@ fn time(bench: &Bench, cells: &[Cell]) -> Result<BTreeMap<Cell, Timing>> {
     let (mut timings, mut offsets) = (BTreeMap::new(), Vec::new());
     for (shape_at, &(_, shape)) in SHAPES.iter().enumerate() {
         let mut layouts = Layouts { shape, input_bytes, longest_list: Vec::new() };
-        for element in 0..tables.len() {
-            let (table, mut bytes) = (&mut *tables[element], input_bytes);
+        for (element, table) in tables.iter_mut().enumerate() {
+            let mut bytes = input_bytes;
             let mut waiting: Vec<Cell> =
                 cells.iter().copied().filter(|cell| (cell.1, cell.2) == (element, shape_at)).collect();
             while !waiting.is_empty() {
