@@ -1,8 +1,9 @@
 //! What the CPU device asks of an operator.
 
-use super::figures::FromFigures;
 use super::plain;
-use crate::operator::{Number, Operator};
+use crate::operator::Operator;
+#[cfg(target_arch = "x86_64")]
+use {super::figures::FromFigures, crate::operator::Number};
 
 /// The most values of a row that are folded in one go. Halving longer rows keeps the rounding error of a sum small.
 pub const LEAF: usize = 1024;
