@@ -11,6 +11,9 @@ pub(crate) mod ignore;
 mod instantiate;
 pub(crate) mod moments;
 pub(crate) mod number;
+#[cfg(not(target_os = "cuda"))]
+#[doc(hidden)]
+pub mod on_cpu;
 #[doc(hidden)]
 pub mod run;
 mod stats;
