@@ -1,6 +1,5 @@
 //! Data with a shape that lives on a device: matrices, jagged rows and trees.
 
-mod bands;
 mod column_index;
 mod device_rows;
 mod jagged;
@@ -11,10 +10,7 @@ mod parts;
 mod tree;
 mod upload;
 
-pub(crate) use bands::{BandLevel, Bands};
 pub(crate) use column_index::ColumnIndex;
-pub use jagged::{DeviceJagged, DeviceJagged3, DeviceRows};
-pub(crate) use bands::{BandCounts, Bands, count_cells};
 pub use device_rows::DeviceRows;
 pub use jagged::{DeviceJagged, DeviceJagged3};
 pub use jagged_view::{Jagged3View, JaggedView};

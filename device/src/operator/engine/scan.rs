@@ -10,7 +10,7 @@
 //! 4. Each thread goes over its values again, now with the state of all that precedes them. The results go back
 //!    through shared memory.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
 
 use super::common::{Settings, cast, lane, operator_from, rolled, unrolled, warp_index};
 pub use super::look_back::board_words;

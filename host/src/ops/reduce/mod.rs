@@ -7,6 +7,7 @@ mod plan;
 mod reductions;
 mod scans;
 
+pub(crate) use cpu::columns_scratch_bytes as cpu_columns_scratch_bytes;
 pub(crate) use dispatch::Parts;
 pub(crate) use plan::{ColumnCounts, rows_scratch_bytes};
 pub use warpline_device::operator::{

@@ -1,6 +1,9 @@
 //! The device memory that a chunk takes: its values and offsets, its results, and what the plans report.
 
-use crate::ops::reduce::{ColumnCounts, Number, Operator, PartialStats, PartialSummary, rows_scratch_bytes};
+use crate::ops::reduce::{
+    ColumnCounts, Number, Operator, PartialStats, PartialSummary, cpu_columns_scratch_bytes,
+    rows_scratch_bytes,
+};
 
 fn state_bytes<T: Number>() -> usize {
     size_of::<<PartialStats as Operator<T>>::State>()
@@ -12,10 +15,9 @@ fn data_bytes<T>(values: usize, rows: usize, results: usize) -> usize {
 }
 
 /// Whether the CPU should take `bytes` of values and offsets as one chunk. It reads them where they are, so it
-/// needs small chunks only if the results, or the states of the columns' bands, would take much memory beside them.
-pub fn is_light<T: Number>(bytes: usize, results: usize, states: usize) -> bool {
+/// needs small chunks only if the results would take much memory beside them.
+pub fn is_light<T: Number>(bytes: usize, results: usize) -> bool {
     results.saturating_mul(size_of::<PartialSummary<T>>()) <= bytes / 4
-        && states * state_bytes::<T>() <= bytes / 2
 }
 
 /// The bytes of a chunk whose rows are reduced.
@@ -44,6 +46,9 @@ impl ColumnsCost {
     pub fn bytes<T: Number>(self) -> usize {
         let (values, rows, groups, columns) = (self.0.values, self.0.rows, self.0.groups, self.0.columns);
         let group_offsets = if groups > 1 { 2 * (groups + 1) * size_of::<u64>() } else { 0 };
-        data_bytes::<T>(values, rows, columns) + group_offsets + self.0.plan_bytes(state_bytes::<T>())
+        let on_cpu = cpu_columns_scratch_bytes(values, rows, self.0.longest);
+        data_bytes::<T>(values, rows, columns)
+            + group_offsets
+            + self.0.plan_bytes(state_bytes::<T>()).max(on_cpu)
     }
 }

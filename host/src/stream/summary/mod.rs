@@ -147,12 +147,12 @@ impl Device {
     where
         PartialStats: Reduction<T, Output = PartialSummary<T>>,
     {
-        let Arrangement { axis, rows, groups, counts, states } =
+        let Arrangement { axis, rows, groups, counts } =
             Arrangement::new(per, data.row_offsets(), data.group_offsets());
         let mut keys =
             counts.iter().enumerate().flat_map(|(group, &count)| (0..count).map(move |at| (group, at)));
         let bytes = size_of_val(data.values()) + size_of_val(&*rows);
-        let is_in_place = self.is_cpu() && cost::is_light::<T>(bytes, counts.iter().sum(), states);
+        let is_in_place = self.is_cpu() && cost::is_light::<T>(bytes, counts.iter().sum());
         let half = (self.available_memory()? / 2).max(1);
         let room = 1 << if is_in_place { half } else { half.min(MAX_CHUNK) }.ilog2();
         let cutter = Cutter { values: data.values(), rows: &rows, groups: &groups, room };
@@ -170,8 +170,6 @@ struct Arrangement<'a> {
     groups: Cow<'a, [u64]>,
     /// The number of summaries for each group of the data. Those that belong to no group count as the first's.
     counts: Vec<usize>,
-    /// The states that the bands of columns would need, if all the data were one chunk.
-    states: usize,
 }
 
 impl<'a> Arrangement<'a> {
@@ -184,11 +182,10 @@ impl<'a> Arrangement<'a> {
             groups: vec![0, rows.len() as u64 - 1].into(),
             rows,
             counts,
-            states: 0,
         };
         let by_column = |groups: Cow<'a, [u64]>| {
-            let (counts, states) = (lengths(&first_columns(rows, &groups)).collect(), 0);
-            Self { axis: Axis::Columns, rows: rows.into(), groups, counts, states }
+            let counts = lengths(&first_columns(rows, &groups)).collect();
+            Self { axis: Axis::Columns, rows: rows.into(), groups, counts }
         };
         match per {
             Per::Row => by_row(rows.into(), lengths(groups).collect()),
@@ -203,13 +200,13 @@ impl<'a> Arrangement<'a> {
 }
 
 #[test]
-fn the_cpu_takes_even_rows_as_one_chunk_and_uneven_ones_in_many() {
+fn the_cpu_takes_one_chunk_unless_the_results_are_many() {
     let is_light = |len: fn(usize) -> u64| {
         let mut rows = vec![0];
         (0..200_000).for_each(|row| rows.push(rows[row] + len(row)));
-        let Arrangement { counts, states, .. } = Arrangement::new(Per::Column, &rows, &[0, 200_000]);
-        cost::is_light::<f32>(4 * rows[200_000] as usize + size_of_val(&rows[..]), counts[0], states)
+        let columns = Arrangement::new(Per::Column, &rows, &[0, 200_000]).counts[0];
+        cost::is_light::<f32>(4 * rows[200_000] as usize + size_of_val(&rows[..]), columns)
     };
-    assert!(is_light(|_| 1) && is_light(|_| 5000) && is_light(|row| row as u64 % 100));
-    assert!(!is_light(|row| if row % 128 == 0 { 10_000 } else { 1 }));
+    assert!(is_light(|_| 1) && is_light(|_| 5000) && is_light(|row| if row % 128 == 0 { 10_000 } else { 1 }));
+    assert!(!is_light(|row| if row == 7 { 100_000 } else { 1 }));
 }

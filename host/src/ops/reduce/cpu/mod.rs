@@ -64,6 +64,6 @@ pub fn scan_columns<T: Copy + Sync, O: Operator<T>>(
 /// The most scratch memory that reducing or scanning the columns of such rows takes, in any groups.
 ///
 /// It holds lists of the long rows and no states, so it is at most a 64th of a byte for each value.
-pub fn columns_scratch_bytes(values: usize, rows: usize, longest: usize, _state_bytes: usize) -> usize {
+pub fn columns_scratch_bytes(values: usize, rows: usize, longest: usize) -> usize {
     columns::scratch_words(values, rows, longest) * size_of::<usize>()
 }

@@ -159,7 +159,7 @@ fn uneven_rows_keep_their_order_in_every_strip() -> Result<()> {
 fn the_lists_of_long_rows_fit_in_their_bound() -> Result<()> {
     for (len, lists) in [(512, 0), (513, 1), (1024, 1), (1025, 2), (2049, 3)] {
         let offsets = offsets([len; 40]);
-        assert_eq!(super::columns_scratch_bytes(40 * len, 40, len, 72), 40 * lists * size_of::<usize>());
+        assert_eq!(super::columns_scratch_bytes(40 * len, 40, len), 40 * lists * size_of::<usize>());
         check(Digits, Rows::Offsets(&offsets), 40 * len, &[0, 40])?;
     }
     Ok(())
