@@ -31,6 +31,9 @@ pub enum Kind {
     /// Read-only memory that the cache should give up first. The emulator has no cache.
     #[cfg(target_os = "cuda")]
     Streamed,
+    /// Writable memory that the cache should give up first.
+    #[cfg(target_os = "cuda")]
+    StreamedMut,
 }
 
 /// The kinds of memory that a [`Span`] can lie in.
@@ -80,6 +83,18 @@ pub mod space {
         const KIND: Kind = Kind::ReadOnly;
     }
 
+    /// Global memory that is written once.
+    #[derive(Clone, Copy)]
+    pub(crate) enum StreamedMut {}
+    impl Space for StreamedMut {}
+    impl Sealed for StreamedMut {
+        #[cfg(target_os = "cuda")]
+        const KIND: Kind = Kind::StreamedMut;
+        #[cfg(not(target_os = "cuda"))]
+        const KIND: Kind = Kind::Global;
+    }
+
+    impl Writable for StreamedMut {}
     impl Writable for Global {}
     impl Writable for Shared {}
 }
@@ -298,6 +313,14 @@ impl<T: Pod> Slice<T> {
     /// The same memory, for a pass that reads each element once: the cache keeps offsets and results instead.
     #[inline(always)]
     pub(crate) fn streamed(self) -> Span<T, space::Streamed> {
+        Span { address: self.address, len: self.len, marker: PhantomData }
+    }
+}
+
+impl<T: Pod> SliceMut<T> {
+    /// The same memory, for a pass that writes each element once: the cache keeps what it has fetched ahead instead.
+    #[inline(always)]
+    pub(crate) fn streamed(self) -> Span<T, space::StreamedMut> {
         Span { address: self.address, len: self.len, marker: PhantomData }
     }
 }

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Number;
 use super::number::Arithmetic;
+use crate::Float;
 
 /// A count and a sum: of integers in 128 bits, and of floats as an `f64` in `low`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -64,13 +65,22 @@ impl CountedSum {
     }
 }
 
-/// `sum / count`. A GPU's division takes a far longer way if either is 0, as in every empty row.
+/// `sum / count`.
+///
+/// A GPU's own division has many checks, and a long way round if either number is 0, as in every empty row. A count
+/// needs none of them: Newton's method gives its reciprocal, and one correction the rounded quotient.
 #[inline(always)]
 fn divided(sum: f64, count: u64) -> f64 {
-    if cfg!(target_os = "cuda") && (sum == 0.0 || count == 0) {
-        return if count == 0 { sum * f64::INFINITY } else { sum };
+    let divisor = count as f64;
+    if cfg!(not(target_os = "cuda")) {
+        return sum / divisor;
     }
-    sum / count as f64
+    let improved = |reciprocal: f64| reciprocal.mul_add((-divisor).mul_add(reciprocal, 1.0), reciprocal);
+    let reciprocal = improved(improved((count as f32).recip_approx().into()));
+    let quotient = sum * reciprocal;
+    let corrected = (-divisor).mul_add(quotient, sum).mul_add(reciprocal, quotient);
+    // The remainder of an infinite sum is NaN.
+    if corrected.is_nan() { quotient } else { corrected }
 }
 
 /// Moves a mean that rounding has taken past the least or the greatest value back to that value.

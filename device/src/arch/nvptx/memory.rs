@@ -33,6 +33,16 @@ macro_rules! load_piece {
     };
 }
 
+/// A store.
+macro_rules! store_piece {
+    ($kind:expr, $address:expr, $rest:literal, $($operands:tt)*) => {
+        match $kind {
+            Kind::StreamedMut => asm!(concat!("st.global.cs", $rest), $($operands)*, at = in(reg64) $address),
+            _ => access!($kind, $address, "st", $rest, $($operands)*),
+        }
+    };
+}
+
 /// Loads a `T` in pieces of `width` bytes.
 ///
 /// # Safety
@@ -86,19 +96,19 @@ pub unsafe fn store<T: Pod>(kind: Kind, address: usize, width: usize, value: T) 
             to.copy_from_nonoverlapping((&raw const value).cast::<u8>().add(piece * width), width);
             match (width, wide) {
                 (16, true) => {
-                    access!(kind, at, "st", ".v2.b64 [{at}], {{{}, {}}};", in(reg64) d[0], in(reg64) d[1])
+                    store_piece!(kind, at, ".v2.b64 [{at}], {{{}, {}}};", in(reg64) d[0], in(reg64) d[1])
                 }
-                (_, true) => access!(kind, at, "st", ".b64 [{at}], {};", in(reg64) d[0]),
-                (16, _) => access!(
-                    kind, at, "st", ".v4.b32 [{at}], {{{}, {}, {}, {}}};",
+                (_, true) => store_piece!(kind, at, ".b64 [{at}], {};", in(reg64) d[0]),
+                (16, _) => store_piece!(
+                    kind, at, ".v4.b32 [{at}], {{{}, {}, {}, {}}};",
                     in(reg32) w[0], in(reg32) w[1], in(reg32) w[2], in(reg32) w[3]
                 ),
                 (8, _) => {
-                    access!(kind, at, "st", ".v2.b32 [{at}], {{{}, {}}};", in(reg32) w[0], in(reg32) w[1])
+                    store_piece!(kind, at, ".v2.b32 [{at}], {{{}, {}}};", in(reg32) w[0], in(reg32) w[1])
                 }
-                (4, _) => access!(kind, at, "st", ".b32 [{at}], {};", in(reg32) w[0]),
-                (2, _) => access!(kind, at, "st", ".u16 [{at}], {};", in(reg32) w[0]),
-                _ => access!(kind, at, "st", ".u8 [{at}], {};", in(reg32) w[0]),
+                (4, _) => store_piece!(kind, at, ".b32 [{at}], {};", in(reg32) w[0]),
+                (2, _) => store_piece!(kind, at, ".u16 [{at}], {};", in(reg32) w[0]),
+                _ => store_piece!(kind, at, ".u8 [{at}], {};", in(reg32) w[0]),
             }
         }
     }

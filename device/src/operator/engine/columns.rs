@@ -19,7 +19,7 @@ pub use super::panel::{Entry, Panel, Teams, Tiers};
 use super::results::write_lanes;
 use super::stage::LINE;
 use super::strand::Strand;
-use super::tuning::{COLUMN_RUN, LISTED_LOADS, THREADS, TURNS_AT_ONCE};
+use super::tuning::{LISTED_LOADS, THREADS, TURNS_AT_ONCE};
 use crate::operator::Operator;
 use crate::operator::run::Run;
 use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
@@ -77,8 +77,8 @@ impl Pass {
 pub unsafe fn run<T: Pod, O: Operator<T>>(
     (settings, values, entries, rows, panels, jobs, pass, states, out): Params,
 ) {
-    match size_of::<O::State>() {
-        ..=16 => thread::launch_bounds::<THREADS, 4>(),
+    match (size_of::<T>(), size_of::<O::State>()) {
+        (..=4, ..=8) => thread::launch_bounds::<THREADS, 4>(),
         _ => thread::launch_bounds::<THREADS, 3>(),
     }
     // SAFETY: passed on to the caller.
@@ -215,15 +215,15 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn reduce(&self, strand: Strand<T>) {
-        let (operator, (states, own), mut done) = (self.operator, states_of_threads(), 0);
+    fn reduce(&self, mut strand: Strand<T>) {
+        let (operator, (states, own), mut runs) = (self.operator, states_of_threads(), 0);
         states.write(own, operator.identity());
         // Folding in runs also keeps the rounding error of a float sum small.
-        while done < strand.steps {
-            done = arch::keep_rolled(done);
-            let run = operator.__fold(strand.part(done, COLUMN_RUN));
-            states.write(own, if done == 0 { run } else { operator.combine(states.read(own), run) });
-            done += COLUMN_RUN;
+        while strand.steps > 0 {
+            runs = arch::keep_rolled(runs);
+            let run = operator.__fold(strand);
+            states.write(own, if runs == 0 { run } else { operator.combine(states.read(own), run) });
+            (strand, runs) = (strand.rest(), runs + 1);
         }
         let state = states.read(own);
         let (panel, seat) = self.seat();
@@ -297,7 +297,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
             // The first round only adds up the thread's values, for the threads after it. A low panel needs none.
             rolled(u32::from(turns > 1), 2, |round| {
                 let (panel, seat) = self.seat();
-                let (strand, mut done) = (self.strand(&panel, seat, turn), 0);
+                let mut strand = self.strand(&panel, seat, turn);
                 if round == 1 {
                     before = self.shifted(seat, before);
                     if panel.has_bands() && strand.steps > 0 {
@@ -305,22 +305,21 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
                             .combine(self.states.read(panel.state_at(seat.band, strand.column)), before);
                     }
                 }
-                while done < strand.steps && (round == 1 || !seat.is_last) {
-                    done = arch::keep_rolled(done);
+                while strand.steps > 0 && (round == 1 || !seat.is_last) {
+                    strand.steps = arch::keep_rolled(strand.steps);
                     // A float sum gathers less rounding error in a short run. Wide states are accurate without that.
-                    let (part, identity) = (strand.part(done, COLUMN_RUN), operator.identity());
-                    let mut state = if is_small::<T, O>() { identity } else { before };
+                    let mut state = if is_small::<T, O>() { operator.identity() } else { before };
                     let whole =
                         |state| if is_small::<T, O>() { operator.combine(before, state) } else { state };
-                    part.walk(0, loads, |step, at, value| {
-                        let row = part.index(step);
+                    strand.walk(0, loads, |step, at, value| {
+                        let row = strand.index(step);
                         state = operator.push(state, value, row);
                         if round == 1 {
                             let at = at - row as usize * self.pass.gap as usize;
                             self.out.write(at, operator.finish(whole(state), panel.origin));
                         }
                     });
-                    (before, done) = (whole(state), done + COLUMN_RUN);
+                    (before, strand) = (whole(state), strand.rest());
                 }
                 if round == 0 {
                     before = self.total(seat, before);
@@ -361,6 +360,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
                 states.write(at(step), core::mem::replace(&mut state, next));
             });
         } else if seat.is_last && is_inside {
+            let (panel, seat) = self.seat();
             self.out.write(panel.first_result as usize + seat.column, operator.finish(state, panel.origin));
         }
     }
@@ -382,7 +382,6 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
             stride: seat.stride,
             jump: seat.jump,
             steps,
-            further: 0,
         };
         // The last of even rows may be short.
         let is_short = entries.is_empty() && strand.locate(steps.wrapping_sub(1)) >= Some(values.len());

@@ -46,6 +46,9 @@ pub fn warp_index() -> usize {
 
 /// Calls `step` with 1, 2, 4, 8 and 16, in a loop that is unrolled only if `unroll` is set.
 pub fn doublings(unroll: bool, mut step: impl FnMut(u32)) {
+    if cfg!(not(target_os = "cuda")) {
+        return on_host(5, &mut |power| step(1 << power));
+    }
     let mut distance = 1;
     while distance < 32 {
         if !unroll {
@@ -66,6 +69,7 @@ pub fn rolled(mut from: u32, to: u32, mut step: impl FnMut(u32)) {
 }
 
 /// Calls `step` with each of `0..count`, which is a constant up to 16. The GPU gets no loop.
+#[cfg(target_os = "cuda")]
 pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
     macro_rules! steps {
         ($($index:literal)*) => {$(
@@ -75,9 +79,17 @@ pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
         )*};
     }
     assert!(count <= 16);
-    if cfg!(target_os = "cuda") {
-        steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-    } else {
-        (0..count).for_each(step);
-    }
+    steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+}
+
+#[cfg(not(target_os = "cuda"))]
+#[inline(always)]
+pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
+    on_host(count, &mut step);
+}
+
+/// A loop for the emulator, whose copies of a kernel's steps would take long to compile and gain little.
+#[inline(never)]
+fn on_host(count: usize, step: &mut dyn FnMut(usize)) {
+    (0..count).for_each(step);
 }

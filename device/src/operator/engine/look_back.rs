@@ -6,8 +6,11 @@
 //!
 //! 1. Each tile publishes its own aggregate on the *board*, an array in global memory.
 //! 2. The last tile under a node also combines the node's 32 children, and publishes that for the node.
-//! 3. Everything before a tile lies under the earlier siblings of the tile and of its ancestors. One warp for
-//!    each level of the tree waits for those siblings, at most 31, and combines them.
+//! 3. Everything before a tile lies under a few *rows* of siblings: some rows of tiles, before those some rows of
+//!    their parents, and so on up. A warp waits for each row, and combines it.
+//!
+//! One row on each level would do. But a node is published well after its last tile, so a tile reads several rows on
+//! the lowest levels, and only nodes that have had time.
 //!
 //! A published aggregate covers only the values under its node. So it never waits for a prefix, and no chain of
 //! waits runs through all tiles.
@@ -15,12 +18,15 @@
 use bytemuck::Pod;
 
 use super::common::{doublings, is_small, lane, rolled, warp_index};
-use super::tuning::WARPS;
+use super::tuning::{NODE_ROWS, TILE_ROWS, WARPS};
 use crate::operator::Operator;
 use crate::{Shared, SliceMut, shared_array, thread, warp};
 
 /// The `start` of an aggregate in which no row starts.
-pub const NO_START: u64 = u64::MAX >> 1;
+pub const NO_START: u64 = (1 << START_BITS) - 1;
+const START_BITS: usize = 53;
+/// More than the rows of siblings before any tile.
+const MOST_ROWS: usize = 16;
 /// The bit that marks a word as published.
 const READY: u64 = 1 << 63;
 
@@ -84,9 +90,10 @@ impl<S: Pod> Aggregates<S> {
     }
 }
 
-/// The words of a published aggregate. Each carries its own mark, so none needs a fence.
+/// The words of a published aggregate. Each carries its own mark, so none needs a fence. The first holds the start,
+/// and the bits of the state whose place the other words' marks take.
 const fn aggregate_words(state_bytes: usize) -> usize {
-    1 + state_bytes.div_ceil(4)
+    1 + state_bytes.div_ceil(8)
 }
 
 /// The words of a board for this many tiles.
@@ -95,81 +102,100 @@ pub const fn board_words(tiles: usize, state_bytes: usize) -> usize {
 }
 
 /// The published aggregates, level after level. It starts out as zeros.
+///
+/// The first words of all come first, then the second words, and so on. All running blocks read the same few nodes,
+/// so it matters that those lie in few sectors of the cache.
 #[derive(Clone, Copy)]
 pub struct Board(pub SliceMut<u64>);
 
 impl Board {
-    /// Publishes the first thread's `total` for `tile`, and returns the aggregate of all earlier tiles.
+    /// Publishes the first warp's `total` for `tile`, and returns the aggregate of all earlier tiles.
     pub fn exchange<T, O: Operator<T>>(
         self,
         operator: O,
         tile: u32,
         total: Aggregate<O::State>,
     ) -> Aggregate<O::State> {
-        let siblings = Aggregates(shared_array![u64; WARPS], shared_array![O::State; WARPS]);
-        let levels = (tile | 1).ilog2() / 5 + 1;
-        let is_first = thread::thread_idx_x() == 0;
-        if is_first {
-            self.publish(0, tile, total);
+        let found = Aggregates(shared_array![u64; MOST_ROWS], shared_array![O::State; MOST_ROWS]);
+        // The nodes that are left on the second level, and on the third.
+        let second = (tile / 32).saturating_sub(TILE_ROWS - 1);
+        let third = (second / 32).saturating_sub(NODE_ROWS - 1);
+        let rows = match (second, third) {
+            (0, _) => tile / 32 + 1,
+            (_, 0) => TILE_ROWS + second / 32 + 1,
+            _ => TILE_ROWS + NODE_ROWS + third.ilog2() / 5 + 1,
+        };
+        // The first warp starts with the nodes that end with this tile, as later tiles wait for them. Then it takes
+        // the rows for which there is no other warp.
+        let (is_first, others) = (warp_index() == 0, WARPS as u32 - 1);
+        let closed = if is_first { tile.trailing_ones() / 5 } else { 0 };
+        let (first, end) = if is_first {
+            (others, rows.max(others))
+        } else {
+            (warp_index() as u32 - 1, rows.min(warp_index() as u32))
+        };
+        let mut node = total;
+        if is_first && lane() == 0 {
+            self.publish(0, tile, node);
         }
-        // The nodes that end with this tile come first: later tiles wait for them.
-        let (closed, level) = (tile.trailing_ones() / 5, warp_index() as u32);
-        let (mut node, mut done) = (total, 0);
-        while done < levels {
-            let until = if done < closed { done + 1 } else { levels };
-            if (done..until).contains(&level) {
-                let own = tile >> (5 * level);
-                let aggregate = if lane() < own % 32 {
-                    self.wait(level, own / 32 * 32 + lane())
-                } else {
-                    Aggregate::empty(operator)
-                };
-                let all = aggregate.of_lanes(operator);
-                if lane() == 0 {
-                    siblings.write(warp_index(), all);
-                }
+        rolled(first, end + closed, |step| {
+            let (is_closing, row) = (step - first < closed, step.wrapping_sub(closed));
+            let (level, count, back) = match row {
+                _ if is_closing => (step - first, tile >> (5 * (step - first)), 0),
+                ..TILE_ROWS => (0, tile, row),
+                _ if row < TILE_ROWS + NODE_ROWS => (1, second, row - TILE_ROWS),
+                _ => (row - TILE_ROWS - NODE_ROWS + 2, third >> (5 * (row - TILE_ROWS - NODE_ROWS)), 0),
+            };
+            let own = (count / 32 - back) * 32 + lane();
+            let all = if own < count { self.wait(level, own) } else { Aggregate::empty(operator) }
+                .of_lanes(operator);
+            if is_closing {
+                node = all.then(operator, node);
             }
-            thread::sync_threads();
-            if done < closed && is_first {
-                node = siblings.read(done as usize).then(operator, node);
-                self.publish(until, tile >> (5 * until), node);
+            match (lane(), is_closing) {
+                (0, true) => self.publish(level + 1, count / 32, node),
+                (0, false) => found.write(row as usize % MOST_ROWS, all),
+                _ => {}
             }
-            done = until;
-        }
+        });
+        thread::sync_threads();
         let mut earlier = Aggregate::empty(operator);
-        rolled(0, levels, |level| earlier = siblings.read(level as usize).then(operator, earlier));
+        rolled(0, rows, |row| earlier = found.read(row as usize % MOST_ROWS).then(operator, earlier));
         earlier
     }
 
-    fn words<S>(self, level: u32, node: u32) -> SliceMut<u64> {
-        let (tiles, words) = (thread::grid_dim_x(), aggregate_words(size_of::<S>()));
+    /// The index of a word of a node.
+    fn word(self, level: u32, node: u32, word: usize) -> usize {
+        let tiles = thread::grid_dim_x();
         // Level `k` has `tiles >> 5k` whole nodes, which these differences leave room for.
         let below = if level == 0 { 0 } else { tiles + tiles / 31 - (tiles >> (5 * (level - 1))) / 31 };
-        self.0.part((below + node) as usize * words, words)
+        word * (tiles + tiles / 31) as usize + (below + node) as usize
     }
 
     fn publish<S: Pod>(self, level: u32, node: u32, aggregate: Aggregate<S>) {
-        let words = self.words::<S>(level, node);
-        words.atomic_store(0, READY | aggregate.start);
-        for (index, bytes) in bytemuck::bytes_of(&aggregate.state).chunks(4).enumerate() {
-            let mut word = [0; 4];
+        let mut first = READY | aggregate.start;
+        for (index, bytes) in bytemuck::bytes_of(&aggregate.state).chunks(8).enumerate() {
+            let mut word = [0; 8];
             word[..bytes.len()].copy_from_slice(bytes);
-            words.atomic_store(1 + index, READY | u64::from(u32::from_le_bytes(word)));
+            let word = u64::from_le_bytes(word);
+            self.0.atomic_store(self.word(level, node, 1 + index), READY | word);
+            first |= word >> 63 << (START_BITS + index);
         }
+        self.0.atomic_store(self.word(level, node, 0), first);
     }
 
     fn wait<S: Pod>(self, level: u32, node: u32) -> Aggregate<S> {
-        let words = self.words::<S>(level, node);
         loop {
-            let (start, mut state) = (words.atomic_load(0), S::zeroed());
-            let mut marks = start;
-            for (index, bytes) in bytemuck::bytes_of_mut(&mut state).chunks_mut(4).enumerate() {
-                let word = words.atomic_load(1 + index);
-                bytes.copy_from_slice(&(word as u32).to_le_bytes()[..bytes.len()]);
+            let (first, mut state) = (self.0.atomic_load(self.word(level, node, 0)), S::zeroed());
+            let mut marks = first;
+            for (index, bytes) in bytemuck::bytes_of_mut(&mut state).chunks_mut(8).enumerate() {
+                let word = self.0.atomic_load(self.word(level, node, 1 + index));
+                let whole = word & !READY | first >> (START_BITS + index) << 63;
+                bytes.copy_from_slice(&whole.to_le_bytes()[..bytes.len()]);
                 marks &= word;
             }
             if marks & READY != 0 {
-                return Aggregate { start: start & !READY, state };
+                return Aggregate { start: first & NO_START, state };
             }
             thread::yield_now();
         }

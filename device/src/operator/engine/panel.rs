@@ -133,15 +133,16 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// Cuts a panel of values, which has at least one row and one column.
+    /// Cuts a panel of values, which has at least one column.
     pub fn cut(self, teams: Teams) -> Self {
         let mut panel = self.shared_by(teams, WINDOW);
-        let bands = self.height.div_ceil(u64::from(panel.sharers * teams.depth).max(LEAST_BAND));
+        let height = self.height.max(1);
+        let bands = height.div_ceil(u64::from(panel.sharers * teams.depth).max(LEAST_BAND));
         // A thread is fastest on a whole number of groups of loads.
         let group = u64::from(panel.sharers) * EVEN_LOADS as u64;
-        panel.band = self.height.div_ceil(bands).next_multiple_of(group).min(self.height);
+        panel.band = height.div_ceil(bands).next_multiple_of(group).min(height);
         if panel.window == THREADS && self.height <= MOST_LOW_ROWS {
-            panel.turns = (MOST_TURNS.min(teams.depth) / self.height as u32).next_multiple_of(TURNS_AT_ONCE);
+            panel.turns = (MOST_TURNS / height as u32).next_multiple_of(TURNS_AT_ONCE);
             panel.across = panel.across.div_ceil(panel.turns);
         }
         panel
@@ -176,14 +177,14 @@ impl Panel {
     }
 
     fn bands(self) -> u64 {
-        self.height.div_ceil(self.band)
+        self.height.div_ceil(self.band).max(1)
     }
 
     /// Lays a team over the panel. A tall panel gets windows as narrow as `narrowest`, so that many threads share a
     /// column and a band leaves few states.
     fn shared_by(self, Teams { threads, depth }: Teams, narrowest: u32) -> Self {
         let most = threads / self.width.min(narrowest.min(threads).into()) as u32;
-        let widest = threads / self.height.div_ceil(depth.into()).min(most.into()) as u32;
+        let widest = threads / self.height.div_ceil(depth.into()).clamp(1, most.into()) as u32;
         let window = match self.width.div_ceil(widest.into()) {
             // Whole warps, where a last window that is partly empty costs little.
             8.. => 1 << widest.ilog2(),

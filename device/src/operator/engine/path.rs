@@ -12,8 +12,10 @@ pub const MOST_STEPS: usize = 1 << 30;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct RowShape {
-    /// The values and row ends that each warp takes, at most [`MOST_STEPS`].
+    /// The steps that each warp takes, at most [`MOST_STEPS`].
     pub share: u64,
+    /// A value is one step, and a row's end is 2 to this power.
+    pub weight: u64,
     /// The distance between two rows, if there are no offsets. The last row ends with the values.
     pub pitch: u64,
     /// The unused elements between two such rows, which take at most a line of the cache. The path counts them as
@@ -44,18 +46,23 @@ impl Path {
     ///
     /// Each half of the warp searches for one of its two ends, and probes 16 rows at a time.
     pub fn share(self, index: u64) -> Share {
-        let steps = ((index + u64::from(lane() / 16)) * self.shape.share).min(self.values + self.rows);
-        let (mut low, mut high) = (steps.saturating_sub(self.values), steps.min(self.rows));
+        let weight = self.shape.weight as u32;
+        let steps =
+            ((index + u64::from(lane() / 16)) * self.shape.share).min(self.values + (self.rows << weight));
+        let (mut low, mut high) =
+            (steps.saturating_sub(self.values) >> weight, (steps >> weight).min(self.rows));
         while warp::ballot(low < high) != 0 {
             let stride = (high - low).div_ceil(16);
             let row = low + u64::from(lane() % 16 + 1) * stride;
-            let is_within = low < high && row <= high && self.start(row) + row <= steps;
+            let is_within = low < high && row <= high && self.start(row) + (row << weight) <= steps;
             let passed = (warp::ballot(is_within) >> (lane() & 16) & 0xFFFF).count_ones();
             low += u64::from(passed) * stride;
             high = high.min(low + stride.saturating_sub(1));
         }
-        let [first_row, first_value] = warp::shuffle([low, steps - low], 0);
-        let [open_row, end] = warp::shuffle([low as u32, (steps - low) as u32], 16);
+        // A share that would start among the steps of a row's end starts before them.
+        let value = (steps - (low << weight)).min(self.start(low + 1));
+        let [first_row, first_value] = warp::shuffle([low, value], 0);
+        let [open_row, end] = warp::shuffle([low as u32, value as u32], 16);
         let closed = open_row.wrapping_sub(first_row as u32);
         let inner = warp::shuffle(u64::from(closed).min(self.rows.saturating_sub(low + 1)) as u32, 0);
         let (pitch, gap) = (self.shape.pitch as u32, self.shape.gap as u32);

@@ -2,7 +2,8 @@
 //!
 //! Giving each row to one thread or warp would leave most of the GPU idle beside a long row. So the work is
 //! balanced by *merge path* (Merrill and Garland, 2016). Think of the values and the row ends as one sorted
-//! sequence, the path. Each step along it either adds a value or finishes a row.
+//! sequence, the path. Each step along it either adds a value or finishes a row. (Finishing takes longer, so it really
+//! counts as several steps.)
 //!
 //! ```text
 //! path     1 2 ┃ ┃ 3 ┃ 4 5 6 7 8 9 ┃      ┃ is a row's end
@@ -78,7 +79,7 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
     // SAFETY: valid offsets put the share within the values.
     let values = unsafe { values.tail(share.first_value as usize).part_unchecked(0, share.values as usize) };
     let (mut tile, mut fetched) = (tile::<T, O>(values), Fetched::default());
-    // A wide state leaves no registers for the next stride, which then waits in the cache.
+    // A wide state leaves no registers for the next stride. The other warps cover the wait for it then.
     let fetches_early = const { size_of::<O::State>() <= 16 };
     if fetches_early {
         // SAFETY: a share is short enough, and the caller vouches for the alignment.
@@ -98,7 +99,9 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
                     tile.fetch(values, &mut fetched);
                 }
                 tile.advance(values, &fetched);
-                if fetches_early { tile.fetch(values, &mut fetched) } else { tile.prefetch(values) }
+                if fetches_early {
+                    tile.fetch(values, &mut fetched);
+                }
             }
         }
         let (row_start, base) = (warp::shuffle_up(row_end, 1) + gap, tile.base());
@@ -112,7 +115,8 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
         let own_origin = share.first_value + u64::from(if own == 0 { origin } else { row_start } as u32);
         let closed = complete.min(share.closed - row);
         fetched_end = share.fetch_end(row + complete + own);
-        if incomplete == 0 {
+        // With a wide state, a round takes long enough for the next offsets to arrive.
+        if fetches_early && incomplete == 0 {
             share.prefetch(row + own + ROW_PREFETCH);
         }
 

@@ -32,12 +32,9 @@ const fn is_staged<R>() -> bool {
     VECTOR.is_multiple_of(size_of::<R>())
 }
 
-/// The values that a thread takes. They and their results each fit in a line. Wide states get few, as the code that
-/// takes them is unrolled.
+/// The values that a thread takes, which fit in a line. Wide states get few, as the code that takes them is unrolled.
 const fn thread_len<T, O: Operator<T>>() -> usize {
-    let (value, result) =
-        (size_of::<T>(), if is_staged::<O::Output>() { size_of::<O::Output>() } else { 64 });
-    let fit = LINE / if value > result { value } else { result };
+    let fit = if is_staged::<O::Output>() { LINE / size_of::<T>() } else { 2 };
     let most = match size_of::<O::State>() {
         ..=8 => MOST_VALUES,
         9..=16 => 8,
@@ -59,7 +56,8 @@ pub const fn tile_len<T, O: Operator<T>>() -> usize {
 /// - There is a block for each tile. `board` is zeros: one word, and then [`board_words`].
 pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out): Params) {
     match size_of::<O::State>() {
-        ..=16 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
+        ..=8 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
+        9..=16 => thread::launch_bounds::<THREADS, 3>(),
         17..=48 => thread::launch_bounds::<THREADS, 2>(),
         _ => thread::launch_bounds::<THREADS, 1>(),
     }
@@ -75,7 +73,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out)
     let stage = Stage::of_warp(shared_array![u8; THREADS as usize * LINE], 32 * LINE);
     let part = Part { stage, base, each: len, len: values.len().saturating_sub(base).min(32 * len) as u32 };
     let first = base + lane() as usize * len;
-    let bits = (starts.get(first / 32).unwrap_or(0) >> (first % 32)) & (u32::MAX >> (32 - len));
+    let word = starts.get(first / 32).unwrap_or(0);
 
     // A tile waits for the loads of all earlier ones. Finding those in the cache keeps that short.
     let (line, bytes) = (lane() as usize * LINE, values.as_bytes());
@@ -86,6 +84,7 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out)
     }
     // SAFETY: the part lies in the values, of which a tile has at least one.
     unsafe { part.load(values) };
+    let bits = (word >> (first % 32)) & (u32::MAX >> (32 - len));
 
     let (items, mut own) = (part.own::<T>(), operator.identity());
     let push = |state: O::State, value: T, at: usize, bits: u32| {
@@ -130,10 +129,6 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out)
         // SAFETY: there is a result for each value.
         unsafe { part.put(out, at, operator.finish(whole, origin), &mut vector) };
     });
-    if const { is_staged::<O::Output>() } {
-        // SAFETY: as above.
-        unsafe { part.store(out) };
-    }
 }
 
 /// Calls `step` with each of `0..count`, which is a power of two up to [`MOST_VALUES`]. The GPU gets no loop.
@@ -171,7 +166,7 @@ impl Part {
         unsafe {
             if self.is_packed::<T>(values.address()) {
                 let (from, mut found) =
-                    (values.tail(self.base).as_bytes(), [Vector::default(); LINE / VECTOR]);
+                    (values.streamed().tail(self.base).as_bytes(), [Vector::default(); LINE / VECTOR]);
                 unrolled(vectors, |step| {
                     found[step] = from.read_packed(step * STEP + lane() as usize * VECTOR)
                 });
@@ -208,55 +203,69 @@ impl Part {
         items
     }
 
-    /// Takes the lane's result `at`. Those of one `vector` are gathered there.
+    /// Takes the lane's result `at`, and those of one `vector` together. When the lane's line of the stage is full, the
+    /// warp writes all lines. The whole warp calls this.
     ///
     /// # Safety
-    /// The part lies in `out`. No lane is still loading.
+    /// The part lies in `out`. No lane is still reading values from the stage.
     #[cfg_attr(target_os = "cuda", inline(always))]
     unsafe fn put<R: Pod>(self, out: SliceMut<R>, at: usize, result: R, vector: &mut Vector) {
-        let (size, place) = (size_of::<R>(), lane() * self.each as u32 + at as u32);
         // SAFETY: the stage has a line for each lane, and a vector holds whole results.
         unsafe {
             if const { !is_staged::<R>() } {
+                let place = lane() * self.each as u32 + at as u32;
                 if place < self.len {
                     out.write_unchecked(self.base + place as usize, result);
                 }
-            } else if self.each * size < VECTOR {
-                self.stage.write(place * size as u32, result);
+                return;
+            }
+            let (size, batch) = (size_of::<R>(), self.each.min(LINE / size_of::<R>()));
+            let byte = lane() * (batch * size) as u32 + (at % batch * size) as u32;
+            if batch * size < VECTOR {
+                self.stage.write(byte, result);
             } else {
                 vector.as_mut_ptr().cast::<R>().add(at % (VECTOR / size)).write_unaligned(result);
                 if ((at + 1) * size).is_multiple_of(VECTOR) {
-                    self.stage.write((place + 1) * size as u32 - VECTOR as u32, *vector);
+                    self.stage.write(byte - (VECTOR - size) as u32, *vector);
                 }
+            }
+            if (at + 1).is_multiple_of(batch) {
+                self.store(out, at + 1 - batch, batch);
             }
         }
     }
 
-    /// Writes the results that the stage holds.
+    /// Writes what the stage holds: a `batch` of each lane's results, from its result `first` on.
     ///
     /// # Safety
     /// The part lies in `out`, whose elements are [staged](is_staged).
     #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn store<R: Pod>(self, out: SliceMut<R>) {
+    unsafe fn store<R: Pod>(self, out: SliceMut<R>, first: usize, batch: usize) {
+        let place =
+            |staged: u32| staged / batch as u32 * self.each as u32 + staged % batch as u32 + first as u32;
         warp::sync_warp();
-        // SAFETY: the stage holds the part's results.
+        // SAFETY: the stage holds these results.
         unsafe {
             if self.is_packed::<R>(out.address()) {
-                let (to, own) = (out.tail(self.base).as_bytes(), lane() as usize * VECTOR);
-                unrolled(self.each * size_of::<R>() / VECTOR, |step| {
-                    to.write_packed(step * STEP + own, self.stage.read_step(step))
+                let per_vector = VECTOR / size_of::<R>();
+                let own = out.streamed().tail(self.base + place(lane() * per_vector as u32) as usize);
+                let distance = 32 * per_vector / batch * self.each;
+                unrolled(batch / per_vector, |step| {
+                    own.write_packed(step * distance, self.stage.read_step(step))
                 });
             } else {
-                let mut place = lane();
-                while place < self.len {
-                    out.write_unchecked(
-                        self.base + place as usize,
-                        self.stage.read(place * size_of::<R>() as u32),
-                    );
-                    place = arch::keep_rolled(place) + 32;
-                }
+                rolled(0, batch as u32, |step| {
+                    let staged = step * 32 + lane();
+                    if place(staged) < self.len {
+                        out.write_unchecked(
+                            self.base + place(staged) as usize,
+                            self.stage.read(staged * size_of::<R>() as u32),
+                        );
+                    }
+                });
             }
         }
+        warp::sync_warp();
     }
 }
 

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::common::unrolled;
 use super::panel::Entry;
-use super::tuning::{EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
+use super::tuning::{COLUMN_RUN, EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
 use crate::operator::run::Run;
 use crate::{Slice, arch};
 
@@ -26,16 +26,24 @@ pub struct Strand<T> {
     pub stride: u32,
     pub jump: u32,
     pub steps: u32,
-    /// The steps that follow, if this is a part of a longer strand.
-    pub further: u32,
 }
 
 impl<T: Pod> Strand<T> {
-    /// At most `most` of the steps from `done` on, where a group starts.
-    pub fn part(self, done: u32, most: u32) -> Self {
-        let [first, column, stride] = [self.row(done), self.column, self.stride as usize].map(arch::opaque);
-        let steps = (self.steps - done).min(most);
-        Self { first, column, stride: stride as u32, steps, further: self.steps - done - steps, ..self }
+    /// The steps of the strand's first run, which is what it folds as a [`Run`].
+    pub fn run_steps(self) -> u32 {
+        self.steps.min(COLUMN_RUN)
+    }
+
+    /// The strand without its first run.
+    pub fn rest(self) -> Self {
+        let first = arch::opaque(self.row(COLUMN_RUN));
+        Self { first, steps: self.steps - self.run_steps(), ..self }.hidden()
+    }
+
+    /// The same strand, but nothing that follows from it is worked out ahead of a loop and kept in registers.
+    fn hidden(self) -> Self {
+        let [stride, jump] = [self.stride, self.jump].map(|value| arch::opaque(value as usize) as u32);
+        Self { column: arch::opaque(self.column), stride, jump, ..self }
     }
 
     /// Where the value of this step is, if the strand has the step and its row has the column.
@@ -62,10 +70,10 @@ impl<T: Pod> Strand<T> {
         unsafe { self.values.part_unchecked(start, len) }
     }
 
-    /// Shows `visit` the step, the index and the value of each step from `step` on, with `loads` in flight, at most 4.
+    /// Shows `visit` the step, the index and the value of each step of the first run from `step` on, with `loads` in flight, at most 4.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn walk(self, mut step: u32, loads: usize, mut visit: impl FnMut(u32, usize, T)) {
-        while step < self.steps {
+        while step < self.run_steps() {
             step = arch::keep_rolled(step);
             let (mut places, mut values) = ([None; 4], [T::zeroed(); 4]);
             unrolled(loads, |load| places[load] = self.locate(step + load as u32));
@@ -111,7 +119,7 @@ impl<T: Pod> Strand<T> {
             if step > 0 {
                 unrolled(loads, |load| visit(step - (loads - load) as u32, values[load]));
             }
-            if step + loads as u32 > self.steps {
+            if step + loads as u32 > self.run_steps() {
                 return step;
             }
             unrolled(loads, |load| {
@@ -136,7 +144,7 @@ impl<T: Pod> Strand<T> {
         let (mut base, column) = (self.column, self.column as u32);
         if self.values.len() > u32::MAX as usize {
             let high = |step| self.entry(step).start() >> 32 << 32;
-            if high(0) != high(self.steps - 1) {
+            if high(0) != high(self.run_steps() - 1) {
                 return 0;
             }
             base += high(0);
@@ -156,11 +164,11 @@ impl<T: Pod> Strand<T> {
                 });
             }
             if later.has(column - column % LOADS) {
-                let at = later.start() + (column - column % LOADS) as usize;
-                // SAFETY: the entry has this value.
-                unsafe { arch::prefetch(self.values.address() + at * size_of::<T>()) };
+                let at = (later.low() as usize).wrapping_sub((column % LOADS) as usize);
+                // SAFETY: the entry has this value. If its high bits differ from `base`, this is an earlier one.
+                unsafe { arch::prefetch(own.address().wrapping_add(at.wrapping_mul(size_of::<T>()))) };
             }
-            if step + LOADS > self.steps {
+            if step + LOADS > self.run_steps() {
                 return step;
             }
             // SAFETY: the steps are rows of the panel, and entries are aligned to their size.
@@ -168,12 +176,16 @@ impl<T: Pod> Strand<T> {
                 (rest, skip) = (rest.tail(skip), self.jump as usize);
                 unrolled(LISTED_LOADS, |load| entries[load] = rest.read_packed(load));
                 unrolled(LISTED_LOADS, |load| {
+                    // This frees the registers of the old value, but costs narrow ones more time than it is worth.
+                    if size_of::<T>() > 4 {
+                        values[load] = T::zeroed();
+                    }
                     if entries[load].has(column) {
                         values[load] = own.read_unchecked(entries[load].low() as usize);
                     }
                 });
                 later = Entry::zeroed();
-                if step + (LISTED_AHEAD + 1) * LOADS <= self.steps + self.further {
+                if step + (LISTED_AHEAD + 1) * LOADS <= self.steps {
                     later = rest.read_packed((LISTED_AHEAD * self.jump + column % LOADS) as usize);
                 }
             }
@@ -193,7 +205,9 @@ impl<T: Pod> Run<T> for Strand<T> {
             step =
                 if self.entries.is_empty() { self.walk_even(loads, visit) } else { self.walk_listed(visit) };
         }
-        self.walk(step, 2, |step, _, value| sums = push(sums, value, step));
+        self.walk(step, if size_of::<S>() > 16 { 1 } else { 2 }, |step, _, value| {
+            sums = push(sums, value, step)
+        });
         sums
     }
 

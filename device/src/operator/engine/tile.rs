@@ -17,7 +17,7 @@ use super::common::{lane, unrolled};
 use super::stage::{LINE, STEP, Stage};
 use super::tuning::ROW_VECTORS;
 use crate::bytes::{VECTOR, Vector};
-use crate::{Slice, arch, warp};
+use crate::{Slice, warp};
 
 /// A lane's part of a stride, on its way from global memory.
 pub type Fetched = [Vector; ROW_VECTORS];
@@ -80,15 +80,6 @@ impl<T: Pod> Tile<T> {
                     fetched[step] = values.streamed().read_packed(index(step) as usize)
                 });
             }
-        }
-    }
-
-    /// Has the cache fetch the next stride.
-    pub fn prefetch(self, values: Slice<T>) {
-        let index = (self.end as u32).wrapping_add(lane() * LINE as u32 / Self::SIZE) as usize;
-        if index < values.len() {
-            // SAFETY: that is the address of a value.
-            unsafe { arch::prefetch(values.address() + index * size_of::<T>()) };
         }
     }
 

@@ -21,6 +21,8 @@ pub const PIECE_MARGINS: [u32; 2] = [8, 4];
 /// How many rows ahead a warp with short rows fills the cache with offsets. From much further ahead,
 /// they are evicted again before their use.
 pub const ROW_PREFETCH: u32 = 128;
+/// The bytes of values that take as long as the end of a row. A power of two.
+pub const ROW_END_BYTES: usize = 64;
 /// The fewest values and row ends that repay another block.
 pub const ROW_BLOCK_WORK: usize = 4096;
 /// Vectors that a lane has in flight when it reduces one long row in any order.
@@ -28,9 +30,13 @@ pub const FLAT_VECTORS: usize = 8;
 
 /// How many bytes ahead of its own tile a block of a scan fills the cache, for each multiprocessor.
 pub const SCAN_PREFETCH: usize = 40 << 10;
+/// The rows of 32 tiles that a tile of a scan looks back on.
+pub const TILE_ROWS: u32 = 4;
+/// The rows of their parents that it looks back on before those.
+pub const NODE_ROWS: u32 = 2;
 /// The rows whose starts one thread marks before a scan.
 pub const MARKED_ROWS: usize = 4;
-/// Blocks on a multiprocessor that scan, if the state has at most 16 bytes.
+/// Blocks on a multiprocessor that scan, if the state is small.
 pub const SCAN_BLOCKS: u32 = 4;
 
 /// The jobs into which a large input's columns are cut, if its panels are full: several for each block that runs.
@@ -45,10 +51,10 @@ pub const COLUMN_RUN: u32 = 128;
 pub const WINDOW: u32 = 64;
 /// The fewest rows for which a panel gets another band.
 pub const LEAST_BAND: u64 = 64;
-/// The most rows in a low panel. It is at most [`LEAST_DEPTH`].
+/// The most rows in a low panel. It is at most [`LEAST_DEPTH`] and [`MOST_TURNS`].
 pub const MOST_LOW_ROWS: u64 = 15;
 /// About the most values that a thread takes in a low panel, over all its turns.
-pub const MOST_TURNS: u32 = 32;
+pub const MOST_TURNS: u32 = 16;
 /// The turns that a thread takes together there, if the state has at most 16 bytes.
 pub const TURNS_AT_ONCE: u32 = 4;
 /// The fewest threads in a team.

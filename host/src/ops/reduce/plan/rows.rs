@@ -5,7 +5,7 @@
 use warpline_device::kernels::reduce::scan::{mark_even_starts, mark_row_starts};
 use warpline_device::operator::Sum;
 use warpline_device::operator::engine::rows::{MOST_STEPS, RowShape};
-use warpline_device::operator::engine::tuning::{MARKED_ROWS, ROW_BLOCK_WORK, THREADS, WARPS};
+use warpline_device::operator::engine::tuning::{MARKED_ROWS, ROW_BLOCK_WORK, ROW_END_BYTES, THREADS, WARPS};
 use warpline_device::operator::engine::{self, OperatorKernel};
 
 use crate::error::{Result, ensure};
@@ -84,15 +84,16 @@ pub fn rows(
             (None, even.pitch, gap)
         }
     };
-    let work = len + count;
+    let weight = (ROW_END_BYTES / kernel.value_bytes).ilog2();
+    let steps = len + (count << weight);
     // SAFETY: this is the kernel's launch plan.
     let handle = unsafe { kernel.handle() };
-    let blocks = match work.div_ceil(ROW_BLOCK_WORK) {
+    let blocks = match (len + count).div_ceil(ROW_BLOCK_WORK) {
         1 => 1,
-        blocks => blocks.min(device.blocks_at_once(handle, THREADS)?).max(work.div_ceil(WARPS * MOST_STEPS)),
+        blocks => blocks.min(device.blocks_at_once(handle, THREADS)?).max(steps.div_ceil(WARPS * MOST_STEPS)),
     };
-    let share = work.div_ceil(blocks * WARPS) as u64;
-    let shape = RowShape { share, pitch: pitch as u64, gap: gap as u64 };
+    let share = steps.div_ceil(blocks * WARPS) as u64;
+    let shape = RowShape { share, weight: weight.into(), pitch: pitch as u64, gap: gap as u64 };
     let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
     let (offsets, tally) = (View::param_or_empty(offsets), device.tally());
     let params =
