@@ -14,8 +14,7 @@ pub(crate) mod number;
 #[cfg(not(target_os = "cuda"))]
 #[doc(hidden)]
 pub mod on_cpu;
-#[doc(hidden)]
-pub mod run;
+pub(crate) mod run;
 mod stats;
 pub(crate) mod summary;
 

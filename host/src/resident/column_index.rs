@@ -1,6 +1,6 @@
 //! The index through which a GPU and the emulator reduce the columns of uneven rows, or of groups.
 //!
-//! The first column operation on some rows builds it. The device crate's `engine/panel.rs` explains its terms.
+//! The first column operation on some rows builds it. The device crate's `engine/columns/panel.rs` explains its terms.
 
 use warpline_device::operator::engine::columns::{Entry, Panel};
 

@@ -57,7 +57,7 @@ impl<'a, T: Pod> JaggedView<'a, T> {
     }
 
     pub(super) fn row_parts(self) -> ByRow<'a, T> {
-        ByRow { values: self.values, rows: Rows::Offsets(self.layout.offsets()) }
+        ByRow { values: self.values, rows: self.layout.all_columns().rows }
     }
 
     pub(super) fn column_parts(self) -> ByColumn<'a, T> {

@@ -76,7 +76,7 @@ pub(crate) struct ByColumn<'a, T> {
 /// The shape of some columns.
 #[derive(Clone, Copy)]
 pub(crate) struct Columns<'a> {
-    /// [`Rows::Even`] wherever the rows are that, even if they also have offsets: such columns need less of an index.
+    /// [`Rows::Even`] wherever the rows are that, even if they also have offsets, which then need not be read.
     pub rows: Rows<View<'a, u64>>,
     /// The length of the longest row.
     pub longest: usize,

@@ -58,6 +58,31 @@ impl Operator<[u32; 4]> for Points {
 
 operator_kernels!(Points, [u32; 4] => points_rows, points_columns, points_scan);
 
+/// The mean, rounded down, in each of eight words. It fails on no values.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct WholeMean;
+
+impl Operator<u32> for WholeMean {
+    type State = [u32; 2];
+    type Output = [u32; 8];
+
+    fn identity(self) -> [u32; 2] {
+        [0; 2]
+    }
+    fn lift(self, value: u32, _: u64) -> [u32; 2] {
+        [value, 1]
+    }
+    fn combine(self, left: [u32; 2], right: [u32; 2]) -> [u32; 2] {
+        [left[0] + right[0], left[1] + right[1]]
+    }
+    fn finish(self, [sum, count]: [u32; 2], _: u64) -> [u32; 8] {
+        [sum / count; 8]
+    }
+}
+
+operator_kernels!(WholeMean, u32 => whole_mean_rows, whole_mean_columns, whole_mean_scan);
+
 kernel! {
     /// Looks up each (group, row, column), and writes -1 where there is no value.
     pub fn look_up(groups: Jagged3Ref<i32>, places: Slice<[u32; 3]>, out: SliceMut<i32>) {

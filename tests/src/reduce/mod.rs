@@ -1,5 +1,6 @@
 //! Jagged data on a device, and reduce and scan over it.
 
+mod columns;
 mod ignoring;
 mod jagged;
 mod numbers;
@@ -12,6 +13,7 @@ mod table;
 
 pub fn tests() -> Vec<crate::harness::Trial> {
     [
+        columns::tests(),
         ignoring::tests(),
         jagged::tests(),
         numbers::tests(),

@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
             integers, floats, a_huge_row_spoils_no_other, variance_far_from_zero, integer_means_do_not_wrap,
+            integer_means_are_rounded_once, an_outlier_does_not_spoil_the_variance, lone_awkward_values,
             a_mean_stays_between_the_extremes, a_sum_that_overflows_gives_no_wrong_mean, ddof_lessens_the_divisor, float_sums_repeat;
     ]
 }
@@ -89,6 +90,15 @@ fn floats(device: &Device) -> Outcome {
     Ok(())
 }
 
+fn lone_awkward_values(device: &Device) -> Outcome {
+    let values = vec![f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 1.0];
+    let table = Table::new(device, vec![vec![1; values.len()]], |_| values)?;
+    check(&table, Per::Row, Variance)?;
+    check(&table, Per::Row, Stats)?;
+    assert_eq!(table.reduce(Per::Row, Mean)?[3].to_bits(), 0);
+    Ok(())
+}
+
 fn a_huge_row_spoils_no_other(device: &Device) -> Outcome {
     let table = Table::new(device, vec![vec![1, 2]], |_| vec![1e30f32, 1.0, 2.0])?;
     assert_eq!(table.reduce(Per::Row, Sum)?, [1e30, 3.0]);
@@ -117,6 +127,33 @@ fn integer_means_do_not_wrap(device: &Device) -> Outcome {
     let summary = device.reduce(&device.upload(&[i64::MIN; 4])?, Stats)?;
     assert_eq!((summary.sum(), summary.mean()), (0, Some(i64::MIN as f64)));
     assert_eq!(device.reduce(&device.upload(&[i64::MAX, 3, -i64::MAX])?, Mean)?, 1.0);
+    Ok(())
+}
+
+/// A GPU divides in a way of its own, which must give the same bits.
+fn integer_means_are_rounded_once(device: &Device) -> Outcome {
+    let values = random::values::<i32>(10, scaled(device, 2000, 1_000_000));
+    let (means, mut sum) = (device.scan(&device.upload(&values)?, Mean)?.download()?, 0);
+    for (at, (value, mean)) in values.into_iter().zip(means).enumerate() {
+        sum += i64::from(value);
+        assert_eq!(mean, sum as f64 / (at + 1) as f64, "{at}");
+    }
+    Ok(())
+}
+
+/// The lanes that share a row take one of its values as their pivot.
+fn an_outlier_does_not_spoil_the_variance(device: &Device) -> Outcome {
+    let len = 3000;
+    for place in [0, 511, len - 1] {
+        let mut values = random::floats(11, len);
+        values[place] = 1e9;
+        let mean = values.iter().sum::<f64>() / len as f64;
+        let expected = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / len as f64;
+        let column = Table::new(device, vec![vec![1; len]], |_| values)?;
+        for per in [Per::All, Per::Column] {
+            approx::assert_relative_eq!(column.reduce(per, Variance)?[0], expected, max_relative = 1e-12);
+        }
+    }
     Ok(())
 }
 

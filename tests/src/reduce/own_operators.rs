@@ -1,15 +1,15 @@
 //! Operators that a user's kernel crate declares.
 
 use warpline::{Device, Pod, Reduction};
-use warpline_test_kernels::reduce::{Horner, Points};
+use warpline_test_kernels::reduce::{Horner, Points, WholeMean};
 
-use super::table::{EVERY_WAY, Table, lengths, parts};
+use super::table::{EVERY_WAY, Per, Table, lengths, parts};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        own_kernels: an_operator_that_does_not_commute, values_of_sixteen_bytes;
+        own_kernels: an_operator_that_does_not_commute, values_of_sixteen_bytes, only_real_parts_are_finished;
         once: the_cpu_runs_them_natively, a_panicking_operator_leaves_the_emulator_usable;
     ]
 }
@@ -51,6 +51,21 @@ fn values_of_sixteen_bytes(device: &Device) -> Outcome {
     check(device, Points, points, |sum, point| {
         std::array::from_fn(|axis| sum[axis].wrapping_add(point[axis]))
     })
+}
+
+fn only_real_parts_are_finished(device: &Device) -> Outcome {
+    for rows in [vec![3, 1, 2500], vec![5; 100]] {
+        let table = Table::new(device, vec![rows], |len| (0..len as u32).collect())?;
+        for per in [Per::Row, Per::Column] {
+            let mean = |members: Vec<(u64, usize)>| {
+                members.iter().map(|member| member.1).sum::<usize>() / members.len()
+            };
+            let expected: Vec<_> =
+                parts(&table.shape, per).into_iter().map(|members| [mean(members) as u32; 8]).collect();
+            assert_same(&table.reduce(per, WholeMean)?, &expected, format_args!("{per:?}"));
+        }
+    }
+    Ok(())
 }
 
 fn the_cpu_runs_them_natively() -> Outcome {

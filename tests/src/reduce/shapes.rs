@@ -1,6 +1,6 @@
-//! Lengths that fall on every edge of the kernels' chunks, tiles, shares and bands.
+//! Lengths that fall on every edge of the kernels' pieces, tiles and shares.
 
-use warpline::{ArgMax, Count, Device, Jagged, Max, Sum, Xor};
+use warpline::{ArgMax, Count, Device, DeviceKind, Jagged, Max, Stats, Sum, Xor};
 
 use super::reference::check;
 use super::table::{EVERY_WAY, Per, Shape, Table, lengths};
@@ -9,13 +9,13 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        every_device: nothing, runs_of_empty_rows, a_giant_among_tiny_rows, rows_that_end_on_edges, random_shapes, bands_of_every_height, flat_at_any_alignment, flat_in_many_turns, scans_of_many_tiles;
+        every_device: nothing, runs_of_empty_rows, a_giant_among_tiny_rows, rows_that_end_on_edges, random_shapes, flat_at_any_alignment, flat_in_many_turns, scans_of_many_tiles, uneven_rows_around_the_tile;
         large: more_than_32_bits_of_values;
     ]
 }
 
 /// An exact sum shows a lost or doubled value, and an index a wrong order or origin.
-fn check_shape(device: &Device, shape: Shape, ways: &[Per]) -> Outcome {
+pub fn check_shape(device: &Device, shape: Shape, ways: &[Per]) -> Outcome {
     let values = |len| random::values::<u32>(1, len).into_iter().map(|value| value % 1000 + 1).collect();
     let table = Table::<u32>::new(device, shape, values)?;
     ways.iter().try_for_each(|&per| check(&table, per, Sum).and_then(|()| check(&table, per, ArgMax)))
@@ -43,16 +43,32 @@ fn a_giant_among_tiny_rows(device: &Device) -> Outcome {
 
 fn rows_that_end_on_edges(device: &Device) -> Outcome {
     let total = scaled(device, 6000, 140_000);
-    let mut edges = vec![4, 20, 32, 512, 640, 1024, 4096];
+    // A unit, the longest rows that stay whole, what a tile keeps, its stride and its size, and a scan's tile.
+    let mut edges = vec![4, 32, 48, 256, 1024, 1280, 8192];
     edges.extend((total > 65_536).then_some(65_536));
     for len in random::around(&edges) {
-        check_shape(
-            device,
-            vec![vec![len; total.div_ceil(len).min(scaled(device, 330, 20_000))]],
-            &[Per::Row],
-        )?;
+        let mut rows = vec![len; total.div_ceil(len).min(scaled(device, 330, 20_000))];
+        // Even rows are taken without their offsets, and those with an empty one in front are not.
+        if len % 2 == 1 {
+            check_shape(device, vec![rows.clone()], &[Per::Row])?;
+        }
+        rows.insert(0, 0);
+        check_shape(device, vec![rows], &[Per::Row])?;
     }
     Ok(())
+}
+
+/// Bytes and wide values have tiles of other lengths, and wide results a tile that keeps less.
+fn uneven_rows_around_the_tile(device: &Device) -> Outcome {
+    let shape = |seed, longest: &[usize]| {
+        let rows =
+            |&longest: &usize| lengths(seed, scaled(device, 3, 300) * longest.max(512) / longest, longest);
+        vec![longest.iter().flat_map(rows).collect()]
+    };
+    let bytes = Table::<u8>::new(device, shape(1, &[3, 70, 1100, 6000]), |len| random::values(2, len))?;
+    check(&bytes, Per::Row, Sum).and_then(|()| check(&bytes, Per::Row, Stats))?;
+    let wide = Table::new(device, shape(3, &[2, 20, 140, 700]), |len| random::floats(4, len))?;
+    check(&wide, Per::Row, Max).and_then(|()| check(&wide, Per::Row, Stats))
 }
 
 fn random_shapes(device: &Device) -> Outcome {
@@ -65,18 +81,6 @@ fn random_shapes(device: &Device) -> Outcome {
         check_shape(device, (0..4).map(&mut group).collect(), &EVERY_WAY)?;
     }
     Ok(())
-}
-
-fn bands_of_every_height(device: &Device) -> Outcome {
-    let ways = [Per::Column, Per::GroupColumn];
-    for rows in random::around(&[16, 128, 128 * 32]) {
-        check_shape(device, vec![vec![3; rows]], &ways[..1])?;
-        check_shape(device, vec![lengths(5, rows, 2), vec![2; 5]], &ways)?;
-    }
-    for len in random::around(&[50, 256]) {
-        check_shape(device, vec![vec![len; 3], vec![len; scaled(device, 20, 700)]], &ways)?;
-    }
-    check_shape(device, vec![vec![2; scaled(device, 5000, 140_000)]], &ways)
 }
 
 fn flat_at_any_alignment(device: &Device) -> Outcome {
@@ -113,16 +117,21 @@ fn flat_in_many_turns(device: &Device) -> Outcome {
     Ok(())
 }
 
-/// Enough tiles for two levels of looking back on the emulator, and three elsewhere.
+/// Enough tiles for two levels of looking back on the emulator, and four elsewhere.
 fn scans_of_many_tiles(device: &Device) -> Outcome {
-    let len = scaled(device, 35 * 1024, 1100 * 1024);
+    let len = scaled(device, 7 * 2048, 200 * 2048);
     let values =
         |len| (0..).zip(random::values::<u16>(8, len)).map(|(at, noise)| at + u32::from(noise)).collect();
     let table = Table::<u32>::new(device, vec![vec![1500, len, 0, 2000]], values)?;
-    // A count shows a tile that is lost or taken twice, which a maximum hides.
-    check(&table, Per::Row, Count)?;
     check(&table, Per::All, ArgMax)?;
-    check(&table, Per::Row, ArgMax)
+    check(&table, Per::Row, ArgMax)?;
+
+    // A count shows a tile that is lost or taken twice, which a maximum hides.
+    let len = 1024 * if device.kind() == DeviceKind::Gpu { 37_000 } else { 170 };
+    let rows = device.upload(Jagged::from_parts(vec![0u8; len], vec![0, 1500, len as u64])?)?;
+    let counts = device.scan_rows(&rows, Count)?.download()?;
+    assert!(counts.into_iter().eq((1..=1500).chain(1..=len as u64 - 1500)));
+    Ok(())
 }
 
 fn more_than_32_bits_of_values(device: &Device) -> Outcome {

@@ -44,6 +44,14 @@ pub fn warp_index() -> usize {
     crate::thread::thread_idx_x() as usize / 32 % WARPS
 }
 
+/// [`lane`] and [`warp_index`], for a part of a loop that seldom runs. What follows from these is worked out there,
+/// and takes no registers in the rest of the loop.
+#[inline]
+pub fn place_in_block() -> (u32, usize) {
+    let thread = arch::opaque(crate::thread::thread_idx_x() as usize);
+    (thread as u32 % 32, thread / 32 % WARPS)
+}
+
 /// Calls `step` with 1, 2, 4, 8 and 16, in a loop that is unrolled only if `unroll` is set.
 pub fn doublings(unroll: bool, mut step: impl FnMut(u32)) {
     if cfg!(not(target_os = "cuda")) {

@@ -9,22 +9,15 @@
 //!
 //! This is not part of the public API, and may change in any release.
 
+mod aggregate;
 pub mod columns;
 mod common;
-mod flat;
 #[cfg(not(target_os = "cuda"))]
 mod handle;
-mod look_back;
-mod panel;
-mod path;
-mod pieces;
 mod results;
 pub mod rows;
 pub mod scan;
-mod seams;
 mod stage;
-mod strand;
-mod tile;
 pub mod tuning;
 
 pub use common::Settings;

@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 
-use super::common::{lane, unrolled, warp_index};
+use super::common::{lane, place_in_block, unrolled};
 use super::tuning::WARPS;
 use crate::bytes::{VECTOR, Vector};
 use crate::{SliceMut, shared_array, warp};
@@ -21,24 +21,30 @@ const AT_ONCE: u32 = 12;
 /// # Safety
 /// Those elements exist.
 #[cfg_attr(target_os = "cuda", inline(always))]
-pub unsafe fn write_lanes<R: Pod>(out: SliceMut<R>, first: usize, [from, to]: [u32; 2], result: R) {
+pub unsafe fn write_lanes<R: Pod>(
+    out: SliceMut<R>,
+    first: usize,
+    [from, to]: [u32; 2],
+    result: impl FnOnce() -> R,
+) {
     if const { size_of::<R>().is_multiple_of(VECTOR) && matches!(size_of::<R>() / VECTOR, 2..=WIDEST) }
         && out.address().is_multiple_of(VECTOR)
     {
         const ROOM: usize = AT_ONCE as usize * WIDEST;
         let (room, vectors) = (shared_array![Vector; WARPS * ROOM], (size_of::<R>() / VECTOR) as u32);
-        let slot = |vector: u32| warp_index() * ROOM + vector as usize;
-        let mut start = 0;
+        let (lane, warp_index) = place_in_block();
+        let slot = |vector: u32| warp_index * ROOM + vector as usize;
+        let (mut start, result) = (0, if (from..to).contains(&lane) { result() } else { R::zeroed() });
         while start < to {
             warp::sync_warp();
-            if lane().wrapping_sub(start) < AT_ONCE {
+            if lane.wrapping_sub(start) < AT_ONCE {
                 // SAFETY: the warp has room for this many results.
-                unsafe { room.write_packed(slot((lane() - start) * vectors), result) };
+                unsafe { room.write_packed(slot((lane - start) * vectors), result) };
             }
             warp::sync_warp();
             let wanted = from.saturating_sub(start) * vectors..(to - start).min(AT_ONCE) * vectors;
             unrolled((AT_ONCE * vectors).div_ceil(32) as usize, |step| {
-                let vector = step as u32 * 32 + lane();
+                let vector = step as u32 * 32 + lane;
                 if wanted.contains(&vector) {
                     let at = (first + start as usize) * size_of::<R>() + vector as usize * VECTOR;
                     // SAFETY: the vector is an aligned part of one of the results.
@@ -49,6 +55,6 @@ pub unsafe fn write_lanes<R: Pod>(out: SliceMut<R>, first: usize, [from, to]: [u
         }
     } else if (from..to).contains(&lane()) {
         // SAFETY: passed on to the caller.
-        unsafe { out.write_unchecked(first + lane() as usize, result) };
+        unsafe { out.write_unchecked(first + lane() as usize, result()) };
     }
 }

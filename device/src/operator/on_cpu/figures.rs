@@ -55,9 +55,12 @@ impl<T: Number> Figures<T> {
 #[inline(always)]
 pub fn tiny_row<T: Number, O: FromFigures<T>>(row: &[T], first: u64, state: &mut O::State) -> bool {
     let (mut least, mut greatest, mut least_at, mut greatest_at) = (row[0], row[0], first, first);
-    let mut figures =
-        Figures::<T> { total: CountedSum::of(row[0]), pivot: row[0].as_f64(), ..Figures::blank(0) };
-    // As in a vector, the sum starts from a zero without a sign.
+    let mut figures = Figures::<T> { pivot: row[0].as_f64(), ..Figures::blank(0) };
+    // The first value's distance is 0, unless it is not finite.
+    figures.distances = row[0].as_f64() - figures.pivot;
+    figures.squares = figures.distances;
+    // As in a vector, the sums start from a zero without a sign.
+    figures.total = CountedSum::integer(0, 0).join::<T>(CountedSum::of(row[0]));
     figures.sum = figures.sum.plus(row[0].into());
     let mut has_nan = row[0].is_nan();
     for (index, &value) in (first + 1..).zip(&row[1..]) {

@@ -45,10 +45,11 @@ fn doubles(bench: &Bench, shape: Shape) -> warpline::Result<Jagged<f64>> {
     Jagged::from_parts(inputs::doubles(1, len), shape.offsets(len))
 }
 
+/// Even rows need no offsets, so the floor counts none.
 fn bytes<T: Pod, R: Pod>(rows: &DeviceJagged<T>, results: &Buffer<R>) -> usize {
-    rows.values().len() * size_of::<T>()
-        + rows.offsets().len() * size_of::<u64>()
-        + results.len() * size_of::<R>()
+    let is_even = rows.rows() * rows.columns() < rows.values().len() + rows.columns();
+    let offsets = if is_even { 0 } else { rows.offsets().len() };
+    rows.values().len() * size_of::<T>() + offsets * size_of::<u64>() + results.len() * size_of::<R>()
 }
 
 fn flat_sum(bench: &Bench) -> Result<Timing> {
@@ -108,12 +109,11 @@ fn row_scans(bench: &Bench) -> Result<Timing> {
     Ok(timing)
 }
 
-/// Rows of one length need no offsets, so the floor counts none.
 fn even_columns(bench: &Bench, operator: impl Reduction<f32>) -> Result<Timing> {
     let (device, rows) = (&bench.device, floats(bench, FIFTY, VALUES)?);
     let mut out = device.zeros(rows.columns())?;
-    let least_bytes = bytes(&rows, &out) - rows.offsets().len() * size_of::<u64>();
-    let timing = bench.time(least_bytes, &mut || device.reduce_columns_into(&rows, operator, &mut out))?;
+    let timing =
+        bench.time(bytes(&rows, &out), &mut || device.reduce_columns_into(&rows, operator, &mut out))?;
     save(bench, &rows, &out)?;
     Ok(timing)
 }

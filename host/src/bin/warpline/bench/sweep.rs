@@ -108,7 +108,7 @@ fn time(bench: &Bench, cells: &[Cell]) -> Result<BTreeMap<Cell, Timing>> {
                         let out = out.view_mut().cast::<u8>()?;
                         table.run(cell.0, out.slice(..sizes.result_bytes(result))?)
                     })?;
-                    let needs_no_offsets = matches!((result.0, shape), (Part::Column, Shape::Even(_)));
+                    let needs_no_offsets = matches!(shape, Shape::Even(_));
                     let bytes =
                         sizes.all_bytes(result) - if needs_no_offsets { sizes.offset_bytes() } else { 0 };
                     timings.insert(cell, Timing { ours, floor: Some(floor.time(bytes)?), bytes });

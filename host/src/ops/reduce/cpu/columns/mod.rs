@@ -36,7 +36,9 @@ pub fn reduce<T: Copy + Sync, O: Operator<T>>(
         // SAFETY: each strip has results of its own.
         let results = unsafe { out.range(strip.first_result..strip.first_result + strip.width) };
         for at in 0..results.len() {
-            results[at] = operator.finish(states[at], strip.origin);
+            // A matrix without rows has columns, but no states.
+            results[at] =
+                operator.finish(states.get(at).copied().unwrap_or(operator.identity()), strip.origin);
         }
     })
 }

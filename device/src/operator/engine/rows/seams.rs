@@ -20,11 +20,11 @@
 
 use bytemuck::Pod;
 
-use super::common::{cast, lane, rolled, warp_index};
-use super::look_back::{Aggregate, Aggregates, NO_START, scan_lanes};
-use super::tuning::{THREADS, WARPS};
 use crate::mailbox::write_result;
 use crate::operator::Operator;
+use crate::operator::engine::aggregate::{Aggregate, Aggregates, NO_START, scan_lanes};
+use crate::operator::engine::common::{cast, lane, rolled, warp_index};
+use crate::operator::engine::tuning::{THREADS, WARPS};
 use crate::space::{Space, Writable};
 use crate::{SliceMut, Span, fence, shared_array, space, thread, warp};
 
@@ -54,10 +54,6 @@ impl<S: Pod, M: Space + Writable> Seams<S, M> {
 
     pub fn read_tail(self, index: usize) -> S {
         self.states.read(2 * index + 1)
-    }
-
-    fn read_head(self, index: usize) -> S {
-        self.states.read(2 * index)
     }
 }
 
@@ -127,56 +123,59 @@ impl<T, O: Operator<T>> Joiner<T, O> {
         let count = if of_blocks { blocks } else { WARPS as u32 };
         let [from, to] = [rank, rank + 1].map(|rank| count.min(rank * count.div_ceil(THREADS)));
         let row = |at: u32| if of_blocks { all.rows.read(at as usize) } else { warps.rows.read(at as usize) };
-        let head =
-            |at: u32| if of_blocks { all.read_head(at as usize) } else { warps.read_head(at as usize) };
-        // Its `start` only tells whether a row has ended.
-        let tail = |at: u32| Aggregate {
-            start: if row(at)[0] == NO_ROW { NO_START } else { 0 },
-            state: if of_blocks { all.read_tail(at as usize) } else { warps.read_tail(at as usize) },
+        let state = |at: u32, is_tail: bool| {
+            let index = 2 * at as usize + usize::from(is_tail);
+            if of_blocks { all.states.read(index) } else { warps.states.read(index) }
         };
+        // The `start` of these aggregates only tells whether a row has ended.
+        let start = |has_end: bool| if has_end { 0 } else { NO_START };
 
         let mut own = Aggregate::empty(operator);
-        rolled(from, to, |at| own = own.then(operator, tail(at)));
+        rolled(from, to, |at| {
+            own = own.then(operator, Aggregate { start: start(row(at)[0] != NO_ROW), state: state(at, true) })
+        });
         let ends = warp::ballot(own.start != NO_START);
         let through = scan_lanes(operator, own.state, ends, false);
-        let start = |ends: u32| if ends == 0 { NO_START } else { 0 };
-        let mut before =
-            Aggregate { start: start(ends % (1 << lane())), state: warp::shuffle_up(through, 1) };
-        if lane() == 0 {
-            before = Aggregate::empty(operator);
-        }
-        let block = thread::block_idx_x() as usize;
-        if of_blocks {
-            let totals = Aggregates(shared_array![u64; WARPS], shared_array![O::State; WARPS]);
-            if lane() == 31 {
-                totals.write(warp_index(), Aggregate { start: start(ends), state: through });
-            }
-            thread::sync_threads();
-            rolled(0, warp_index() as u32, |back| {
-                before = totals.read(warp_index() - 1 - back as usize).then(operator, before)
-            });
-        } else if blocks > 1 && lane() == 31 {
+        let (totals, block) = (
+            Aggregates(shared_array![u64; WARPS], shared_array![O::State; WARPS]),
+            thread::block_idx_x() as usize,
+        );
+        if lane() == 31 && of_blocks {
+            totals.write(warp_index(), Aggregate { start: start(ends != 0), state: through });
+        } else if lane() == 31 && blocks > 1 {
             all.write_tail(block, through);
             if ends == 0 {
                 all.write_row(block, [NO_ROW, 0]);
             }
         }
+        let mut before =
+            Aggregate { start: start(ends & ((1 << lane()) - 1) != 0), state: warp::shuffle_up(through, 1) };
+        if lane() == 0 {
+            before = Aggregate::empty(operator);
+        }
+        if of_blocks {
+            thread::sync_threads();
+            rolled(0, warp_index() as u32, |back| {
+                before = totals.read(warp_index() - 1 - back as usize).then(operator, before)
+            });
+        }
 
+        // A block's first row may have begun in an earlier block.
+        let (is_whole, mut open) = (of_blocks || blocks == 1 || before.start != NO_START, before.state);
         rolled(from, to, |at| {
             let [index, origin] = row(at);
-            if index != NO_ROW {
-                let state = operator.combine(before.state, head(at));
-                if of_blocks || blocks == 1 || before.start != NO_START {
-                    // For a whole array, this is the result that the host waits for.
-                    write_result(self.out, index as usize, operator.finish(state, origin));
-                } else {
-                    all.write_row(block, [index, origin]);
-                    all.write_head(block, state);
-                }
+            open = operator.combine(open, state(at, index == NO_ROW));
+            if index == NO_ROW {
+                return;
             }
-            if at + 1 < to {
-                before = before.then(operator, tail(at));
+            if is_whole {
+                // For a whole array, this is the result that the host waits for.
+                write_result(self.out, index as usize, operator.finish(open, origin));
+            } else {
+                all.write_row(block, [index, origin]);
+                all.write_head(block, open);
             }
+            open = state(at, true);
         });
     }
 }

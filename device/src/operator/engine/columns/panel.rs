@@ -16,7 +16,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tuning::{
+use crate::operator::engine::tuning::{
     EVEN_LOADS, LEAST_BAND, MOST_LOW_ROWS, MOST_TURNS, STATES_DEPTH, THREADS, TURNS_AT_ONCE, WINDOW,
 };
 

@@ -12,17 +12,23 @@
 //! A scan takes three launches. The first leaves the bands' states. The second replaces each by the total of those
 //! above it. The third starts each band from that total, and writes each value's result.
 
-use bytemuck::{Pod, Zeroable};
+mod panel;
+mod seat;
+mod strand;
+
+use bytemuck::Pod;
+pub use seat::Pass;
+use seat::{Seat, states_of_threads};
 
 use super::common::{Settings, cast, is_small, lane, operator_from, rolled, unrolled};
-pub use super::panel::{Entry, Panel, Teams, Tiers};
 use super::results::write_lanes;
 use super::stage::LINE;
-use super::strand::Strand;
-use super::tuning::{LISTED_LOADS, THREADS, TURNS_AT_ONCE};
+use super::tuning::{THREADS, TURNS_AT_ONCE};
 use crate::operator::Operator;
 use crate::operator::run::Run;
 use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
+pub use panel::{Entry, Panel, Teams, Tiers};
+use strand::Strand;
 
 /// The parameters of [`run`].
 pub type Params = (
@@ -36,37 +42,6 @@ pub type Params = (
     SliceMut<u8>,
     SliceMut<u8>,
 );
-
-/// What a launch does.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Pass {
-    /// The only panel, if there is no table of them.
-    pub panel: Panel,
-    /// The number of jobs.
-    pub jobs: u64,
-    /// The distance between two even rows.
-    pub pitch: u64,
-    /// The unused elements between two even rows, for which a scan has no results.
-    pub gap: u64,
-    /// The threads in a team.
-    pub team: u32,
-    /// A union of the flags below.
-    pub flags: u32,
-}
-
-impl Pass {
-    /// The rows are the bands' states, not values.
-    pub const STATES: u32 = 1;
-    /// Replace states by what precedes them, or write each value's result.
-    pub const SCAN: u32 = 2;
-    /// Only leave the bands' states, for a scan.
-    pub const BANDS: u32 = 4;
-
-    fn is(&self, flag: u32) -> bool {
-        self.flags & flag != 0
-    }
-}
 
 /// Does one pass, with a team for each job. `jobs` has the index of each job's panel.
 ///
@@ -116,74 +91,6 @@ fn only_panel() -> Shared<Panel> {
     shared_array![Panel; 1]
 }
 
-/// A state for each thread of the block, and the index of this thread's.
-fn states_of_threads<S: Pod>() -> (Shared<S>, usize) {
-    (shared_array![S; THREADS as usize], (thread::thread_idx_x() % THREADS) as usize)
-}
-
-/// A thread's part of its job.
-#[derive(Clone, Copy)]
-struct Seat {
-    band: usize,
-    column: usize,
-    /// Which of the threads of its column this one is, and how many of them the whole block must allow for.
-    sharer: u32,
-    most_sharers: u32,
-    /// How far apart those threads are.
-    window: u32,
-    /// Its rows, counted from the panel's first. A thread that has no work has no steps.
-    first_row: u64,
-    stride: u32,
-    jump: u32,
-    steps: u32,
-    /// Whether it is the last thread of its column, which learns their total.
-    is_last: bool,
-}
-
-impl Seat {
-    fn of(job: u64, rank: u32, panel: &Panel, pass: &Pass, takes_turns: bool, is_listed: bool) -> Self {
-        let divide = |number: u32, by: u32| (number / by.max(1), number - number / by.max(1) * by);
-        let (band, slot) = divide((job - panel.first_job) as u32, panel.across);
-        let (sharer, column) = divide(rank, panel.window);
-        let start = u64::from(band) * panel.band;
-        let (rows, group) = (panel.height.saturating_sub(start).min(panel.band) as u32, LISTED_LOADS as u32);
-        // Threads that take turns in uneven rows take a group of loads each time, whose entries are then consecutive.
-        let turn = if takes_turns && is_listed { group } else { 1 };
-        let (each, more) = divide(rows / turn, panel.sharers);
-        let steps = (each + u32::from(sharer < more)) * turn + if sharer == more { rows % turn } else { 0 };
-        let (first, stride, jump) = match takes_turns {
-            true => (sharer * turn, if is_listed { 1 } else { panel.sharers }, panel.sharers * group),
-            false => (sharer * each + sharer.min(more), 1, group),
-        };
-        let has_work =
-            job < pass.jobs && sharer < panel.sharers && (panel.has_bands() || !pass.is(Pass::BANDS));
-        Self {
-            band: band as usize,
-            column: slot as usize * (panel.window * panel.turns) as usize + column as usize,
-            sharer,
-            // The teams of a block wait for each other, so they must take equally many steps.
-            most_sharers: if pass.team == THREADS { panel.sharers } else { pass.team },
-            window: panel.window,
-            first_row: start + u64::from(first),
-            stride,
-            jump,
-            steps: if has_work { steps } else { 0 },
-            is_last: has_work && sharer + 1 == panel.sharers,
-        }
-    }
-
-    /// The state of the thread `distance` before this one in its column, if there is one, and else its own. The whole
-    /// block calls this.
-    fn state_of_earlier<S: Pod>(self, state: S, distance: u32) -> S {
-        let (states, own) = states_of_threads();
-        thread::sync_threads();
-        states.write(own, state);
-        thread::sync_threads();
-        let back = if self.sharer >= distance { distance * self.window } else { 0 };
-        states.read((own - back as usize) % THREADS as usize)
-    }
-}
-
 /// A job, as one of its threads sees it.
 #[derive(Clone, Copy)]
 struct Job<'a, T, O: Operator<T>> {
@@ -216,15 +123,16 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
 
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn reduce(&self, mut strand: Strand<T>) {
-        let (operator, (states, own), mut runs) = (self.operator, states_of_threads(), 0);
+        let (operator, (states, own)) = (self.operator, states_of_threads());
         states.write(own, operator.identity());
         // Folding in runs also keeps the rounding error of a float sum small.
         while strand.steps > 0 {
-            runs = arch::keep_rolled(runs);
-            let run = operator.__fold(strand);
-            states.write(own, if runs == 0 { run } else { operator.combine(states.read(own), run) });
-            (strand, runs) = (strand.rest(), runs + 1);
+            strand.steps = arch::keep_rolled(strand.steps);
+            let (run, (states, own)) = (operator.__fold(strand), states_of_threads());
+            states.write(own, operator.combine(states.read(own), run));
+            strand = strand.rest();
         }
+        let (states, own) = states_of_threads();
         let state = states.read(own);
         let (panel, seat) = self.seat();
         let (state, is_writer) =
@@ -278,14 +186,15 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     /// Has each writer write the result of its column. The whole warp calls this.
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn write(&self, panel: &Panel, column: usize, is_writer: bool, state: O::State) {
-        let (at, result) = (panel.first_result as usize + column, self.operator.finish(state, panel.origin));
+        let (at, result) =
+            (panel.first_result as usize + column, || self.operator.finish(state, panel.origin));
         if size_of::<O::Output>() > 16 && panel.window == THREADS {
             let writers = warp::ballot(is_writer).count_ones();
             // SAFETY: the first lanes have consecutive columns of the panel.
             unsafe { write_lanes(self.out, at - lane() as usize, [0, writers], result) };
         } else if is_writer {
             // SAFETY: each column has a result.
-            unsafe { self.out.write_unchecked(at, result) };
+            unsafe { self.out.write_unchecked(at, result()) };
         }
     }
 
@@ -332,18 +241,12 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn of_states(&self, is_scan: bool) {
         let (Self { operator, states, .. }, (panel, seat)) = (*self, self.seat());
-        let is_inside = seat.column < panel.width as usize;
-        let (steps, mut state) = (if is_inside { seat.steps } else { 0 }, operator.identity());
-        let (first, distance) = (
-            panel.state_at(seat.first_row as usize, seat.column),
-            seat.stride as usize * panel.width as usize,
-        );
-        let at = |step: u32| first + step as usize * distance;
+        let ((steps, at), mut state) = (seat.states(&panel), operator.identity());
         let loads = if size_of::<O::State>() <= 16 { 4 } else { 1 };
         rolled(0, steps.div_ceil(loads as u32), |group| {
             let (step, mut found) = (group * loads as u32, [operator.identity(); 4]);
-            // SAFETY: each band has a state for each column.
             unrolled(loads, |load| {
+                // SAFETY: each band has a state for each column.
                 found[load] = unsafe { states.read_unchecked(at((step + load as u32).min(steps - 1))) }
             });
             unrolled(loads, |load| {
@@ -353,14 +256,15 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
             });
         });
         state = self.total(seat, state);
+        let (panel, seat) = self.seat();
         if is_scan {
             state = self.shifted(seat, state);
+            let (steps, at) = seat.states(&panel);
             rolled(0, steps, |step| {
                 let next = operator.combine(state, states.read(at(step)));
                 states.write(at(step), core::mem::replace(&mut state, next));
             });
-        } else if seat.is_last && is_inside {
-            let (panel, seat) = self.seat();
+        } else if seat.is_last && seat.column < panel.width as usize {
             self.out.write(panel.first_result as usize + seat.column, operator.finish(state, panel.origin));
         }
     }

@@ -20,22 +20,27 @@
 //!
 //! One row with an operator that commutes needs none of this, and goes to `flat.rs`.
 
+mod flat;
+mod path;
+mod pieces;
+mod seams;
+mod tile;
+
 use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::common::{Settings, cast, is_small, lane, operator_from, warp_index};
-use super::flat;
-use super::path::Path;
-pub use super::path::{MOST_STEPS, RowShape};
-use super::pieces::Pieces;
+use super::common::{Settings, cast, is_small, lane, operator_from, place_in_block, warp_index};
 use super::results::write_lanes;
-use super::seams::{self, Joiner, NO_ROW};
 use super::stage::{STEP, Stage};
-use super::tile::{Fetched, Tile};
 use super::tuning::{PIECE_MARGINS, ROW_BLOCKS, ROW_PREFETCH, ROW_VECTORS, THREADS, WARPS};
 use crate::operator::Operator;
 use crate::{Slice, SliceMut, shared_array, thread, warp};
+use path::Path;
+pub use path::{MOST_STEPS, RowShape};
+use pieces::Pieces;
+use seams::{Joiner, NO_ROW};
+use tile::{Fetched, Tile};
 
 /// The parameters of [`run`].
 pub type Params = (Settings, Slice<u8>, Slice<u64>, RowShape, SliceMut<u8>, SliceMut<u64>, SliceMut<u8>);
@@ -76,14 +81,29 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
         seams
             .write_row(warp_index(), [if share.closed > 0 { share.first_row } else { NO_ROW }, share.origin]);
     }
+    // These are seldom needed. Beside a larger state they wait in shared memory, and leave the registers to it.
+    let parked = shared_array![[u64; 2]; WARPS];
+    if !is_small::<T, O>() {
+        if own == 0 {
+            parked.write(warp_index(), [share.first_row, share.first_value]);
+        }
+        warp::sync_warp();
+    }
+    let firsts = || {
+        if is_small::<T, O>() {
+            [share.first_row, share.first_value]
+        } else {
+            parked.read(place_in_block().1)
+        }
+    };
     // SAFETY: valid offsets put the share within the values.
-    let values = unsafe { values.tail(share.first_value as usize).part_unchecked(0, share.values as usize) };
-    let (mut tile, mut fetched) = (tile::<T, O>(values), Fetched::default());
+    let values = || unsafe { values.part_unchecked(firsts()[1] as usize, share.values as usize) };
+    let (mut tile, mut fetched) = (tile::<T, O>(values()), Fetched::default());
     // A wide state leaves no registers for the next stride. The other warps cover the wait for it then.
     let fetches_early = const { size_of::<O::State>() <= 16 };
     if fetches_early {
         // SAFETY: a share is short enough, and the caller vouches for the alignment.
-        unsafe { tile.fetch(values, &mut fetched) };
+        unsafe { tile.fetch(values(), &mut fetched) };
     }
     // `row` is the first row that is not complete, `origin` its start, and `next` its first value that is not folded.
     let mut origin = share.origin.saturating_sub(share.first_value) as i32;
@@ -92,6 +112,7 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
     loop {
         let row_end = share.end(fetched_end);
         if warp::ballot((row_end > tile.end) & (tile.end - next <= tile.kept() as i32)) != 0 {
+            let values = values();
             // SAFETY: as above.
             unsafe {
                 if !fetches_early {
@@ -108,11 +129,11 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
         let to = row_end.min(tile.end);
         let places = [if own == 0 { next } else { row_start }.min(to), to].map(|index| (index - base) as u32);
         let margin = PIECE_MARGINS[usize::from(!is_small::<T, O>())];
-        let pieces = Pieces::of(tile, share.first_value.wrapping_add_signed(base.into()), places, margin);
+        let pieces = Pieces::of(tile, firsts()[1].wrapping_add_signed(base.into()), places, margin);
         let (folded, reached) = (pieces.row[1] - pieces.row[0], base + pieces.row[1] as i32);
         let incomplete = warp::ballot(reached != row_end);
         let complete = if incomplete == 0 { 32 } else { incomplete.trailing_zeros() };
-        let own_origin = share.first_value + u64::from(if own == 0 { origin } else { row_start } as u32);
+        let own_origin = if own == 0 { origin } else { row_start } as u32;
         let closed = complete.min(share.closed - row);
         fetched_end = share.fetch_end(row + complete + own);
         // With a wide state, a round takes long enough for the next offsets to arrive.
@@ -124,17 +145,18 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
         if has_carry {
             warp::sync_warp();
             if own == 0 {
-                state = operator.combine(seams.read_tail(warp_index()), state);
+                state = operator.combine(seams.read_tail(place_in_block().1), state);
             }
             warp::sync_warp();
         }
         if closed > 0 {
             if row + own == 0 {
-                seams.write_head(warp_index(), state);
+                seams.write_head(place_in_block().1, state);
             }
-            let (first, lanes) = (share.first_row as usize + row as usize, [u32::from(row == 0), closed]);
+            let ([first_row, first_value], lanes) = (firsts(), [u32::from(row == 0), closed]);
+            let result = || operator.finish(state, first_value + u64::from(own_origin));
             // SAFETY: these rows come before the open one, so they exist.
-            unsafe { write_lanes(joiner.out, first, lanes, operator.finish(state, own_origin)) };
+            unsafe { write_lanes(joiner.out, first_row as usize + row as usize, lanes, result) };
             origin = warp::shuffle(row_end, closed - 1) + gap;
         }
         (row, next, has_carry) = (row + closed, origin, false);
@@ -142,7 +164,7 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
             // The seam's tail holds the open row in the end, and until then the row that a round leaves unfinished.
             let is_kept = own == closed && (closed < complete || own == 0 || folded > tile.kept());
             if is_kept {
-                seams.write_tail(warp_index(), state);
+                seams.write_tail(place_in_block().1, state);
             }
             has_carry = warp::ballot(is_kept) != 0;
             // Through a ballot, the assembler knows that the warp stays together.

@@ -13,10 +13,10 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::common::{lane, unrolled};
-use super::stage::{LINE, STEP, Stage};
-use super::tuning::ROW_VECTORS;
 use crate::bytes::{VECTOR, Vector};
+use crate::operator::engine::common::{lane, place_in_block, unrolled};
+use crate::operator::engine::stage::{LINE, STEP, Stage};
+use crate::operator::engine::tuning::ROW_VECTORS;
 use crate::{Slice, warp};
 
 /// A lane's part of a stride, on its way from global memory.
@@ -99,7 +99,8 @@ impl<T: Pod> Tile<T> {
                 // Half the warp takes the values at each end that fill no vector.
                 let first = from.next_multiple_of(Self::PER_VECTOR).min(to);
                 let last = first.max(to - to % Self::PER_VECTOR);
-                let (at, limit) = if lane() < 16 { (from + lane(), first) } else { (last + lane() - 16, to) };
+                let (lane, _) = place_in_block();
+                let (at, limit) = if lane < 16 { (from + lane, first) } else { (last + lane - 16, to) };
                 if at < limit {
                     stage.write(
                         (self.kept() + at) * Self::SIZE,

@@ -6,11 +6,11 @@
 
 use bytemuck::Pod;
 
-use super::common::{doublings, lane, unrolled, warp_index};
 use super::seams::{self, NO_ROW};
-use super::tuning::{FLAT_VECTORS, THREADS};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
+use crate::operator::engine::common::{doublings, lane, unrolled, warp_index};
+use crate::operator::engine::tuning::{FLAT_VECTORS, THREADS};
 use crate::{Slice, arch, thread, warp};
 
 /// Folds the block's turns, and leaves the warps' seams.

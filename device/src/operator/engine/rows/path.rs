@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::common::lane;
+use crate::operator::engine::common::lane;
 use crate::{Slice, arch, warp};
 
 /// The longest share. Within one, 32 bits count the values and the rows.

@@ -10,27 +10,24 @@
 //! 4. Each thread goes over its values again, now with the state of all that precedes them. The results go back
 //!    through shared memory.
 
-use bytemuck::Pod;
+mod look_back;
+mod part;
 
+use bytemuck::Pod;
+use part::{MOST_VALUES, Part, is_staged};
+
+use super::aggregate::{Aggregate, Aggregates, NO_START, scan_lanes};
 use super::common::{Settings, cast, lane, operator_from, rolled, unrolled, warp_index};
-pub use super::look_back::board_words;
-use super::look_back::{Aggregate, Aggregates, Board, NO_START, scan_lanes};
-use super::stage::{LINE, STEP, Stage};
+use super::stage::{LINE, Stage};
 use super::tuning::{SCAN_BLOCKS, SCAN_PREFETCH, THREADS, WARPS};
-use crate::bytes::{VECTOR, Vector};
+use crate::bytes::Vector;
 use crate::operator::Operator;
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
+use look_back::Board;
+pub use look_back::board_words;
 
 /// The parameters of [`run`].
 pub type Params = (Settings, Slice<u8>, Slice<u32>, SliceMut<u64>, SliceMut<u8>);
-
-/// The most values that a thread takes: one word has their bits.
-const MOST_VALUES: usize = 32;
-
-/// Whether results of this type go through shared memory.
-const fn is_staged<R>() -> bool {
-    VECTOR.is_multiple_of(size_of::<R>())
-}
 
 /// The values that a thread takes, which fit in a line. Wide states get few, as the code that takes them is unrolled.
 const fn thread_len<T, O: Operator<T>>() -> usize {
@@ -136,137 +133,6 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out)
 fn each_of(count: usize, mut step: impl FnMut(usize)) {
     let half = count.div_ceil(2);
     unrolled(count / half, |outer| unrolled(half, |inner| step(outer * half + inner)));
-}
-
-/// A warp's part of a tile: `len` values from `base` on, of which each lane takes `each`.
-#[derive(Clone, Copy)]
-struct Part {
-    stage: Stage,
-    base: usize,
-    each: usize,
-    len: u32,
-}
-
-impl Part {
-    /// Whether the elements at `address` can be moved in whole steps of aligned vectors.
-    fn is_packed<E>(self, address: usize) -> bool {
-        self.each * size_of::<E>() >= VECTOR
-            && self.len as usize == 32 * self.each
-            && address.is_multiple_of(VECTOR)
-    }
-
-    /// Copies the values to the stage. The last value stands in for those past the end.
-    ///
-    /// # Safety
-    /// The part lies in `values`, which are not empty.
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn load<T: Pod>(self, values: Slice<T>) {
-        let (size, vectors) = (size_of::<T>(), self.each * size_of::<T>() / VECTOR);
-        // SAFETY: the stage has a line for each lane. The indices are those of values.
-        unsafe {
-            if self.is_packed::<T>(values.address()) {
-                let (from, mut found) =
-                    (values.streamed().tail(self.base).as_bytes(), [Vector::default(); LINE / VECTOR]);
-                unrolled(vectors, |step| {
-                    found[step] = from.read_packed(step * STEP + lane() as usize * VECTOR)
-                });
-                unrolled(vectors, |step| self.stage.write_step(step, found[step]));
-            } else {
-                let (from, last, loads) =
-                    (values.tail(self.base.min(values.len() - 1)), self.len.max(1) - 1, self.each.min(8));
-                rolled(0, (self.each / loads) as u32, |group| {
-                    let place = |load: usize| (group * loads as u32 + load as u32) * 32 + lane();
-                    let mut found = [T::zeroed(); 8];
-                    unrolled(loads, |load| found[load] = from.read_unchecked(place(load).min(last) as usize));
-                    unrolled(loads, |load| self.stage.write(place(load) * size as u32, found[load]));
-                });
-            }
-        }
-        warp::sync_warp();
-    }
-
-    /// This lane's values, from the stage.
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    fn own<T: Pod>(self) -> [T; MOST_VALUES] {
-        let (size, mut items) = (size_of::<T>(), [T::zeroed(); MOST_VALUES]);
-        let (vectors, own) = (self.each * size / VECTOR, lane() * (self.each * size) as u32);
-        // SAFETY: the stage has a line for each lane, and the items have room for one.
-        unsafe {
-            if vectors == 0 {
-                unrolled(self.each, |at| items[at] = self.stage.read(own + (at * size) as u32));
-            }
-            unrolled(vectors, |at| {
-                let vector: Vector = self.stage.read(own + (at * VECTOR) as u32);
-                items.as_mut_ptr().cast::<Vector>().add(at).write_unaligned(vector);
-            });
-        }
-        items
-    }
-
-    /// Takes the lane's result `at`, and those of one `vector` together. When the lane's line of the stage is full, the
-    /// warp writes all lines. The whole warp calls this.
-    ///
-    /// # Safety
-    /// The part lies in `out`. No lane is still reading values from the stage.
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn put<R: Pod>(self, out: SliceMut<R>, at: usize, result: R, vector: &mut Vector) {
-        // SAFETY: the stage has a line for each lane, and a vector holds whole results.
-        unsafe {
-            if const { !is_staged::<R>() } {
-                let place = lane() * self.each as u32 + at as u32;
-                if place < self.len {
-                    out.write_unchecked(self.base + place as usize, result);
-                }
-                return;
-            }
-            let (size, batch) = (size_of::<R>(), self.each.min(LINE / size_of::<R>()));
-            let byte = lane() * (batch * size) as u32 + (at % batch * size) as u32;
-            if batch * size < VECTOR {
-                self.stage.write(byte, result);
-            } else {
-                vector.as_mut_ptr().cast::<R>().add(at % (VECTOR / size)).write_unaligned(result);
-                if ((at + 1) * size).is_multiple_of(VECTOR) {
-                    self.stage.write(byte - (VECTOR - size) as u32, *vector);
-                }
-            }
-            if (at + 1).is_multiple_of(batch) {
-                self.store(out, at + 1 - batch, batch);
-            }
-        }
-    }
-
-    /// Writes what the stage holds: a `batch` of each lane's results, from its result `first` on.
-    ///
-    /// # Safety
-    /// The part lies in `out`, whose elements are [staged](is_staged).
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn store<R: Pod>(self, out: SliceMut<R>, first: usize, batch: usize) {
-        let place =
-            |staged: u32| staged / batch as u32 * self.each as u32 + staged % batch as u32 + first as u32;
-        warp::sync_warp();
-        // SAFETY: the stage holds these results.
-        unsafe {
-            if self.is_packed::<R>(out.address()) {
-                let per_vector = VECTOR / size_of::<R>();
-                let own = out.streamed().tail(self.base + place(lane() * per_vector as u32) as usize);
-                let distance = 32 * per_vector / batch * self.each;
-                unrolled(batch / per_vector, |step| {
-                    own.write_packed(step * distance, self.stage.read_step(step))
-                });
-            } else {
-                rolled(0, batch as u32, |step| {
-                    let staged = step * 32 + lane();
-                    if place(staged) < self.len {
-                        out.write_unchecked(
-                            self.base + place(staged) as usize,
-                            self.stage.read(staged * size_of::<R>() as u32),
-                        );
-                    }
-                });
-            }
-        }
-        warp::sync_warp();
-    }
 }
 
 /// From each warp's `own` aggregate, the aggregate of all values before that warp's.

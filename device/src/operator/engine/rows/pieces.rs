@@ -13,9 +13,9 @@
 
 use bytemuck::Pod;
 
-use super::common::{doublings, lane, unrolled};
 use super::tile::Tile;
-use super::tuning::{LEAST_PIECE, PIECE_SLACK};
+use crate::operator::engine::common::{doublings, lane, unrolled};
+use crate::operator::engine::tuning::{LEAST_PIECE, PIECE_SLACK};
 use crate::operator::run::Run;
 use crate::{Float, arch, warp};
 

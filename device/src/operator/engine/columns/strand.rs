@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::common::unrolled;
 use super::panel::Entry;
-use super::tuning::{COLUMN_RUN, EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
+use crate::operator::engine::common::unrolled;
+use crate::operator::engine::tuning::{COLUMN_RUN, EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
 use crate::operator::run::Run;
 use crate::{Slice, arch};
 
@@ -205,9 +205,7 @@ impl<T: Pod> Run<T> for Strand<T> {
             step =
                 if self.entries.is_empty() { self.walk_even(loads, visit) } else { self.walk_listed(visit) };
         }
-        self.walk(step, if size_of::<S>() > 16 { 1 } else { 2 }, |step, _, value| {
-            sums = push(sums, value, step)
-        });
+        self.walk(step, 1, |step, _, value| sums = push(sums, value, step));
         sums
     }
 
