@@ -36,7 +36,7 @@ const STATS: &str = "count,min,max,argmin,argmax,sum,mean,var,std";
 const CHUNK_F64S: usize = 4062;
 const CHUNK_F32S: usize = 8080;
 const CHUNK_ROWS_OF_ONE: usize = 339;
-const CHUNK_COLUMNS: usize = 45;
+const CHUNK_COLUMNS: usize = 46;
 
 /// Each result's keys, and its values with their positions.
 fn parts(files: &Files, per: &str) -> Vec<(String, Vec<(usize, f64)>)> {

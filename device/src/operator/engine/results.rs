@@ -25,7 +25,7 @@ pub unsafe fn write_lanes<R: Pod>(
     out: SliceMut<R>,
     first: usize,
     [from, to]: [u32; 2],
-    result: impl FnOnce() -> R,
+    result: impl Fn() -> R,
 ) {
     if const { size_of::<R>().is_multiple_of(VECTOR) && matches!(size_of::<R>() / VECTOR, 2..=WIDEST) }
         && out.address().is_multiple_of(VECTOR)
@@ -34,12 +34,12 @@ pub unsafe fn write_lanes<R: Pod>(
         let (room, vectors) = (shared_array![Vector; WARPS * ROOM], (size_of::<R>() / VECTOR) as u32);
         let (lane, warp_index) = place_in_block();
         let slot = |vector: u32| warp_index * ROOM + vector as usize;
-        let (mut start, result) = (0, if (from..to).contains(&lane) { result() } else { R::zeroed() });
+        let mut start = 0;
         while start < to {
             warp::sync_warp();
-            if lane.wrapping_sub(start) < AT_ONCE {
+            if lane.wrapping_sub(start) < AT_ONCE && (from..to).contains(&lane) {
                 // SAFETY: the warp has room for this many results.
-                unsafe { room.write_packed(slot((lane - start) * vectors), result) };
+                unsafe { room.write_packed(slot((lane - start) * vectors), result()) };
             }
             warp::sync_warp();
             let wanted = from.saturating_sub(start) * vectors..(to - start).min(AT_ONCE) * vectors;

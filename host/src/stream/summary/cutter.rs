@@ -268,7 +268,7 @@ mod tests {
         assert_eq!(first(vec![vec![0.0f64; 9000]], Axis::Rows), 4062);
         assert_eq!(first(vec![vec![0.0f32; 9000]], Axis::Rows), 8080);
         assert_eq!(first(vec![vec![0.0f64]; 9000], Axis::Rows), 339);
-        assert_eq!(first(vec![vec![0.0f64; 9000]], Axis::Columns), 45);
+        assert_eq!(first(vec![vec![0.0f64; 9000]], Axis::Columns), 46);
     }
 
     #[test]

@@ -70,12 +70,10 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
         states,
         out,
     };
-    if jobs.is_empty() {
-        if thread::thread_idx_x() == 0 {
-            only_panel().write(0, pass.panel);
-        }
-        thread::sync_threads();
+    if thread::thread_idx_x() == 0 {
+        shared_pass().write(0, pass);
     }
+    thread::sync_threads();
     if pass.is(Pass::STATES) {
         return job.of_states(pass.is(Pass::SCAN));
     }
@@ -86,9 +84,9 @@ pub unsafe fn run<T: Pod, O: Operator<T>>(
     if panel.turns > 1 { job.reduce_low(&panel, seat) } else { job.reduce(job.strand(&panel, seat, 0)) }
 }
 
-/// A copy of [`Pass::panel`]. Taken from the parameter, the panel would stay in registers throughout.
-fn only_panel() -> Shared<Panel> {
-    shared_array![Panel; 1]
+/// A copy of the pass. Taken from the parameter, much of it would stay in registers throughout.
+fn shared_pass() -> Shared<Pass> {
+    shared_array![Pass; 1]
 }
 
 /// A job, as one of its threads sees it.
@@ -109,15 +107,22 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     /// Works out the thread's part. Doing that again after a long loop leaves the registers to the loop.
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn seat(&self) -> (Panel, Seat) {
-        let (pass, thread) = (self.pass, arch::opaque(thread::index_1d()));
-        let job = (thread >> pass.team.trailing_zeros()) as u64;
+        self.seat_in(self.pass)
+    }
+
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn seat_in(&self, pass: &Pass) -> (Panel, Seat) {
+        let thread = arch::opaque(thread::index_1d());
+        let job = (thread >> pass.team_bits) as u64;
         let panel = match self.jobs.get(job.min(pass.jobs - 1) as usize) {
             // SAFETY: each job's panel exists.
             Some(index) => unsafe { self.panels.read_unchecked(index as usize) },
-            None => only_panel().read(0),
+            None => shared_pass().read(0).panel,
         };
-        let (rank, is_listed) =
-            (thread as u32 & (pass.team - 1), !self.entries.is_empty() && !pass.is(Pass::STATES));
+        let (rank, is_listed) = (
+            (thread as u32).wrapping_sub((job as u32) << pass.team_bits),
+            !self.entries.is_empty() && !pass.is(Pass::STATES),
+        );
         (panel, Seat::of(job, rank, &panel, pass, O::COMMUTATIVE && !pass.is(Pass::SCAN), is_listed))
     }
 
@@ -134,7 +139,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
         }
         let (states, own) = states_of_threads();
         let state = states.read(own);
-        let (panel, seat) = self.seat();
+        let (panel, seat) = self.seat_in(&shared_pass().read(0));
         let (state, is_writer) =
             (self.total(seat, state), seat.is_last && seat.column < panel.width as usize);
         if !panel.has_bands() {

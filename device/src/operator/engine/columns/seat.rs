@@ -18,8 +18,8 @@ pub struct Pass {
     pub pitch: u64,
     /// The unused elements between two even rows, for which a scan has no results.
     pub gap: u64,
-    /// The threads in a team.
-    pub team: u32,
+    /// A team has 2 to this power threads.
+    pub team_bits: u32,
     /// A union of the flags below.
     pub flags: u32,
 }
@@ -83,7 +83,7 @@ impl Seat {
             column: slot as usize * (panel.window * panel.turns) as usize + column as usize,
             sharer,
             // The teams of a block wait for each other, so they must take equally many steps.
-            most_sharers: if pass.team == THREADS { panel.sharers } else { pass.team },
+            most_sharers: if 1 << pass.team_bits == THREADS { panel.sharers } else { 1 << pass.team_bits },
             window: panel.window,
             first_row: start + u64::from(first),
             stride,

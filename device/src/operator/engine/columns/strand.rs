@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::panel::Entry;
-use crate::operator::engine::common::unrolled;
+use crate::operator::engine::common::{cast, unrolled};
 use crate::operator::engine::tuning::{COLUMN_RUN, EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
 use crate::operator::run::Run;
 use crate::{Slice, arch};
@@ -112,7 +112,8 @@ impl<T: Pod> Strand<T> {
         let Ok(distance) = u32::try_from(self.stride as usize * self.pitch * size_of::<T>()) else {
             return 0;
         };
-        let (mut rest, mut skip) = (self.values, self.first * self.pitch + self.column);
+        let (mut rest, mut skip) =
+            (self.values.as_bytes(), (self.first * self.pitch + self.column) * size_of::<T>());
         let (mut step, mut values) = (0, [T::zeroed(); EVEN_LOADS]);
         loop {
             step = arch::keep_rolled(step);
@@ -126,9 +127,9 @@ impl<T: Pod> Strand<T> {
                 // SAFETY: a panel's rows lie in the values.
                 unsafe {
                     rest = rest.tail(skip);
-                    values[load] = rest.read_unchecked(0);
+                    values[load] = cast::<u8, T, _>(rest).read_unchecked(0);
                 }
-                skip = distance as usize / size_of::<T>();
+                skip = distance as usize;
             });
             step += loads as u32;
         }

@@ -150,7 +150,7 @@ unsafe fn walk<T: Pod, O: Operator<T>>(joiner: &Joiner<T, O>, values: Slice<T>, 
             warp::sync_warp();
         }
         if closed > 0 {
-            if row + own == 0 {
+            if row | own == 0 {
                 seams.write_head(place_in_block().1, state);
             }
             let ([first_row, first_value], lanes) = (firsts(), [u32::from(row == 0), closed]);

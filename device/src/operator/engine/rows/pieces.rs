@@ -144,7 +144,7 @@ impl<T: Pod> Run<T> for Pieces<T> {
     fn sample(self, is_kept: impl Fn(T) -> bool) -> T {
         let ([from, mut place], mut value) = (self.row, T::zeroed());
         while from < place {
-            place = arch::keep_rolled(place) - 1;
+            place = arch::keep_rolled(place - 1);
             // SAFETY: the place is one of the row's.
             value = unsafe { self.tile.value(place) };
             if is_kept(value) {

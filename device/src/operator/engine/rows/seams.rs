@@ -26,7 +26,7 @@ use crate::operator::engine::aggregate::{Aggregate, Aggregates, NO_START, scan_l
 use crate::operator::engine::common::{cast, lane, rolled, warp_index};
 use crate::operator::engine::tuning::{THREADS, WARPS};
 use crate::space::{Space, Writable};
-use crate::{SliceMut, Span, fence, shared_array, space, thread, warp};
+use crate::{SliceMut, Span, arch, fence, shared_array, space, thread, warp};
 
 /// The row of a share in which no row ends.
 pub const NO_ROW: u64 = u64::MAX;
@@ -76,17 +76,14 @@ impl<T, O: Operator<T>> Joiner<T, O> {
     /// `scratch` is aligned to 16 bytes. It has 16 bytes and two states for each block.
     pub unsafe fn finish(&self, scratch: SliceMut<u8>, tally: SliceMut<u64>) {
         let (rank, blocks) = (thread::thread_idx_x(), thread::grid_dim_x());
-        let (warps, is_last) = (of_warps::<O::State>(), shared_array![u32; 1]);
-        let middle = 16 * blocks as usize;
-        let (rows, states) = (scratch.part(0, middle), scratch.part(middle, scratch.len() - middle));
-        // SAFETY: both parts start at a multiple of 16.
-        let all = unsafe { Seams { rows: cast(rows), states: cast(states) } };
+        let is_last = shared_array![u32; 1];
 
         let mut of_blocks = false;
         loop {
             thread::sync_threads();
             if of_blocks || warp_index() == 0 {
-                self.scan(warps, all, of_blocks);
+                // SAFETY: passed on to the caller.
+                unsafe { self.scan(scratch, of_blocks) };
             }
             if of_blocks || blocks == 1 {
                 return;
@@ -111,17 +108,24 @@ impl<T, O: Operator<T>> Joiner<T, O> {
         }
     }
 
-    /// Scans the seams of the `warps` in the first warp, or those of `all` blocks in the whole block.
+    /// Scans the seams of the block's warps in its first warp, or those of all blocks in the whole block.
+    ///
+    /// # Safety
+    /// As for [`finish`](Self::finish).
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn scan(
-        &self,
-        warps: Seams<O::State, space::Shared>,
-        all: Seams<O::State, space::Global>,
-        of_blocks: bool,
-    ) {
-        let (operator, rank, blocks) = (self.operator, thread::thread_idx_x(), thread::grid_dim_x());
+    unsafe fn scan(&self, scratch: SliceMut<u8>, of_blocks: bool) {
+        let [rank, blocks] =
+            [thread::thread_idx_x(), thread::grid_dim_x()].map(|value| arch::opaque(value as usize) as u32);
+        let (operator, warps) = (self.operator, of_warps::<O::State>());
+        let middle = 16 * blocks as usize;
+        let (rows, states) = (scratch.part(0, middle), scratch.part(middle, scratch.len() - middle));
+        // SAFETY: both parts start at a multiple of 16.
+        let all: Seams<O::State, _> = unsafe { Seams { rows: cast(rows), states: cast(states) } };
         let count = if of_blocks { blocks } else { WARPS as u32 };
-        let [from, to] = [rank, rank + 1].map(|rank| count.min(rank * count.div_ceil(THREADS)));
+        let own_seams = || {
+            [rank, rank + 1]
+                .map(|rank| count.min(arch::opaque(rank as usize) as u32 * count.div_ceil(THREADS)))
+        };
         let row = |at: u32| if of_blocks { all.rows.read(at as usize) } else { warps.rows.read(at as usize) };
         let state = |at: u32, is_tail: bool| {
             let index = 2 * at as usize + usize::from(is_tail);
@@ -130,7 +134,7 @@ impl<T, O: Operator<T>> Joiner<T, O> {
         // The `start` of these aggregates only tells whether a row has ended.
         let start = |has_end: bool| if has_end { 0 } else { NO_START };
 
-        let mut own = Aggregate::empty(operator);
+        let (mut own, [from, to]) = (Aggregate::empty(operator), own_seams());
         rolled(from, to, |at| {
             own = own.then(operator, Aggregate { start: start(row(at)[0] != NO_ROW), state: state(at, true) })
         });
@@ -160,6 +164,7 @@ impl<T, O: Operator<T>> Joiner<T, O> {
             });
         }
 
+        let [from, to] = own_seams();
         // A block's first row may have begun in an earlier block.
         let (is_whole, mut open) = (of_blocks || blocks == 1 || before.start != NO_START, before.state);
         rolled(from, to, |at| {

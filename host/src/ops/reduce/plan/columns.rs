@@ -29,19 +29,20 @@ pub fn columns(
         Rows::Even(even) => (even.pitch as u64, (even.pitch - even.len) as u64),
         Rows::Offsets(_) => (0, 0),
     };
-    let mut of_values = Pass { panel: Panel::default(), jobs: 0, pitch, gap, team: THREADS, flags: 0 };
+    let mut of_values =
+        Pass { panel: Panel::default(), jobs: 0, pitch, gap, team_bits: THREADS.ilog2(), flags: 0 };
     let mut of_states = Pass { flags: Pass::STATES, ..of_values };
     let index = index_of(device, columns, held)?;
     let states = if let Some(index) = index {
-        (of_values.jobs, of_values.team) = (index.jobs_of_values as u64, index.team);
+        (of_values.jobs, of_values.team_bits) = (index.jobs_of_values as u64, index.team.ilog2());
         of_states.jobs = index.jobs.len() as u64 - of_values.jobs;
         index.states
     } else {
         let (height, width, teams) = (columns.rows.count() as u64, columns.count as u64, teams(held, 1));
         of_values.panel = Panel { height, width, ..Panel::default() }.cut(teams);
         of_states.panel = of_values.panel.of_states();
-        (of_values.jobs, of_values.team, of_states.jobs) =
-            (of_values.panel.jobs(), teams.threads, of_states.panel.jobs());
+        (of_values.jobs, of_values.team_bits, of_states.jobs) =
+            (of_values.panel.jobs(), teams.threads.ilog2(), of_states.panel.jobs());
         of_values.panel.states() as usize
     };
 
@@ -60,7 +61,7 @@ pub fn columns(
             scratch.view_mut().param(),
             out.param(),
         );
-        let blocks = pass.jobs.div_ceil((THREADS / pass.team).into()) as usize;
+        let blocks = pass.jobs.div_ceil((THREADS >> pass.team_bits).into()) as usize;
         // SAFETY: the views are this device's and borrowed, and the panels describe these values.
         unsafe { device.launch_params(kernel.handle(), Launch::blocks(blocks, THREADS), params) }
     };
