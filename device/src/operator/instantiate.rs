@@ -106,7 +106,8 @@ macro_rules! __operator_kernel {
     };
     (scan $($rest:tt)*) => {
         $crate::__operator_kernel!(@ scan(
-            starts: $crate::Slice<::core::primitive::u32>, board: $crate::SliceMut<::core::primitive::u64>
+            starts: $crate::Slice<::core::primitive::u32>, even: ::core::primitive::u64,
+            board: $crate::SliceMut<::core::primitive::u64>
         ) $($rest)*);
     };
     (@ $engine:ident($($param:ident: $type:ty),*) $ptx:tt $name:ident, $operator:ty, $value:ty) => {

@@ -39,16 +39,4 @@ family_kernel! {
             }
         }
     }
-
-    /// The same for rows of `len` values. A thread takes a word.
-    pub fn mark_even_starts(len: usize, starts: SliceMut<u32>) {
-        let word = thread::index_1d();
-        if word < starts.len() {
-            let (mut bit, mut bits) = ((32 * word).next_multiple_of(len) - 32 * word, 0);
-            while bit < 32 {
-                (bit, bits) = (bit + len, bits | 1 << bit);
-            }
-            starts.write(word, bits);
-        }
-    }
 }

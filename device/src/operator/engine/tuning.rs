@@ -21,7 +21,7 @@ pub const PIECE_MARGINS: [u32; 2] = [8, 4];
 /// How many rows ahead a warp with short rows fills the cache with offsets. From much further ahead,
 /// they are evicted again before their use.
 pub const ROW_PREFETCH: u32 = 128;
-/// The bytes of values that take as long as the end of a row. A power of two.
+/// The bytes of values that take as long as the end of a row, where a value counts as at least 4. A power of two.
 pub const ROW_END_BYTES: usize = 64;
 /// The fewest values and row ends that repay another block.
 pub const ROW_BLOCK_WORK: usize = 4096;

@@ -1,6 +1,6 @@
 //! Segmented inclusive scan, in a single pass that reads each value once and writes each result once.
 //!
-//! An earlier launch has set a bit for each value that starts a row. A block scans one tile of values:
+//! An earlier launch has set a bit for each value that starts a row, unless the rows are even. A block scans one tile:
 //!
 //! 1. It takes the next tile number from an atomic counter, so that every earlier tile is already running.
 //! 2. Each warp loads its part with coalesced loads, and deals it out through shared memory, so that each thread has
@@ -27,7 +27,7 @@ use look_back::Board;
 pub use look_back::board_words;
 
 /// The parameters of [`run`].
-pub type Params = (Settings, Slice<u8>, Slice<u32>, SliceMut<u64>, SliceMut<u8>);
+pub type Params = (Settings, Slice<u8>, Slice<u32>, u64, SliceMut<u64>, SliceMut<u8>);
 
 /// The values that a thread takes, which fit in a line. Wide states get few, as the code that takes them is unrolled.
 const fn thread_len<T, O: Operator<T>>() -> usize {
@@ -46,12 +46,12 @@ pub const fn tile_len<T, O: Operator<T>>() -> usize {
 }
 
 /// Writes the result of each value's row up to and including it. `starts` has a bit for each value,
-/// or is empty if all values are one row.
+/// or is empty if the rows are `even` values long. If that is 0 too, all values are one row.
 ///
 /// # Safety
 /// - `values` and `out` are aligned for their types, and have the same number of elements.
 /// - There is a block for each tile. `board` is zeros: one word, and then [`board_words`].
-pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out): Params) {
+pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, even, board, out): Params) {
     match size_of::<O::State>() {
         ..=8 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
         9..=16 => thread::launch_bounds::<THREADS, 3>(),
@@ -81,7 +81,8 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out)
     }
     // SAFETY: the part lies in the values, of which a tile has at least one.
     unsafe { part.load(values) };
-    let bits = (word >> (first % 32)) & (u32::MAX >> (32 - len));
+    let bits = if even == 0 { word >> (first % 32) } else { even_starts(first as u64, even) }
+        & (u32::MAX >> (32 - len));
 
     let (items, mut own) = (part.own::<T>(), operator.identity());
     let push = |state: O::State, value: T, at: usize, bits: u32| {
@@ -126,6 +127,15 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, board, out)
         // SAFETY: there is a result for each value.
         unsafe { part.put(out, at, operator.finish(whole, origin), &mut vector) };
     });
+}
+
+/// A bit for each of the 32 values from `first` on that starts a row of `len` values.
+fn even_starts(first: u64, len: u64) -> u32 {
+    let (mut bits, mut period) = (1u32, len.min(32) as u32);
+    while period < 32 {
+        (bits, period) = (bits | bits << period, 2 * arch::keep_rolled(period));
+    }
+    bits.checked_shl((first.next_multiple_of(len) - first).min(32) as u32).unwrap_or(0)
 }
 
 /// Calls `step` with each of `0..count`, which is a power of two up to [`MOST_VALUES`]. The GPU gets no loop.

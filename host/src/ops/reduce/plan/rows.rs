@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use warpline_device::kernels::reduce::scan::{mark_even_starts, mark_row_starts};
+use warpline_device::kernels::reduce::scan::mark_row_starts;
 use warpline_device::operator::Sum;
 use warpline_device::operator::engine::rows::{MOST_STEPS, RowShape};
 use warpline_device::operator::engine::tuning::{MARKED_ROWS, ROW_BLOCK_WORK, ROW_END_BYTES, THREADS, WARPS};
@@ -84,7 +84,7 @@ pub fn rows(
             (None, even.pitch, gap)
         }
     };
-    let weight = (ROW_END_BYTES / kernel.value_bytes).ilog2();
+    let weight = (ROW_END_BYTES / kernel.value_bytes.max(4)).ilog2();
     let steps = len + (count << weight);
     // SAFETY: this is the kernel's launch plan.
     let handle = unsafe { kernel.handle() };
@@ -122,28 +122,29 @@ pub fn scan(
         return Ok(());
     }
     let tiles = len.div_ceil(kernel.scan_tile);
+    let (offsets, even) = match rows {
+        Some(Rows::Offsets(offsets)) => (Some(offsets), 0),
+        Some(Rows::Even(even)) => (None, even.len as u64),
+        None => (None, 0),
+    };
     // After the board comes a bit for each value, which tells whether it starts a row.
-    let (board, starts) = (board_words(tiles, kernel.state_bytes), rows.map_or(0, |_| len.div_ceil(64)));
+    let (board, starts) = (board_words(tiles, kernel.state_bytes), offsets.map_or(0, |_| len.div_ceil(64)));
     let mut scratch = device.scratch::<u64>(board + starts)?;
     scratch.view_mut().fill_zero()?;
     let (board, starts) = scratch.view_mut().split_at(board)?;
     let mut starts = starts.cast::<u32>()?;
-    match rows {
-        Some(Rows::Offsets(offsets)) => device.launch(
+    if let Some(offsets) = offsets {
+        device.launch(
             mark_row_starts(),
             offsets.len().div_ceil(MARKED_ROWS),
             (offsets, starts.view_mut()),
-        )?,
-        Some(Rows::Even(even)) => {
-            device.launch(mark_even_starts(), starts.len(), (even.len, starts.view_mut()))?
-        }
-        None => {}
+        )?;
     }
     // SAFETY: this is the kernel's launch plan.
     let handle = unsafe { kernel.handle() };
     device.launch(
         handle,
         Launch::blocks(tiles, THREADS),
-        (kernel.settings, values, starts.view(), board, out),
+        (kernel.settings, values, starts.view(), even, board, out),
     )
 }
