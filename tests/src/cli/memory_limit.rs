@@ -234,7 +234,7 @@ fn the_flag_wins_over_the_variable_and_auto_finds_room() -> Outcome {
     Ok(())
 }
 
-/// Reduced as one chunk, these rows would need nine times their size for the states of their bands.
+/// A state for each column of each 128 of these rows would take nine times their size.
 fn uneven_columns_fit_in_twice_their_data_and_128_mib() -> Outcome {
     const BANDS: usize = 400;
     let data = Jagged3::from_groups(&fill(&[[vec![1; 127], vec![10_000]].concat().repeat(BANDS)], || 1.0));

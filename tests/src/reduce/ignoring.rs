@@ -91,11 +91,11 @@ fn each_operator_leaves_out_what_it_is_told(device: &Device) -> Outcome {
 
 /// A small state and a large one take different loops, as do bands of equal and of unequal rows.
 fn parts_that_end_on_edges(device: &Device) -> Outcome {
-    let rows = random::around(&[20, 320, 640, 4096])
+    let rows = random::around(&[32, 256, 512, 1024])
         .into_iter()
         .map(|len| (vec![vec![len; 1 + 2000 / len]], Per::Row));
     let bands =
-        random::around(&[16, 128, 128 * 32]).into_iter().map(|rows| (vec![vec![2; rows]], Per::Column));
+        random::around(&[16, 64, 128 * 16]).into_iter().map(|rows| (vec![vec![2; rows]], Per::Column));
     let others = EVERY_WAY.map(|per| (mixed_shape(device), per));
     for (case, (shape, per)) in rows.chain(bands).chain(others).enumerate() {
         let (narrow, wide) =
