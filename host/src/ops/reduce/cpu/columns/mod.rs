@@ -35,10 +35,9 @@ pub fn reduce<T: Copy + Sync, O: Operator<T>>(
         let states = halves::reduce(&fold, strip, room).get::<O::State>();
         // SAFETY: each strip has results of its own.
         let results = unsafe { out.range(strip.first_result..strip.first_result + strip.width) };
-        for at in 0..results.len() {
+        for (at, result) in results.iter_mut().enumerate() {
             // A matrix without rows has columns, but no states.
-            results[at] =
-                operator.finish(states.get(at).copied().unwrap_or(operator.identity()), strip.origin);
+            *result = operator.finish(states.get(at).copied().unwrap_or(operator.identity()), strip.origin);
         }
     })
 }
