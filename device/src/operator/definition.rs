@@ -10,6 +10,8 @@ use super::run::Run;
 /// into the output. [`combine`](Self::combine) must be associative, but need not commute.
 /// [`operator_kernels!`](crate::operator_kernels) makes an operator usable on every device.
 ///
+/// A state holds only values of the input, all from one row, column or group, and none of them twice.
+///
 /// The operator itself may hold up to 32 bytes of settings, and its state up to 80 bytes. A `T`
 /// has 1, 2, 4, 8 or 16 bytes. Other sizes do not compile.
 pub trait Operator<T>: Pod + Send + Sync {
@@ -21,6 +23,10 @@ pub trait Operator<T>: Pod + Send + Sync {
     /// Whether states may be combined in any order, which is faster: the CPU then uses SIMD, and
     /// a GPU reads a whole array in the order that suits its memory.
     const COMMUTATIVE: bool = false;
+
+    /// Whether a kernel may fold made-up values whose results it drops, which saves it a test for each value.
+    #[doc(hidden)]
+    const __TAKES_PADDING: bool = false;
 
     /// The state of no values.
     fn identity(self) -> Self::State;

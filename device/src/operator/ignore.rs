@@ -115,6 +115,7 @@ impl<T: Number, O: Operator<T>> Operator<T> for Ignoring<O> {
     type State = O::State;
     type Output = O::Output;
     const COMMUTATIVE: bool = O::COMMUTATIVE;
+    const __TAKES_PADDING: bool = true;
     #[cfg(not(target_os = "cuda"))]
     super::on_cpu::hook!(ignoring);
 

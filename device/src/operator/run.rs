@@ -18,8 +18,8 @@ pub trait Run<T>: Copy {
     fn fold<S: Pod>(self, empty: S, push: impl Fn(S, T, u32) -> S, merge: impl Fn(S, S) -> S) -> S;
 
     /// If the run is shared, a value that `is_kept` accepts, and the same one for all lanes that fold a part.
-    /// It is unspecified if there is none.
-    fn sample(self, is_kept: impl Fn(T) -> bool) -> T;
+    /// It is unspecified if there is none. In a long run, `choose` picks it from three.
+    fn sample(self, is_kept: impl Fn(T) -> bool, choose: impl Fn([T; 3]) -> T) -> T;
 
     /// The index that the operator sees for the value at `place`.
     fn index(self, place: u32) -> u64;
@@ -39,8 +39,8 @@ impl<T: Copy, R: Run<T>, F: Fn(T) -> bool + Copy> Run<T> for Filtered<R, F> {
     }
 
     #[inline(always)]
-    fn sample(self, is_kept: impl Fn(T) -> bool) -> T {
-        self.0.sample(|value| self.1(value) && is_kept(value))
+    fn sample(self, is_kept: impl Fn(T) -> bool, choose: impl Fn([T; 3]) -> T) -> T {
+        self.0.sample(|value| self.1(value) && is_kept(value), choose)
     }
 
     #[inline(always)]

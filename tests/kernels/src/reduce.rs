@@ -83,6 +83,34 @@ impl Operator<u32> for WholeMean {
 
 operator_kernels!(WholeMean, u32 => whole_mean_rows, whole_mean_columns, whole_mean_scan);
 
+/// Counts the ones among zeros. It fails on an index from its own number on, and on a second one in the same part.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct AtMostOne(pub u64);
+
+impl Operator<u32> for AtMostOne {
+    type State = u32;
+    type Output = u32;
+    const COMMUTATIVE: bool = true;
+
+    fn identity(self) -> u32 {
+        0
+    }
+    fn lift(self, value: u32, index: u64) -> u32 {
+        assert!(index < self.0, "an index past the end");
+        value
+    }
+    fn combine(self, left: u32, right: u32) -> u32 {
+        assert!(left + right <= 1, "a second one");
+        left + right
+    }
+    fn finish(self, count: u32, _: u64) -> u32 {
+        count
+    }
+}
+
+operator_kernels!(AtMostOne, u32 => at_most_one_rows, at_most_one_columns, at_most_one_scan);
+
 kernel! {
     /// Looks up each (group, row, column), and writes -1 where there is no value.
     pub fn look_up(groups: Jagged3Ref<i32>, places: Slice<[u32; 3]>, out: SliceMut<i32>) {

@@ -13,7 +13,8 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
             integers, floats, a_huge_row_spoils_no_other, variance_far_from_zero, integer_means_do_not_wrap,
-            integer_means_are_rounded_once, an_outlier_does_not_spoil_the_variance, lone_awkward_values,
+            integer_means_are_rounded_once, an_outlier_does_not_spoil_the_variance, a_lone_outlier_is_not_the_pivot_of_a_long_row,
+            lone_awkward_values,
             a_mean_stays_between_the_extremes, a_sum_that_overflows_gives_no_wrong_mean, ddof_lessens_the_divisor, float_sums_repeat;
     ]
 }
@@ -152,6 +153,27 @@ fn an_outlier_does_not_spoil_the_variance(device: &Device) -> Outcome {
         let column = Table::new(device, vec![vec![1; len]], |_| values)?;
         for per in [Per::All, Per::Column] {
             approx::assert_relative_eq!(column.reduce(per, Variance)?[0], expected, max_relative = 1e-12);
+        }
+    }
+    Ok(())
+}
+
+/// A pivot that is itself the outlier costs up to three digits. The CPU takes the first value, whatever it is.
+fn a_lone_outlier_is_not_the_pivot_of_a_long_row(device: &Device) -> Outcome {
+    for len in [500, 1000] {
+        let places = [0, len / 2 - 1, len / 2, len - 1].repeat(4);
+        let mut values: Vec<i64> = random::values::<u16>(12, len * places.len())
+            .into_iter()
+            .map(|low| (1 << 30) + i64::from(low))
+            .collect();
+        places.iter().enumerate().for_each(|(row, place)| values[row * len + place] = 0);
+        let floats = |_| values.iter().map(|&value| value as f64).collect();
+        let found = Table::new(device, vec![vec![len; places.len()]], floats)?.reduce(Per::Row, Variance)?;
+        for (row, found) in values.chunks(len).zip(found) {
+            let power = |power| row.iter().map(|&value| i128::from(value).pow(power)).sum::<i128>();
+            let exact = (len as i128 * power(2) - power(1).pow(2)) as f64 / (len * len) as f64;
+            let is_pivot = row[0] == 0 && device.kind() == DeviceKind::Cpu;
+            approx::assert_relative_eq!(found, exact, max_relative = if is_pivot { 1e-12 } else { 5e-15 });
         }
     }
     Ok(())

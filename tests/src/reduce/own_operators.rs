@@ -1,7 +1,7 @@
 //! Operators that a user's kernel crate declares.
 
 use warpline::{Device, Pod, Reduction};
-use warpline_test_kernels::reduce::{Horner, Points, WholeMean};
+use warpline_test_kernels::reduce::{AtMostOne, Horner, Points, WholeMean};
 
 use super::table::{EVERY_WAY, Per, Table, lengths, parts};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
@@ -9,7 +9,8 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        own_kernels: an_operator_that_does_not_commute, values_of_sixteen_bytes, only_real_parts_are_finished;
+        own_kernels: an_operator_that_does_not_commute, values_of_sixteen_bytes, only_real_parts_are_finished,
+            a_state_holds_real_values_of_one_part_once;
         once: the_cpu_runs_them_natively, a_panicking_operator_leaves_the_emulator_usable;
     ]
 }
@@ -63,6 +64,30 @@ fn only_real_parts_are_finished(device: &Device) -> Outcome {
             let expected: Vec<_> =
                 parts(&table.shape, per).into_iter().map(|members| [mean(members) as u32; 8]).collect();
             assert_same(&table.reduce(per, WholeMean)?, &expected, format_args!("{per:?}"));
+        }
+    }
+    Ok(())
+}
+
+/// Otherwise an operator could overflow, or index out of bounds, on data whose results are all in range.
+fn a_state_holds_real_values_of_one_part_once(device: &Device) -> Outcome {
+    let uneven = vec![lengths(5, 150, 9), vec![], vec![scaled(device, 700, 90_000), 0, 40, 0]];
+    for shape in [vec![vec![3]], vec![vec![7; 20], vec![7; 9]], vec![vec![125]], uneven] {
+        for (per, thirds) in EVERY_WAY.into_iter().flat_map(|per| [(per, 2), (per, 3)]) {
+            let (parts, len) = (parts(&shape, per), shape.iter().flatten().sum());
+            let (mut values, mut scanned) = (vec![0; len], vec![0; len]);
+            for members in parts.iter().filter(|members| !members.is_empty()) {
+                let from_the_one = &members[(members.len() - 1) * thirds / 3..];
+                values[from_the_one[0].1] = 1;
+                from_the_one.iter().for_each(|&(_, place)| scanned[place] = 1);
+            }
+            let reduced: Vec<u32> = parts.iter().map(|members| (!members.is_empty()).into()).collect();
+            let rows = shape.iter().map(Vec::len).sum();
+            let operator =
+                AtMostOne(if matches!(per, Per::Column | Per::GroupColumn) { rows } else { len } as u64);
+            let table = Table::new(device, shape.clone(), |_| values)?;
+            assert_same(&table.reduce(per, operator)?, &reduced, format_args!("reduce {len} per {per:?}"));
+            assert_same(&table.scan(per, operator)?, &scanned, format_args!("scan {len} per {per:?}"));
         }
     }
     Ok(())

@@ -127,9 +127,11 @@ struct Spread {
 }
 
 impl Spread {
+    /// An outlier as the pivot would multiply the rounding error by the length of the run. A median of three is none.
     #[inline(always)]
     fn empty<T: Number>(run: impl Run<T>) -> Self {
-        Self { pivot: run.sample(|_| true).as_f64(), ..Self::zeroed() }
+        let median = |[a, b, c]: [T; 3]| a.lesser(b).greater(a.greater(b).lesser(c));
+        Self { pivot: run.sample(|_| true, median).as_f64(), ..Self::zeroed() }
     }
 
     /// Lanes that share a run agree on the pivot beforehand, so merging is adding.

@@ -211,7 +211,7 @@ impl<T: Pod> Run<T> for Strand<T> {
     }
 
     #[inline(always)]
-    fn sample(self, _: impl Fn(T) -> bool) -> T {
+    fn sample(self, _: impl Fn(T) -> bool, _: impl Fn([T; 3]) -> T) -> T {
         T::zeroed()
     }
 

@@ -59,7 +59,7 @@ pub unsafe fn fold<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>) {
         rest += (thread::count_1d() * per_vector) as u32;
     }
 
-    doublings(true, |distance| total = operator.combine(total, warp::shuffle_down(total, distance)));
+    doublings(true, |distance| total = operator.combine(total, warp::shuffle_xor(total, distance)));
     if lane() == 0 {
         // The row ends in the last warp, so there its total is a head, and elsewhere a tail.
         let (seams, is_last) = (seams::of_warps(), index + 32 == thread::count_1d());

@@ -139,9 +139,9 @@ impl<T: Pod> Run<T> for Pieces<T> {
         if self.row[0] < self.row[1] { total } else { empty }
     }
 
-    /// The last such value, as a first one is more often an outlier.
+    /// The last such value, as a first one is more often an outlier. A row in pieces offers its first and middle too.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    fn sample(self, is_kept: impl Fn(T) -> bool) -> T {
+    fn sample(self, is_kept: impl Fn(T) -> bool, choose: impl Fn([T; 3]) -> T) -> T {
         let ([from, mut place], mut value) = (self.row, T::zeroed());
         while from < place {
             place = arch::keep_rolled(place - 1);
@@ -151,7 +151,16 @@ impl<T: Pod> Run<T> for Pieces<T> {
                 break;
             }
         }
-        if self.is_split { warp::shuffle(value, self.owner) } else { value }
+        if !self.is_split {
+            return value;
+        }
+        if from < place {
+            // SAFETY: the places are the row's.
+            let (first, middle) = unsafe { (self.tile.value(from), self.tile.value((from + place) / 2)) };
+            let or_last = |other| if is_kept(other) { other } else { value };
+            value = choose([or_last(first), or_last(middle), value]);
+        }
+        warp::shuffle(value, self.owner)
     }
 
     #[inline(always)]

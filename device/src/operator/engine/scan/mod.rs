@@ -81,11 +81,16 @@ pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, even, board
     }
     // SAFETY: the part lies in the values, of which a tile has at least one.
     unsafe { part.load(values) };
+    // The last tile is padded. A user's operator might overflow on that, or follow an index past the end.
+    let real = if O::__TAKES_PADDING { len as u32 } else { part.own_len() };
     let bits = if even == 0 { word >> (first % 32) } else { even_starts(first as u64, even) }
-        & (u32::MAX >> (32 - len));
+        & u32::MAX.unbounded_shr(32 - real);
 
     let (items, mut own) = (part.own::<T>(), operator.identity());
     let push = |state: O::State, value: T, at: usize, bits: u32| {
+        if at as u32 >= real {
+            return state;
+        }
         operator.push(
             if bits >> at & 1 == 1 { operator.identity() } else { state },
             value,

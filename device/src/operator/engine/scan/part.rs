@@ -32,6 +32,11 @@ impl Part {
             && address.is_multiple_of(VECTOR)
     }
 
+    /// The number of this lane's values that lie before the end.
+    pub fn own_len(self) -> u32 {
+        self.len.saturating_sub(lane() * self.each as u32).min(self.each as u32)
+    }
+
     /// Copies the values to the stage. The last value stands in for those past the end.
     ///
     /// # Safety
