@@ -14,7 +14,7 @@ use crate::random;
 pub fn tests() -> Vec<Trial> {
     tests![
         every_device: views_take_every_operation, owners_are_taken_through_pointers, matrix_rows, matrix_columns,
-            positions_in_a_matrix_skip_its_gaps, an_uploaded_matrix_is_taken_as_it_is;
+            positions_in_a_matrix_skip_its_gaps, an_uploaded_matrix_is_taken_as_it_is, a_vast_matrix_without_cells_takes_no_work;
     ]
 }
 
@@ -156,4 +156,17 @@ fn an_uploaded_matrix_is_taken_as_it_is(device: &Device) -> Outcome {
     assert_eq!((device.counters().uploads, device.counters().downloads), (before.uploads, before.downloads));
     check(rows, 0..3, (0..).map(|cell| cell / 513).zip(host.clone()), "rows")?;
     check(columns, 0..513, (0..).map(|cell| cell % 513).zip(host), "columns")
+}
+
+fn a_vast_matrix_without_cells_takes_no_work(device: &Device) -> Outcome {
+    let cells = device.zeros::<f32>(0)?;
+    let (wide, tall) =
+        (MatrixView::new(0, 1 << 40, 1 << 40, &cells)?, MatrixView::new(usize::MAX, 0, 0, &cells)?);
+    let launches = device.counters().launches;
+    for matrix in [wide, tall] {
+        assert!(device.scan_rows(matrix, Sum)?.is_empty() && device.scan_columns(matrix, Sum)?.is_empty());
+    }
+    assert!(device.reduce_rows(wide, Sum)?.is_empty() && device.reduce_columns(tall, Sum)?.is_empty());
+    assert_eq!(device.counters().launches, launches);
+    Ok(())
 }

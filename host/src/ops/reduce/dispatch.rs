@@ -21,11 +21,11 @@ pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
     /// The number of parts.
     fn count(self) -> usize;
 
-    /// [`reduce_into`](Self::reduce_into), with the arguments checked.
+    /// [`reduce_into`](Self::reduce_into), with the arguments checked and at least one result.
     fn run_reduce<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>)
     -> Result<()>;
 
-    /// [`scan_into`](Self::scan_into), with the arguments checked.
+    /// [`scan_into`](Self::scan_into), with the arguments checked and at least one result.
     fn run_scan<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()>;
 
     fn reduce<O: Reduction<T>>(self, device: &Device, operator: O) -> Result<Buffer<O::Output>> {
@@ -45,12 +45,12 @@ pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
         out: ViewMut<O::Output>,
     ) -> Result<()> {
         check(device, [self.values().device(), out.device()], out.len(), self.count())?;
-        self.run_reduce(device, operator, out)
+        if out.is_empty() { Ok(()) } else { self.run_reduce(device, operator, out) }
     }
 
     fn scan_into<O: Reduction<T>>(self, device: &Device, operator: O, out: ViewMut<O::Output>) -> Result<()> {
         check(device, [self.values().device(), out.device()], out.len(), self.held())?;
-        self.run_scan(device, operator, out)
+        if out.is_empty() { Ok(()) } else { self.run_scan(device, operator, out) }
     }
 }
 

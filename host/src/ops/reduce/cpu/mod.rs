@@ -12,8 +12,9 @@ mod tests;
 use warpline_device::operator::Operator;
 
 use crate::error::Result;
-use crate::resident::{Columns, Rows};
+use crate::resident::Rows;
 use crate::runtime::Device;
+pub use columns::{reduce as columns, scan as scan_columns};
 use layout::Layout;
 
 pub fn all<T: Copy + Sync, O: Operator<T>>(operator: O, values: &[T]) -> O::Output {
@@ -39,26 +40,6 @@ pub fn scan_rows<T: Copy + Sync, O: Operator<T>>(
     let mut carries = device.scratch(scan::chunks(out.len()))?;
     scan::rows(operator, values, Layout::new(rows, values.len()), carries.view_mut().host(), out);
     Ok(())
-}
-
-pub fn columns<T: Copy + Sync, O: Operator<T>>(
-    device: &Device,
-    operator: O,
-    values: &[T],
-    columns: Columns,
-    out: &mut [O::Output],
-) -> Result<()> {
-    columns::reduce(device, operator, values, columns, out)
-}
-
-pub fn scan_columns<T: Copy + Sync, O: Operator<T>>(
-    device: &Device,
-    operator: O,
-    values: &[T],
-    columns: Columns,
-    out: &mut [O::Output],
-) -> Result<()> {
-    columns::scan(device, operator, values, columns, out)
 }
 
 /// The most scratch memory that reducing or scanning the columns of such rows takes, in any groups.

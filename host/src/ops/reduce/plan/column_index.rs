@@ -123,9 +123,7 @@ pub fn build(device: &Device, columns: Columns, values: usize) -> Result<ColumnI
 /// Where each of some parts starts, and then their total, from the size of each.
 fn starts_of(device: &Device, counts: Buffer<u64>) -> Result<Buffer<u64>> {
     let mut starts = device.zeros(counts.len() + 1)?;
-    let kernel = warpline_device::operator::Reduction::<u64>::scan_kernel(Sum);
-    super::scan(device, &kernel, counts.view().bytes(), None, starts.slice_mut(1..)?.bytes())?;
-    Ok(starts)
+    device.scan_into(&counts, Sum, starts.slice_mut(1..)?).map(|()| starts)
 }
 
 /// No less than the bytes that [`starts_of`] takes for this many counts, with those.

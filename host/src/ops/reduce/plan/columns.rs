@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::resident::{ColumnIndex, Columns, Rows};
 use crate::runtime::{Device, Launch, View, ViewMut};
 
-/// Reduces each of `columns`, or scans it.
+/// Reduces each of `columns`, or scans it. There is at least one result.
 pub fn columns(
     device: &Device,
     kernel: &OperatorKernel<Params>,
@@ -22,9 +22,6 @@ pub fn columns(
 ) -> Result<()> {
     let held = columns.rows.held(values.len() / kernel.value_bytes);
     assert_eq!(out.len(), if scan { held } else { columns.count } * kernel.output_bytes);
-    if columns.count == 0 {
-        return Ok(());
-    }
     let (pitch, gap) = match columns.rows {
         Rows::Even(even) => (even.pitch as u64, (even.pitch - even.len) as u64),
         Rows::Offsets(_) => (0, 0),

@@ -50,7 +50,7 @@ fn without_gaps(
     work(packed.view(), Some(Rows::Even(EvenRows { pitch: rows.len, ..rows })))
 }
 
-/// Reduces `rows`, or else all values.
+/// Reduces `rows`, of which there is at least one, or else all values.
 pub fn rows(
     device: &Device,
     kernel: &OperatorKernel<engine::rows::Params>,
@@ -60,9 +60,6 @@ pub fn rows(
 ) -> Result<()> {
     let (len, count) = (values.len() / kernel.value_bytes, rows.map_or(1, Rows::count));
     assert_eq!(out.len(), count * kernel.output_bytes);
-    if count == 0 {
-        return Ok(());
-    }
     ensure!(
         values.is_empty() || values.address().is_multiple_of(kernel.value_bytes),
         "the values at {:#x} must be aligned to their size of {} bytes",
@@ -102,7 +99,7 @@ pub fn rows(
     unsafe { device.launch_params(handle, Launch::blocks(blocks, THREADS), params) }
 }
 
-/// Scans `rows`, or else all values.
+/// Scans `rows`, or else all values. There is at least one value.
 pub fn scan(
     device: &Device,
     kernel: &OperatorKernel<engine::scan::Params>,
@@ -118,9 +115,6 @@ pub fn scan(
     }
     let len = values.len() / kernel.value_bytes;
     assert_eq!(out.len(), len * kernel.output_bytes);
-    if len == 0 {
-        return Ok(());
-    }
     let tiles = len.div_ceil(kernel.scan_tile);
     let (offsets, even) = match rows {
         Some(Rows::Offsets(offsets)) => (Some(offsets), 0),
