@@ -11,7 +11,8 @@ use crate::random;
 pub fn tests() -> Vec<Trial> {
     tests![
         every_device: rows_are_measured, groups_are_measured, every_integer_type_gives_the_same_layout,
-            only_owned_offsets_are_kept, only_an_owner_downloads_the_column_offsets, transfers_count_their_bytes;
+            only_owned_offsets_are_kept, only_an_owner_downloads_the_column_offsets, transfers_count_their_bytes,
+            only_the_first_use_of_columns_downloads_and_only_a_few_words;
         own_kernels: a_kernels_result_is_reduced_with_a_few_words_to_the_host;
         once: the_cpu_copies_only_offsets_that_are_shared;
     ]
@@ -190,6 +191,28 @@ fn a_kernels_result_is_reduced_with_a_few_words_to_the_host(device: &Device) -> 
     let totals: Vec<u64> = expected.iter_rows().map(|row| row.last().copied().unwrap_or(0)).collect();
     assert_same(&sums.download()?, &totals, "the sums");
     assert_eq!(Some(greatest), totals.into_iter().max());
+    Ok(())
+}
+
+fn only_the_first_use_of_columns_downloads_and_only_a_few_words(device: &Device) -> Outcome {
+    let lengths: Vec<u32> = (0..600).map(|row| row * row % 37).collect();
+    let rows = RowLayout::from_lengths(device.upload(lengths)?)?;
+    let layout = GroupLayout::from_lengths(rows, device.upload(vec![6; 100])?)?;
+    let values = device.zeros::<f32>(layout.row_layout().value_count())?;
+    let groups = Jagged3View::new(&values, &layout)?;
+    for most_words in [12, 0] {
+        let before = device.counters();
+        groups.reduce_groups(Sum)?;
+        groups.scan_groups(Sum)?;
+        device.reduce_columns(groups, Sum)?;
+        device.scan_columns(groups, Sum)?;
+        groups.reduce_group_columns(Sum)?;
+        groups.scan_group_columns(Sum)?;
+        let after = device.counters();
+        let downloaded = after.downloaded_bytes - before.downloaded_bytes;
+        assert!(downloaded <= 8 * most_words, "{downloaded} bytes");
+        assert_eq!(after.uploaded_bytes, before.uploaded_bytes);
+    }
     Ok(())
 }
 

@@ -150,6 +150,9 @@ impl Device {
     /// [Reduces](Self::reduce) each column, over the rows that are long enough to have it. An index in
     /// a result is a row.
     ///
+    /// On a GPU, the first operation on the columns of a [layout](crate::RowLayout) of uneven rows waits, and
+    /// allocates an index that the layout keeps. That holds for scans and the `_into` forms too.
+    ///
     /// ```
     /// use warpline::{Device, Jagged, Mean};
     ///
@@ -189,6 +192,8 @@ impl Device {
 
     /// [Reduces](Self::reduce) each column of each group. [`DeviceJagged3::column_offsets`] cuts the
     /// results into groups. An index in a result is a row of its group.
+    ///
+    /// The first call on a layout builds an index, as in [`reduce_columns`](Self::reduce_columns), also for even rows.
     ///
     /// ```
     /// use warpline::{Device, Jagged3, Sum};
