@@ -49,8 +49,12 @@ impl RowLayout {
 
     /// Uploads valid offsets.
     pub(super) fn upload(device: &Device, offsets: Cow<[u64]>) -> Result<Self> {
-        let (values, longest, last_start) =
-            (offsets[offsets.len() - 1] as usize, longest_row(&offsets), last_start(&offsets));
+        let longest = longest_row(&offsets);
+        Self::upload_measured(device, offsets, longest)
+    }
+
+    fn upload_measured(device: &Device, offsets: Cow<[u64]>, longest: usize) -> Result<Self> {
+        let (values, last_start) = (offsets[offsets.len() - 1] as usize, last_start(&offsets));
         Ok(Self::of_checked(upload(device, offsets)?, values, longest, last_start))
     }
 
@@ -164,7 +168,8 @@ impl GroupLayout {
             first_rows: upload(device, offsets)?,
             first_columns: device.buffer_from(&on_host)?,
         };
-        let rows = RowLayout::upload(device, row_offsets)?;
+        // The widest group has as many columns as the longest row has values.
+        let rows = RowLayout::upload_measured(device, row_offsets, longest_row(&on_host))?;
         let layout = Self::of_checked(rows, tables, on_host[on_host.len() - 1] as usize);
         layout.0.on_host.get_or_init(|| Arc::new(on_host));
         Ok(layout)

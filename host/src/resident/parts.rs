@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::column_index::ColumnIndex;
 use crate::runtime::View;
+use crate::sys::parallel;
 
 /// Rows of one length. The last row is shorter if the values end before it does.
 #[derive(Clone, Copy, Debug)]
@@ -113,9 +114,16 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// The length of the longest row that valid `offsets` cut.
+/// The length of the longest row that valid `offsets` cut. Many rows are shared among the cores.
 pub(crate) fn longest_row(offsets: &[u64]) -> usize {
-    offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0) as usize
+    if size_of_val(offsets) <= parallel::GRAIN {
+        return offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0) as usize;
+    }
+    let (middle, mut left, mut right) = (offsets.len() / 2, 0, 0);
+    parallel::join(&mut || left = longest_row(&offsets[..=middle]), &mut || {
+        right = longest_row(&offsets[middle..])
+    });
+    left.max(right)
 }
 
 /// [`Groups::first_columns`], for valid offsets on the host.

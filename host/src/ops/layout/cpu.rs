@@ -4,6 +4,7 @@ use warpline_device::kernels::layout::survey::{NOTHING, Survey, examine, join};
 use warpline_device::kernels::layout::widen;
 
 use super::integers::Integers;
+use crate::resident::longest_row;
 use crate::sys::{parallel, with_simd};
 
 /// The offsets in one task.
@@ -55,7 +56,7 @@ pub fn measure_groups(rows: &[u64], groups: &[u64], first_values: &mut [u64], fi
         &is_small,
         &|some, longest| {
             for (longest, &[first, end]) in longest.iter_mut().zip(groups[some.start..].array_windows()) {
-                *longest = longest_row(&rows[first as usize..=end as usize]);
+                *longest = longest_row(&rows[first as usize..=end as usize]) as u64;
             }
         },
     );
@@ -63,16 +64,4 @@ pub fn measure_groups(rows: &[u64], groups: &[u64], first_values: &mut [u64], fi
     for group in 1..first_columns.len() {
         first_columns[group] += first_columns[group - 1];
     }
-}
-
-/// Shares a giant group among the cores.
-fn longest_row(offsets: &[u64]) -> u64 {
-    if offsets.len() <= CHUNK {
-        return crate::resident::longest_row(offsets) as u64;
-    }
-    let (middle, mut left, mut right) = (offsets.len() / 2, 0, 0);
-    parallel::join(&mut || left = longest_row(&offsets[..=middle]), &mut || {
-        right = longest_row(&offsets[middle..])
-    });
-    left.max(right)
 }

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use super::cutter::{Axis, Chunks, Fragment};
 use crate::error::Result;
 use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Parts, Reduction};
-use crate::resident::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start};
+use crate::resident::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start, longest_row};
 use crate::runtime::{Buffer, Device, View};
 use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
 
@@ -53,10 +53,9 @@ where
             Axis::Rows => timed(&mut times.kernel, || rows.reduce(device, operator))?,
             Axis::Columns => {
                 let starts = first_columns(&chunk.row_offsets, &chunk.group_offsets);
-                let longest = starts.array_windows().map(|[start, end]| end - start).max().unwrap_or(0);
                 let (index, mut copies) = (OnceLock::new(), (None, None));
                 let mut columns =
-                    Columns::of_rows(offsets, longest as usize, last_start(&chunk.row_offsets), &index);
+                    Columns::of_rows(offsets, longest_row(&starts), last_start(&chunk.row_offsets), &index);
                 if starts.len() > 2 {
                     columns.count = starts[starts.len() - 1] as usize;
                     columns.groups = Some(Groups {
