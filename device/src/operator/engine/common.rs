@@ -33,20 +33,20 @@ pub unsafe fn cast<T: Pod, U: Pod, S: Space>(span: Span<T, S>) -> Span<U, S> {
 }
 
 /// The thread's index in its warp. The blocks here have one dimension.
-#[inline]
+#[cfg_attr(target_os = "cuda", inline)]
 pub fn lane() -> u32 {
     crate::thread::thread_idx_x() % 32
 }
 
 /// The warp's index in its block.
-#[inline]
+#[cfg_attr(target_os = "cuda", inline)]
 pub fn warp_index() -> usize {
     crate::thread::thread_idx_x() as usize / 32 % WARPS
 }
 
 /// [`lane`] and [`warp_index`], for a part of a loop that seldom runs. What follows from these is worked out there,
 /// and takes no registers in the rest of the loop.
-#[inline]
+#[cfg_attr(target_os = "cuda", inline)]
 pub fn place_in_block() -> (u32, usize) {
     let thread = arch::opaque(crate::thread::thread_idx_x() as usize);
     (thread as u32 % 32, thread / 32 % WARPS)
@@ -55,7 +55,7 @@ pub fn place_in_block() -> (u32, usize) {
 /// Calls `step` with 1, 2, 4, 8 and 16, in a loop that is unrolled only if `unroll` is set.
 pub fn doublings(unroll: bool, mut step: impl FnMut(u32)) {
     if cfg!(not(target_os = "cuda")) {
-        return on_host(5, &mut |power| step(1 << power));
+        return on_host(5, &mut |power: usize| step(1 << power));
     }
     let mut distance = 1;
     while distance < 32 {
@@ -98,6 +98,17 @@ pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
 
 /// A loop for the emulator, whose copies of a kernel's steps would take long to compile and gain little.
 #[inline(never)]
-fn on_host(count: usize, step: &mut dyn FnMut(usize)) {
-    (0..count).for_each(step);
+fn on_host(count: usize, step: &mut dyn Step) {
+    (0..count).for_each(|index| step.take(index));
+}
+
+/// `FnMut(usize)`, but with one method. The table of a `dyn FnMut` has two, and each gets a copy of the closure's code.
+trait Step {
+    fn take(&mut self, index: usize);
+}
+
+impl<F: FnMut(usize)> Step for F {
+    fn take(&mut self, index: usize) {
+        self(index);
+    }
 }

@@ -49,6 +49,7 @@ pub type Params = (
 /// - `values`, `states` and `out` are aligned for their types, and `entries` to their size.
 /// - The panels describe the values, through `entries` and `rows` unless those are empty.
 /// - There is room for the panels' states, and a result for each column or for each value.
+#[cfg_attr(not(target_os = "cuda"), inline(never))]
 pub unsafe fn run<T: Pod, O: Operator<T>>(
     (settings, values, entries, rows, panels, jobs, pass, states, out): Params,
 ) {
@@ -111,6 +112,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
+    #[cfg_attr(not(target_os = "cuda"), inline(never))]
     fn seat_in(&self, pass: &Pass) -> (Panel, Seat) {
         let thread = arch::opaque(thread::index_1d());
         let job = (thread >> pass.team_bits) as u64;
@@ -275,6 +277,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
+    #[cfg_attr(not(target_os = "cuda"), inline(never))]
     fn strand(&self, panel: &Panel, seat: Seat, turn: u32) -> Strand<T> {
         let Self { values, entries, rows, .. } = *self;
         let (first, column) =
@@ -299,6 +302,7 @@ impl<T: Pod, O: Operator<T>> Job<'_, T, O> {
 
     /// The total of the states of this column's threads, up to and including this one's. The whole block calls this.
     #[cfg_attr(target_os = "cuda", inline(always))]
+    #[cfg_attr(not(target_os = "cuda"), inline(never))]
     fn total(&self, seat: Seat, mut state: O::State) -> O::State {
         let mut distance = 1;
         while distance < seat.most_sharers {

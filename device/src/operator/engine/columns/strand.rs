@@ -47,7 +47,7 @@ impl<T: Pod> Strand<T> {
     }
 
     /// Where the value of this step is, if the strand has the step and its row has the column.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn locate(self, step: u32) -> Option<usize> {
         if self.entries.is_empty() {
             return (step < self.steps).then(|| self.row(step) * self.pitch + self.column);
@@ -57,7 +57,7 @@ impl<T: Pod> Strand<T> {
     }
 
     /// All values that the row of this step has in a panel of this `width`.
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn values_of(self, step: u32, width: usize) -> Slice<T> {
         let (start, len) = if self.entries.is_empty() {
             let start = self.row(step) * self.pitch;
@@ -97,7 +97,7 @@ impl<T: Pod> Strand<T> {
         self.first + (step / LOADS) as usize * self.jump as usize + (step % LOADS * self.stride) as usize
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn entry(self, step: u32) -> Entry {
         // SAFETY: the steps are rows of the panel, and entries are aligned to their size.
         if step < self.steps { unsafe { self.entries.read_packed(self.row(step)) } } else { Entry::zeroed() }
@@ -215,7 +215,7 @@ impl<T: Pod> Run<T> for Strand<T> {
         T::zeroed()
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "cuda", inline(always))]
     fn index(self, place: u32) -> u64 {
         if self.entries.is_empty() {
             return self.row(place) as u64;

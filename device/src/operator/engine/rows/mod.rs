@@ -53,6 +53,7 @@ pub type Params = (Settings, Slice<u8>, Slice<u64>, RowShape, SliceMut<u8>, Slic
 /// - The warps' shares cover all values and row ends.
 /// - `scratch` is aligned to 16 bytes, and has 16 bytes and two states for each block.
 /// - `tally[0]` is 0, as it is again afterwards.
+#[cfg_attr(not(target_os = "cuda"), inline(never))]
 pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, offsets, shape, scratch, tally, out): Params) {
     thread::launch_bounds::<THREADS, ROW_BLOCKS>();
     // SAFETY: passed on to the caller.

@@ -51,6 +51,7 @@ pub const fn tile_len<T, O: Operator<T>>() -> usize {
 /// # Safety
 /// - `values` and `out` are aligned for their types, and have the same number of elements.
 /// - There is a block for each tile. `board` is zeros: one word, and then [`board_words`].
+#[cfg_attr(not(target_os = "cuda"), inline(never))]
 pub unsafe fn run<T: Pod, O: Operator<T>>((settings, values, starts, even, board, out): Params) {
     match size_of::<O::State>() {
         ..=8 => thread::launch_bounds::<THREADS, SCAN_BLOCKS>(),
