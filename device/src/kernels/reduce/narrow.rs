@@ -127,7 +127,8 @@ struct Spread {
 }
 
 impl Spread {
-    /// An outlier as the pivot would multiply the rounding error by the length of the run. A median of three is none.
+    /// An outlier as the pivot would multiply the rounding error by the length of the run. So a long run takes the
+    /// median of three values, which a lone outlier cannot be.
     #[inline(always)]
     fn empty<T: Number>(run: impl Run<T>) -> Self {
         let median = |[a, b, c]: [T; 3]| a.lesser(b).greater(a.greater(b).lesser(c));
