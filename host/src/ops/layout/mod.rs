@@ -10,10 +10,10 @@ mod integers;
 mod plan;
 
 pub use integers::DeviceIntegers;
+pub(crate) use integers::Integers;
 use warpline_device::kernels::layout::survey::Survey;
 
 use self::faults::{Given, Level};
-use self::integers::Integers;
 use crate::error::{Result, ensure};
 use crate::resident::{GroupLayout, GroupTables, RowLayout};
 use crate::runtime::{Buffer, Device, ViewMut};

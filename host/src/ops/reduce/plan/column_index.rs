@@ -3,12 +3,12 @@
 use warpline_device::kernels::reduce::column_index::{
     choose_head, count_panels, cut_panels, list_entries, list_jobs,
 };
-use warpline_device::operator::Sum;
 use warpline_device::operator::engine::columns::{Entry, Panel, Teams, Tiers};
 use warpline_device::operator::engine::tuning::{COLUMN_JOBS, LEAST_DEPTH, LEAST_HEAD, LEAST_TEAM, THREADS};
 
 use super::rows::scan_words;
 use crate::error::{Result, ensure};
+use crate::ops::layout::Integers;
 use crate::resident::{ColumnIndex, Columns, Rows};
 use crate::runtime::{Buffer, Device, Launch, View};
 
@@ -122,8 +122,9 @@ pub fn build(device: &Device, columns: Columns, values: usize) -> Result<ColumnI
 
 /// Where each of some parts starts, and then their total, from the size of each.
 fn starts_of(device: &Device, counts: Buffer<u64>) -> Result<Buffer<u64>> {
-    let mut starts = device.zeros(counts.len() + 1)?;
-    device.scan_into(&counts, Sum, starts.slice_mut(1..)?).map(|()| starts)
+    let mut starts = device.uninit(counts.len() + 1)?;
+    Integers::of(counts.view()).running_totals(starts.view_mut())?;
+    Ok(starts)
 }
 
 /// No less than the bytes that [`starts_of`] takes for this many counts, with those.
