@@ -12,6 +12,7 @@ mod tree;
 #[cfg(feature = "arrow")]
 pub use arrow::ArrowValue;
 pub use float::StencilValue;
+pub(crate) use jagged::longest_row;
 pub use jagged::{Jagged, Jagged3};
 pub use matrix::Matrix;
 pub(crate) use tree::{Cycle, check_size, flatten};

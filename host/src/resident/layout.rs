@@ -7,7 +7,8 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::column_index::ColumnIndex;
-use super::parts::{Columns, Groups, first_columns, last_start, longest_row};
+use super::parts::{Columns, Groups, first_columns, last_start};
+use crate::data::longest_row;
 use crate::error::{Error, Result, ensure};
 use crate::runtime::{Buffer, Device, View};
 

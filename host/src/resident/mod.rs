@@ -17,9 +17,7 @@ pub use jagged_view::{Jagged3View, JaggedView};
 pub(crate) use layout::GroupTables;
 pub use layout::{GroupLayout, RowLayout};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
-pub(crate) use parts::{
-    ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start, longest_row,
-};
+pub(crate) use parts::{ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start};
 pub use tree::DeviceTree;
 pub(crate) use tree::Structure;
 pub use upload::Upload;

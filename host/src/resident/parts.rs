@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::column_index::ColumnIndex;
+use crate::data::longest_row;
 use crate::runtime::View;
-use crate::sys::parallel;
 
 /// Rows of one length. The last row is shorter if the values end before it does.
 #[derive(Clone, Copy, Debug)]
@@ -112,18 +112,6 @@ impl<'a> Columns<'a> {
         let rows = if is_even { Rows::Even(even) } else { Rows::Offsets(offsets) };
         Self { rows, longest, groups: None, count: longest, index: Some(index) }
     }
-}
-
-/// The length of the longest row that valid `offsets` cut. Many rows are shared among the cores.
-pub(crate) fn longest_row(offsets: &[u64]) -> usize {
-    if size_of_val(offsets) <= parallel::GRAIN {
-        return offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0) as usize;
-    }
-    let (middle, mut left, mut right) = (offsets.len() / 2, 0, 0);
-    parallel::join(&mut || left = longest_row(&offsets[..=middle]), &mut || {
-        right = longest_row(&offsets[middle..])
-    });
-    left.max(right)
 }
 
 /// [`Groups::first_columns`], for valid offsets on the host.

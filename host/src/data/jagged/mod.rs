@@ -5,4 +5,5 @@ mod offsets;
 mod rows;
 
 pub use groups::Jagged3;
+pub(crate) use offsets::longest_row;
 pub use rows::Jagged;

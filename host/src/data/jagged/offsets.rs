@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result, ensure};
+use crate::sys::parallel;
 
 /// Boundaries that start at 0 and never decrease. Part `i` spans `offsets[i]..offsets[i + 1]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,4 +66,16 @@ impl Offsets {
     pub(super) fn into_vec(self) -> Vec<u64> {
         self.0
     }
+}
+
+/// The length of the longest row that valid `offsets` cut. Many rows are shared among the cores.
+pub(crate) fn longest_row(offsets: &[u64]) -> usize {
+    if size_of_val(offsets) <= parallel::GRAIN {
+        return offsets.array_windows().map(|[start, end]| end - start).max().unwrap_or(0) as usize;
+    }
+    let (middle, mut left, mut right) = (offsets.len() / 2, 0, 0);
+    parallel::join(&mut || left = longest_row(&offsets[..=middle]), &mut || {
+        right = longest_row(&offsets[middle..])
+    });
+    left.max(right)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::matrix::uneven;
 use super::values::reserve;
-use crate::data::Matrix;
+use crate::data::{Matrix, longest_row};
 use crate::error::{Error, Result};
 use crate::io::text::{Choice, Layout, Options};
 use crate::io::{Missing, Real};
@@ -28,8 +28,7 @@ pub(super) fn apply<T: Real>(
         ranges.push(0..=usize::MAX);
     }
     let layout = Layout::without_header(ranges, 0);
-    let widest = offsets.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
-    layout.misfit(widest as usize).map_or(Ok(()), |message| Err(Error::format(path, message)))?;
+    layout.misfit(longest_row(offsets)).map_or(Ok(()), |message| Err(Error::format(path, message)))?;
 
     let (base, mut chosen) = (offsets[0] as usize, Vec::new());
     let mut start = base;

@@ -4,7 +4,7 @@ use warpline_device::kernels::layout::survey::{NOTHING, Survey, examine, join};
 use warpline_device::kernels::layout::widen;
 
 use super::integers::Integers;
-use crate::resident::longest_row;
+use crate::data::longest_row;
 use crate::sys::{parallel, with_simd};
 
 /// The offsets in one task.

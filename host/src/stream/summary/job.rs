@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 
 use super::cutter::{Axis, Chunks, Fragment};
+use crate::data::longest_row;
 use crate::error::Result;
 use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Parts, Reduction};
-use crate::resident::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start, longest_row};
+use crate::resident::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start};
 use crate::runtime::{Buffer, Device, View};
 use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
 
