@@ -79,6 +79,7 @@ mod slice;
 pub mod thread;
 mod tree;
 mod types;
+mod unroll;
 pub mod warp;
 
 pub use atomic::{Atomic, fence};

@@ -41,7 +41,7 @@ mod stream;
 pub use bytemuck::Pod;
 #[cfg(feature = "arrow")]
 pub use data::ArrowValue;
-pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, StencilValue, Tree, TreeBuilder};
+pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, Per, StencilValue, Tree, TreeBuilder};
 pub use error::{Error, MemoryKind, Result};
 pub use ops::batch::CopyRange;
 pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
@@ -54,14 +54,13 @@ pub use ops::tree::TreeValue;
 pub use ops::xor_sum::XorSumTree;
 pub use resident::{
     DeviceJagged, DeviceJagged3, DeviceMatrix, DeviceRows, DeviceTree, GroupLayout, Jagged3View, JaggedView,
-    MatrixView, MatrixViewMut, RowLayout, Upload,
+    MatrixView, MatrixViewMut, RowLayout, Shaped, Upload,
 };
 pub use runtime::{
     Arg, Args, Buffer, Counters, Device, DeviceKind, Launch, PinnedBuffer, RawPointer, View, ViewMut,
 };
 #[cfg(feature = "cudarc")]
 pub use runtime::{CudarcMut, CudarcRef};
-pub use stream::Per;
 #[doc(hidden)]
 pub use stream::StreamTimes;
 

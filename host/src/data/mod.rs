@@ -7,6 +7,7 @@ mod jagged;
 mod matrix;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+mod per;
 mod tree;
 
 #[cfg(feature = "arrow")]
@@ -15,5 +16,6 @@ pub use float::StencilValue;
 pub(crate) use jagged::longest_row;
 pub use jagged::{Jagged, Jagged3};
 pub use matrix::Matrix;
+pub use per::Per;
 pub(crate) use tree::{Cycle, check_size, flatten};
 pub use tree::{NO_NODE, NodeHandle, Tree, TreeBuilder};

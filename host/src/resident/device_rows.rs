@@ -53,12 +53,12 @@ device_rows! {
 }
 
 impl<'a, T: Pod> MatrixView<'a, T> {
-    fn row_parts(self) -> ByRow<'a, T> {
+    pub(super) fn row_parts(self) -> ByRow<'a, T> {
         let rows = EvenRows { count: self.rows(), len: self.columns(), pitch: self.pitch() };
         ByRow { values: self.cells(), rows: Rows::Even(rows) }
     }
 
-    fn column_parts(self) -> ByColumn<'a, T> {
+    pub(super) fn column_parts(self) -> ByColumn<'a, T> {
         let (ByRow { values, rows }, count) = (self.row_parts(), self.columns());
         ByColumn { values, columns: Columns { rows, longest: count, groups: None, count, index: None } }
     }

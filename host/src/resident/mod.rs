@@ -7,6 +7,7 @@ mod jagged_view;
 mod layout;
 mod matrix;
 mod parts;
+mod shaped;
 mod tree;
 mod upload;
 
@@ -18,6 +19,8 @@ pub(crate) use layout::GroupTables;
 pub use layout::{GroupLayout, RowLayout};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
 pub(crate) use parts::{ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start};
+pub use shaped::Shaped;
+pub(crate) use shaped::ShapedParts;
 pub use tree::DeviceTree;
 pub(crate) use tree::Structure;
 pub use upload::Upload;

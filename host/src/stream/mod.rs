@@ -5,4 +5,3 @@ mod summary;
 mod xor_sum;
 
 pub use driver::StreamTimes;
-pub use summary::Per;

@@ -2,8 +2,9 @@
 
 use bytemuck::Pod;
 
-use super::common::{doublings, is_small, lane};
+use super::common::{is_small, lane};
 use crate::operator::Operator;
+use crate::unroll::doublings;
 use crate::{Shared, warp};
 
 /// The `start` of an aggregate in which no row starts.

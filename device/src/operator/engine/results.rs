@@ -5,9 +5,10 @@
 
 use bytemuck::Pod;
 
-use super::common::{lane, place_in_block, unrolled};
+use super::common::{lane, place_in_block};
 use super::tuning::WARPS;
 use crate::bytes::{VECTOR, Vector};
+use crate::unroll::unrolled;
 use crate::{SliceMut, shared_array, warp};
 
 /// The vectors in the widest result that goes through shared memory.

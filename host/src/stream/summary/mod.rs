@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use self::cutter::{Axis, Cutter};
 use self::job::Summaries;
 use super::driver::{self, StreamTimes};
-use crate::data::Jagged3;
+use crate::data::{Jagged3, Per};
 use crate::error::{Error, Result};
 use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Reduction, Summary};
 use crate::resident::first_columns;
@@ -22,22 +22,6 @@ use crate::runtime::Device;
 /// A chunk of this size hides the cost of its launches and waits. As larger ones would gain nothing, the
 /// results depend on the free memory only when very little is free.
 const MAX_CHUNK: usize = 64 << 20;
-
-/// What each of [`Device::summaries`] describes, and what the positions of its extremes count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Per {
-    /// Each row. A position is a column.
-    Row,
-    /// All values of each group. A position counts the group's values.
-    Group,
-    /// Each column, over the rows of all groups that have it. A position counts all rows.
-    Column,
-    /// Each column of each group, which has as many as its longest row. A position is a row of the group.
-    GroupColumn,
-    /// All values together. A position counts all values.
-    All,
-}
 
 impl Device {
     /// The [`Summary`] of each row, group or column of host data that need not fit the device.

@@ -20,12 +20,13 @@ use bytemuck::Pod;
 pub use seat::Pass;
 use seat::{Seat, states_of_threads};
 
-use super::common::{Settings, cast, is_small, lane, operator_from, rolled, unrolled};
+use super::common::{Settings, cast, is_small, lane, operator_from};
 use super::results::write_lanes;
 use super::stage::LINE;
 use super::tuning::{THREADS, TURNS_AT_ONCE};
 use crate::operator::Operator;
 use crate::operator::run::Run;
+use crate::unroll::{rolled, unrolled};
 use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
 pub use panel::{Entry, Panel, Teams, Tiers};
 use strand::Strand;

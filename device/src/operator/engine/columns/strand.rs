@@ -3,9 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::panel::Entry;
-use crate::operator::engine::common::{cast, unrolled};
+use crate::operator::engine::common::cast;
 use crate::operator::engine::tuning::{COLUMN_RUN, EVEN_LOADS, LISTED_AHEAD, LISTED_LOADS};
 use crate::operator::run::Run;
+use crate::unroll::unrolled;
 use crate::{Slice, arch};
 
 const LOADS: u32 = LISTED_LOADS as u32;

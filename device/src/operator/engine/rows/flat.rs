@@ -9,8 +9,9 @@ use bytemuck::Pod;
 use super::seams::{self, NO_ROW};
 use crate::bytes::{VECTOR, Vector};
 use crate::operator::Operator;
-use crate::operator::engine::common::{doublings, lane, unrolled, warp_index};
+use crate::operator::engine::common::{lane, warp_index};
 use crate::operator::engine::tuning::{FLAT_VECTORS, THREADS};
+use crate::unroll::{doublings, unrolled};
 use crate::{Slice, arch, thread, warp};
 
 /// Folds the block's turns, and leaves the warps' seams.

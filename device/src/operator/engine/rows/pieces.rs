@@ -14,9 +14,10 @@
 use bytemuck::Pod;
 
 use super::tile::Tile;
-use crate::operator::engine::common::{doublings, lane, unrolled};
+use crate::operator::engine::common::lane;
 use crate::operator::engine::tuning::{LEAST_PIECE, PIECE_SLACK};
 use crate::operator::run::Run;
+use crate::unroll::{doublings, unrolled};
 use crate::{Float, arch, warp};
 
 /// This lane's part in a round.

@@ -23,9 +23,10 @@ use bytemuck::Pod;
 use crate::mailbox::write_result;
 use crate::operator::Operator;
 use crate::operator::engine::aggregate::{Aggregate, Aggregates, NO_START, scan_lanes};
-use crate::operator::engine::common::{cast, lane, rolled, warp_index};
+use crate::operator::engine::common::{cast, lane, warp_index};
 use crate::operator::engine::tuning::{THREADS, WARPS};
 use crate::space::{Space, Writable};
+use crate::unroll::rolled;
 use crate::{SliceMut, Span, arch, fence, shared_array, space, thread, warp};
 
 /// The row of a share in which no row ends.

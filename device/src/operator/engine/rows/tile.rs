@@ -14,9 +14,10 @@ use core::marker::PhantomData;
 use bytemuck::Pod;
 
 use crate::bytes::{VECTOR, Vector};
-use crate::operator::engine::common::{lane, place_in_block, unrolled};
+use crate::operator::engine::common::{lane, place_in_block};
 use crate::operator::engine::stage::{LINE, STEP, Stage};
 use crate::operator::engine::tuning::ROW_VECTORS;
+use crate::unroll::unrolled;
 use crate::{Slice, warp};
 
 /// A lane's part of a stride, on its way from global memory.

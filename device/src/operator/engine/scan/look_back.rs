@@ -19,8 +19,9 @@ use bytemuck::Pod;
 
 use crate::operator::Operator;
 use crate::operator::engine::aggregate::{Aggregate, Aggregates, NO_START, START_BITS};
-use crate::operator::engine::common::{lane, rolled, warp_index};
+use crate::operator::engine::common::{lane, warp_index};
 use crate::operator::engine::tuning::{NODE_ROWS, TILE_ROWS, WARPS};
+use crate::unroll::rolled;
 use crate::{SliceMut, shared_array, thread};
 
 /// More than the rows of siblings before any tile.

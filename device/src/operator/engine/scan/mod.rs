@@ -17,11 +17,12 @@ use bytemuck::Pod;
 use part::{MOST_VALUES, Part, is_staged};
 
 use super::aggregate::{Aggregate, Aggregates, NO_START, scan_lanes};
-use super::common::{Settings, cast, lane, operator_from, rolled, unrolled, warp_index};
+use super::common::{Settings, cast, lane, operator_from, warp_index};
 use super::stage::{LINE, Stage};
 use super::tuning::{SCAN_BLOCKS, SCAN_PREFETCH, THREADS, WARPS};
 use crate::bytes::Vector;
 use crate::operator::Operator;
+use crate::unroll::{rolled, unrolled};
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
 use look_back::Board;
 pub use look_back::board_words;

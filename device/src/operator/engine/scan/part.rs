@@ -3,8 +3,9 @@
 use bytemuck::Pod;
 
 use crate::bytes::{VECTOR, Vector};
-use crate::operator::engine::common::{lane, rolled, unrolled};
+use crate::operator::engine::common::lane;
 use crate::operator::engine::stage::{LINE, STEP, Stage};
+use crate::unroll::{rolled, unrolled};
 use crate::{Slice, SliceMut, warp};
 
 /// The most values that a thread takes: one word has their bits.
