@@ -16,11 +16,11 @@ import numpy as np
 import pyarrow
 import torch
 
-from . import copies, cpu, dense, host, kernels, native, rows, trees
+from . import copies, cpu, dense, host, kernels, native, order, rows, trees
 from .case import CORES, Case, DisagreementError, Saved
 
 CASES: dict[str, Case] = dict(
-    sorted((copies.CASES | cpu.CASES | dense.CASES | rows.CASES | trees.CASES | host.CASES).items())
+    sorted((copies.CASES | cpu.CASES | dense.CASES | order.CASES | rows.CASES | trees.CASES | host.CASES).items())
 )
 SWEEP = "sweep/"
 

@@ -67,6 +67,7 @@ mod mailbox;
 pub mod math;
 mod matrix;
 pub mod merge_path;
+mod network;
 pub mod operator;
 pub mod prelude;
 #[cfg(not(target_os = "cuda"))]

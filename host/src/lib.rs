@@ -46,6 +46,7 @@ pub use error::{Error, MemoryKind, Result};
 pub use ops::batch::CopyRange;
 pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
 pub use ops::layout::DeviceIntegers;
+pub use ops::order::{Order, Quantiles};
 pub use ops::reduce::{
     ArgMax, ArgMin, Count, Ignore, Ignoring, Integer, Max, Mean, Min, NO_INDEX, Number, Operator,
     PartialStats, PartialSummary, Reduction, Stats, Sum, Summary, Variance, Xor,

@@ -22,6 +22,7 @@ mod manual;
 mod math;
 mod mock;
 mod native;
+mod order;
 mod ptx;
 mod random;
 mod reduce;
@@ -49,6 +50,7 @@ fn main() -> std::process::ExitCode {
         manual::tests(),
         native::tests(),
         math::tests(),
+        order::tests(),
         ptx::tests(),
         reduce::tests(),
         signatures::tests(),

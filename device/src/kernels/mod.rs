@@ -13,6 +13,7 @@ pub mod batch;
 pub mod copy;
 pub mod genetic;
 pub mod layout;
+pub mod order;
 pub mod reduce;
 pub mod stencil;
 pub mod tree;

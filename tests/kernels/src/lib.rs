@@ -10,6 +10,7 @@ pub mod hygiene;
 pub mod jagged;
 pub mod math;
 pub mod reduce;
+pub mod sort;
 pub mod tree;
 
 /// Whether this build can run on a GPU.

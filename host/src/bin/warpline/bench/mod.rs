@@ -4,6 +4,7 @@ mod batch;
 mod dense;
 mod genetic;
 pub mod inputs;
+mod order;
 mod reduce;
 mod shapes;
 mod sweep;
@@ -49,6 +50,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
         dense::CASES,
         batch::CASES,
         genetic::CASES,
+        order::CASES,
         reduce::CASES,
         tree::CASES,
         text::CASES,

@@ -8,9 +8,9 @@ use super::shapes::Shape;
 use super::{Bench, Case, Timing, inputs};
 use crate::failure::Result;
 
-const VALUES: usize = 1 << 27;
+pub const VALUES: usize = 1 << 27;
 const FEW_VALUES: usize = 1 << 16;
-const FIFTY: Shape = Shape::Even(50);
+pub const FIFTY: Shape = Shape::Even(50);
 
 pub const CASES: &[Case] = &[
     ("flat/sum", flat_sum),
@@ -34,7 +34,7 @@ pub const CASES: &[Case] = &[
     ("cpu/rows-50", |bench| by_row(bench, FIFTY, Sum)),
 ];
 
-fn floats(bench: &Bench, shape: Shape, full_len: usize) -> warpline::Result<DeviceJagged<f32>> {
+pub fn floats(bench: &Bench, shape: Shape, full_len: usize) -> warpline::Result<DeviceJagged<f32>> {
     let len = bench.size(full_len);
     bench.device.upload(Jagged::from_parts(inputs::floats(1, len), shape.offsets(len))?)
 }
@@ -46,7 +46,7 @@ fn doubles(bench: &Bench, shape: Shape) -> warpline::Result<Jagged<f64>> {
 }
 
 /// Even rows need no offsets, so the floor counts none.
-fn bytes<T: Pod, R: Pod>(rows: &DeviceJagged<T>, results: &Buffer<R>) -> usize {
+pub fn bytes<T: Pod, R: Pod>(rows: &DeviceJagged<T>, results: &Buffer<R>) -> usize {
     let is_even = rows.rows() * rows.columns() < rows.values().len() + rows.columns();
     let offsets = if is_even { 0 } else { rows.offsets().len() };
     rows.values().len() * size_of::<T>() + offsets * size_of::<u64>() + results.len() * size_of::<R>()
@@ -159,12 +159,12 @@ fn small(bench: &Bench, by_column: bool) -> Result<Timing> {
     Ok(timing)
 }
 
-fn save<T: Number, R: Pod>(bench: &Bench, rows: &DeviceJagged<T>, result: &Buffer<R>) -> Result {
+pub fn save<T: Number, R: Pod>(bench: &Bench, rows: &DeviceJagged<T>, result: &Buffer<R>) -> Result {
     save_input(bench, rows)?;
     bench.save("result", result)
 }
 
-fn save_input<T: Number>(bench: &Bench, rows: &DeviceJagged<T>) -> Result {
+pub fn save_input<T: Number>(bench: &Bench, rows: &DeviceJagged<T>) -> Result {
     bench.save("source", rows.values())?;
     bench.save("offsets", rows.offsets())
 }

@@ -1,0 +1,5 @@
+//! The cases of sorting and selecting.
+
+use super::Case;
+
+pub const CASES: &[Case] = &[];

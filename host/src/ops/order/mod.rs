@@ -1,0 +1,5 @@
+//! Sorting, top-k and quantiles.
+
+mod options;
+
+pub use options::{Order, Quantiles};

@@ -1,0 +1,1 @@
+//! Kernels that sort with their warp or their block.
