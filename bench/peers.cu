@@ -118,4 +118,37 @@ int scan_by_key(void* scratch, size_t* bytes, const int* keys, const float* valu
     return cub::DeviceScan::InclusiveSumByKey(scratch, *bytes, keys, values, sums, int(count));
 }
 
+int sort_floats(void* scratch, size_t* bytes, const float* values, float* sorted, size_t count) {
+    return cub::DeviceRadixSort::SortKeys(scratch, *bytes, values, sorted, int(count));
+}
+
+int sort_doubles(void* scratch, size_t* bytes, const double* values, double* sorted, size_t count) {
+    return cub::DeviceRadixSort::SortKeys(scratch, *bytes, values, sorted, int(count));
+}
+
+// Sorts by the low `bits` alone.
+int sort_words(void* scratch, size_t* bytes, const uint64_t* words, uint64_t* sorted, size_t count, size_t bits) {
+    return cub::DeviceRadixSort::SortKeys(scratch, *bytes, words, sorted, int(count), 0, int(bits));
+}
+
+int sort_pairs(void* scratch, size_t* bytes, const float* keys, float* sorted, const int* values, int* moved, size_t count) {
+    return cub::DeviceRadixSort::SortPairs(scratch, *bytes, keys, sorted, values, moved, int(count));
+}
+
+int sort_float_segments(void* scratch, size_t* bytes, const float* values, float* sorted, size_t count, const int* offsets,
+                        size_t rows) {
+    return cub::DeviceSegmentedSort::SortKeys(scratch, *bytes, values, sorted, count, rows, offsets, offsets + 1);
+}
+
+int sort_double_segments(void* scratch, size_t* bytes, const double* values, double* sorted, size_t count,
+                         const int* offsets, size_t rows) {
+    return cub::DeviceSegmentedSort::SortKeys(scratch, *bytes, values, sorted, count, rows, offsets, offsets + 1);
+}
+
+int sort_pair_segments(void* scratch, size_t* bytes, const float* keys, float* sorted, const int* values, int* moved,
+                       size_t count, const int* offsets, size_t rows) {
+    return cub::DeviceSegmentedSort::StableSortPairs(scratch, *bytes, keys, sorted, values, moved, count, rows, offsets,
+                                                     offsets + 1);
+}
+
 }  // extern "C"

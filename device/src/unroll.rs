@@ -48,6 +48,19 @@ pub fn unrolled(count: usize, mut step: impl FnMut(usize)) {
     on_host(count, &mut step);
 }
 
+/// Calls `step` with each of `0..count` that is below `limit`, where `count` is a constant up to 32.
+///
+/// The compiler must not see that each condition implies the earlier ones. It would chain them into branches, with
+/// copies of all registers on each.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn unrolled_below(count: usize, limit: u32, mut step: impl FnMut(usize)) {
+    unrolled(count, |index| {
+        if (index as u32) < arch::opaque_32(limit) {
+            step(index);
+        }
+    });
+}
+
 /// A loop for the emulator, whose copies of a kernel's steps would take long to compile and gain little.
 #[inline(never)]
 fn on_host(count: usize, step: &mut dyn Step) {

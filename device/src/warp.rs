@@ -28,6 +28,7 @@
 use bytemuck::Pod;
 
 use crate::arch::{self, Shuffle};
+use crate::network::{self, Team};
 use crate::thread;
 
 /// The number of threads in a full warp.
@@ -123,4 +124,17 @@ pub fn inclusive_scan<T: Pod>(mut value: T, combine: impl Fn(T, T) -> T) -> T {
 #[inline(always)]
 pub fn reduce<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
     shuffle(inclusive_scan(value, combine), lane_count() - 1)
+}
+
+/// Sorts the items of all lanes. The first lane gets the first `N`, the second the next `N`, and so on.
+///
+/// `N` is 1, 2, 4, 8, 16 or 32, and `is_less` is a strict order such as `<`. Floats that may be NaN need `total_cmp`.
+/// Items that tie come in an unspecified order, so give each its index if that matters. The time does not depend on the
+/// items. See [`block::sort`](crate::block::sort) for an example.
+#[inline(always)]
+pub fn sort<T: Pod, const N: usize>(mut items: [T; N], is_less: impl Fn(T, T) -> bool) -> [T; N] {
+    let team = Team { thread: lane_id(), member: lane_id(), size: lane_count(), largest: SIZE };
+    network::sort_own(&mut items, &is_less);
+    network::merge_team(&mut items, team, None, &is_less);
+    items
 }

@@ -1,6 +1,6 @@
 //! The checked-in PTX keeps to the rules of the PTX manual that no run can show.
 
-use warpline_device::kernels::{batch, copy, genetic, reduce, stencil, tree, xor_sum};
+use warpline_device::kernels::{batch, copy, genetic, order, reduce, stencil, tree, xor_sum};
 
 use crate::harness::{Outcome, Trial};
 
@@ -8,9 +8,20 @@ pub fn tests() -> Vec<Trial> {
     tests![once: launch_bounds_fit_turing, nounroll_is_first_in_a_loop_header, the_mailbox_is_written_at_system_scope]
 }
 
-fn families() -> [&'static str; 9] {
+fn families() -> [&'static str; 10] {
     let (rows, columns, scan) = (reduce::rows::PTX, reduce::columns::PTX, reduce::scan::PTX);
-    [batch::PTX, copy::PTX, genetic::PTX, rows, columns, scan, stencil::PTX, tree::PTX, xor_sum::PTX]
+    [
+        batch::PTX,
+        copy::PTX,
+        genetic::PTX,
+        order::PTX,
+        rows,
+        columns,
+        scan,
+        stencil::PTX,
+        tree::PTX,
+        xor_sum::PTX,
+    ]
 }
 
 /// Each kernel's name and text.

@@ -32,5 +32,7 @@
 //! ```
 
 mod scan;
+mod sort;
 
 pub use scan::{exclusive_scan, inclusive_scan, reduce};
+pub use sort::sort;

@@ -215,11 +215,11 @@ impl GroupLayout {
         Ok(Arc::clone(self.0.on_host.get_or_init(|| Arc::new(downloaded))))
     }
 
-    pub(super) fn first_values(&self) -> View<'_, u64> {
+    pub(crate) fn first_values(&self) -> View<'_, u64> {
         self.0.tables.first_values.view()
     }
 
-    pub(super) fn group_columns(&self) -> Columns<'_> {
+    pub(crate) fn group_columns(&self) -> Columns<'_> {
         let groups = Some(Groups { first_rows: self.offsets(), first_columns: self.column_offsets() });
         Columns { groups, count: self.columns(), index: Some(&self.0.index), ..self.0.rows.all_columns() }
     }

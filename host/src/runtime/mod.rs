@@ -29,5 +29,6 @@ pub(crate) use args::{Sealed, memory_args};
 pub use device::{Counters, Device, DeviceKind};
 #[cfg(feature = "cudarc")]
 pub use interop::{CudarcMut, CudarcRef};
+pub(crate) use memory::Scratch;
 pub use memory::{Buffer, PinnedBuffer, View, ViewMut};
 pub use shape::Launch;

@@ -6,8 +6,10 @@
 
 use std::time::{Duration, Instant};
 
+use bytemuck::Pod;
+
 use crate::error::{Error, Result};
-use crate::runtime::Device;
+use crate::runtime::{Buffer, Device, View};
 
 /// How long the calling thread spent on each phase of a streamed operation, for the command line's `--timings`.
 #[derive(Debug, Default)]
@@ -28,6 +30,18 @@ pub(super) fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
     let result = work();
     *total += start.elapsed();
     result
+}
+
+/// Host values on `device`. The CPU reads them where they are, and any other gets a `copy`.
+pub(super) fn lend<'a, T: Pod>(
+    device: &'a Device,
+    values: &'a [T],
+    copy: &'a mut Option<Buffer<T>>,
+) -> Result<View<'a, T>> {
+    if device.is_cpu() {
+        return Ok(View::on_cpu(device, values));
+    }
+    Ok(copy.insert(device.buffer_from(values)?).view())
 }
 
 /// Work that comes in chunks.

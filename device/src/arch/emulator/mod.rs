@@ -97,6 +97,11 @@ pub fn opaque(value: usize) -> usize {
     value
 }
 
+#[inline]
+pub fn opaque_32(value: u32) -> u32 {
+    value
+}
+
 pub fn multiprocessors() -> usize {
     1
 }

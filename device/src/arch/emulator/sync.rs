@@ -79,6 +79,11 @@ pub fn match_among(mask: u32, value: u32) -> u32 {
 }
 
 #[track_caller]
+pub fn match_byte(value: u32) -> u32 {
+    exchange(Party::All, value & 0xFF).lanes_with(value & 0xFF)
+}
+
+#[track_caller]
 pub fn reduce_among(mask: u32, update: Update, value: u32) -> u32 {
     let values = exchange(Party::Running(mask), value).each().map(|(_, value)| value);
     values.reduce(|a, b| update.apply(4, a.into(), b.into()) as u32).unwrap_or(value)

@@ -101,6 +101,14 @@ pub fn opaque(mut value: usize) -> usize {
     value
 }
 
+/// [`opaque`] for 32 bits.
+#[inline(always)]
+pub fn opaque_32(mut value: u32) -> u32 {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("// {}", inout(reg32) value, options(nomem)) };
+    value
+}
+
 /// The number of multiprocessors, or a little more.
 #[inline(always)]
 pub fn multiprocessors() -> usize {

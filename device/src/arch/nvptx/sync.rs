@@ -77,6 +77,29 @@ pub fn ballot_among(mask: u32, predicate: bool) -> u32 {
     vote_ballot(mask, predicate)
 }
 
+/// The lanes of a full warp whose `value` has the same low 8 bits as this one's.
+///
+/// A ballot for each bit takes the same time for all values, where `match.any` is slow if they differ. Written in Rust,
+/// each bit would take twice as many instructions.
+#[inline(always)]
+pub fn match_byte(value: u32) -> u32 {
+    macro_rules! with_bits {
+        ($($bit:literal)*) => {
+            concat!(
+                "{{ .reg .pred p; .reg .b32 t<8>;",
+                $(" and.b32 t", $bit, ", {1}, 1 << ", $bit, "; setp.ne.b32 p, t", $bit, ", 0;",
+                  " vote.sync.ballot.b32 t", $bit, ", p, -1; @!p not.b32 t", $bit, ", t", $bit, ";",)*
+                " lop3.b32 t0, t0, t1, t2, 0x80; lop3.b32 t3, t3, t4, t5, 0x80; lop3.b32 t0, t0, t3, t6, 0x80;",
+                " and.b32 {0}, t0, t7; }}"
+            )
+        };
+    }
+    let lanes;
+    // SAFETY: the instructions touch registers alone.
+    unsafe { asm!(with_bits!(0 1 2 3 4 5 6 7), out(reg32) lanes, in(reg32) value, options(nomem)) };
+    lanes
+}
+
 /// Combines the lanes' values by any update up to `Xor` but `FloatAdd`, with the instruction that Ampere added.
 #[cfg(target_feature = "sm_80")]
 #[inline(always)]

@@ -56,9 +56,16 @@ names! {
 
 /// The names in the list that `flag` was given. They become titles, so none may stand twice.
 pub fn distinct_names(flag: &str, list: &[impl ValueEnum]) -> Result<Vec<String>> {
+    distinct(
+        flag,
+        list.iter().filter_map(ValueEnum::to_possible_value).map(|value| value.get_name().to_owned()),
+    )
+}
+
+/// The names in a flag's list. Fails if one comes twice.
+pub fn distinct(flag: &str, list: impl Iterator<Item = String>) -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for name in list.iter().filter_map(ValueEnum::to_possible_value).map(|value| value.get_name().to_owned())
-    {
+    for name in list {
         if names.contains(&name) {
             return Err(Failure::usage(format_args!("{flag} names {name} twice")));
         }

@@ -10,4 +10,5 @@ mod view;
 
 pub use buffer::Buffer;
 pub use pinned::PinnedBuffer;
+pub(crate) use scratch::Scratch;
 pub use view::{View, ViewMut};

@@ -3,15 +3,13 @@
 use std::iter::Peekable;
 use std::sync::OnceLock;
 
-use bytemuck::Pod;
-
 use super::cutter::{Axis, Chunks, Fragment};
 use crate::data::longest_row;
 use crate::error::Result;
 use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Parts, Reduction};
 use crate::resident::{ByColumn, ByRow, Columns, Groups, Rows, first_columns, last_start};
-use crate::runtime::{Buffer, Device, View};
-use crate::stream::driver::{ChunkedJob, StreamTimes, timed};
+use crate::runtime::{Buffer, Device};
+use crate::stream::driver::{ChunkedJob, StreamTimes, lend, timed};
 
 pub struct Summaries<'a, T: Clone> {
     chunks: Peekable<Chunks<'a, T>>,
@@ -80,16 +78,4 @@ where
         }
         Ok(if fragment.is_last { std::mem::take(&mut self.merged) } else { Vec::new() })
     }
-}
-
-/// Host values on `device`. The CPU reads them where they are, and any other gets a `copy`.
-fn lend<'a, T: Pod>(
-    device: &'a Device,
-    values: &'a [T],
-    copy: &'a mut Option<Buffer<T>>,
-) -> Result<View<'a, T>> {
-    if device.is_cpu() {
-        return Ok(View::on_cpu(device, values));
-    }
-    Ok(copy.insert(device.buffer_from(values)?).view())
 }

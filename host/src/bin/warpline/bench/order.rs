@@ -1,5 +1,82 @@
 //! The cases of sorting and selecting.
 
-use super::Case;
+use warpline::{Jagged, Order, Per};
 
-pub const CASES: &[Case] = &[];
+use super::reduce::{FIFTY, VALUES, bytes, floats, save, save_input};
+use super::shapes::Shape;
+use super::{Bench, Case, Timing, inputs};
+use crate::failure::Result;
+
+const WIDE: Shape = Shape::UpTo(2000);
+const FLAT: Shape = Shape::Few(1);
+/// The CPU's peers take seconds for as many values as the GPU gets.
+const CPU_VALUES: usize = 1 << 24;
+const TOP: usize = 5;
+
+pub const CASES: &[Case] = &[
+    ("order/sort-tiny", |bench| sort(bench, Shape::UpTo(8), VALUES)),
+    ("order/sort-50", |bench| sort(bench, FIFTY, VALUES)),
+    ("order/sort-wide", |bench| sort(bench, WIDE, VALUES)),
+    ("order/sort-pareto", |bench| sort(bench, Shape::Pareto, VALUES)),
+    ("order/sort-giant", |bench| sort(bench, Shape::Giant, VALUES)),
+    ("order/sort-few", |bench| sort(bench, Shape::Few(8), VALUES)),
+    ("order/sort-flat", |bench| sort(bench, FLAT, VALUES)),
+    ("order/sort-f64-50", |bench| sort_doubles(bench, FIFTY)),
+    ("order/sort-f64-flat", |bench| sort_doubles(bench, FLAT)),
+    ("order/argsort-50", |bench| argsort(bench, FIFTY)),
+    ("order/argsort-flat", |bench| argsort(bench, FLAT)),
+    ("order/median-50", |bench| median(bench, FIFTY, VALUES, Per::Row)),
+    ("order/median-pareto", |bench| median(bench, Shape::Pareto, VALUES, Per::Row)),
+    ("order/median-columns-50", |bench| median(bench, FIFTY, VALUES, Per::Column)),
+    ("order/top5-50", |bench| top(bench, FIFTY)),
+    ("order/top5-flat", |bench| top(bench, FLAT)),
+    ("cpu/sort-50", |bench| sort(bench, FIFTY, CPU_VALUES)),
+    ("cpu/sort-wide", |bench| sort(bench, WIDE, CPU_VALUES)),
+    ("cpu/sort-flat", |bench| sort(bench, FLAT, CPU_VALUES)),
+    ("cpu/median-50", |bench| median(bench, FIFTY, CPU_VALUES, Per::Row)),
+    ("cpu/median-wide", |bench| median(bench, WIDE, CPU_VALUES, Per::Row)),
+];
+
+fn sort(bench: &Bench, shape: Shape, len: usize) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, shape, len)?);
+    let mut out = device.zeros(rows.values().len())?;
+    let timing =
+        bench.time(bytes(&rows, &out), &mut || device.sort_into(&rows, Order::Ascending, &mut out))?;
+    save(bench, &rows, &out).map(|()| timing)
+}
+
+/// As many bytes of values as the other cases have.
+fn sort_doubles(bench: &Bench, shape: Shape) -> Result<Timing> {
+    let (device, len) = (&bench.device, bench.size(VALUES / 2));
+    let rows = device.upload(Jagged::from_parts(inputs::doubles(1, len), shape.offsets(len))?)?;
+    let mut out = device.zeros(len)?;
+    let timing =
+        bench.time(bytes(&rows, &out), &mut || device.sort_into(&rows, Order::Ascending, &mut out))?;
+    save(bench, &rows, &out).map(|()| timing)
+}
+
+fn argsort(bench: &Bench, shape: Shape) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, shape, VALUES)?);
+    let mut out = device.zeros(rows.values().len())?;
+    let timing =
+        bench.time(bytes(&rows, &out), &mut || device.argsort_into(&rows, Order::Ascending, &mut out))?;
+    save(bench, &rows, &out).map(|()| timing)
+}
+
+fn median(bench: &Bench, shape: Shape, len: usize, per: Per) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, shape, len)?);
+    let mut out = device.zeros(if per == Per::Row { rows.rows() } else { rows.columns() })?;
+    let timing = bench.time(bytes(&rows, &out), &mut || device.median_into(&rows, per, &mut out))?;
+    save(bench, &rows, &out).map(|()| timing)
+}
+
+fn top(bench: &Bench, shape: Shape) -> Result<Timing> {
+    let (device, rows) = (&bench.device, floats(bench, shape, VALUES)?);
+    let (mut values, mut columns) = (device.zeros(TOP * rows.rows())?, device.zeros(TOP * rows.rows())?);
+    let timing = bench.time(bytes(&rows, &values) + columns.len() * size_of::<u64>(), &mut || {
+        device.top_k_into(&rows, TOP, Order::Descending, &mut values, &mut columns)
+    })?;
+    save_input(bench, &rows)?;
+    bench.save("result", &values)?;
+    bench.save("columns", &columns).map(|()| timing)
+}

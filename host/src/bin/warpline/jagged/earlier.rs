@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use super::{PerFlag, Stat, USUAL_STATS};
 
 fn is_stat(title: &str) -> bool {
-    Stat::from_str(title, false).is_ok()
+    Stat::parse(title).is_some()
 }
 
 /// Whether a file that starts so must be results, in any format. This run's titles are `expected`, and

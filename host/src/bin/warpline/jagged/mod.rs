@@ -1,6 +1,7 @@
 //! `warpline jagged`: statistics over files of ragged rows.
 
 mod earlier;
+mod stat;
 
 use std::io;
 use std::path::PathBuf;
@@ -8,8 +9,9 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use warpline::io::{Input, Real};
-use warpline::{Ignore, Number, PartialStats, PartialSummary, Per, Reduction, StreamTimes, Summary};
+use warpline::{Ignore, Number, PartialStats, PartialSummary, Per, Quantiles, Reduction, StreamTimes};
 
+use self::stat::{Stat, StatParser};
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
 use crate::flags::{self, Dtype};
@@ -24,7 +26,7 @@ const USUAL_STATS: &str = "count,sum,mean,min,max";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   warpline jagged runs/
-  warpline jagged runs/ --per file-column --stats mean,std -o means.csv
+  warpline jagged runs/ --per file-column --stats mean,median,p90 -o means.csv
   warpline jagged runs/ --per column --memory-limit 512M")]
 pub struct Args {
     #[command(flatten)]
@@ -32,9 +34,9 @@ pub struct Args {
     /// What each line of the results describes
     #[arg(long, value_name = "WHAT", default_value = "row", ignore_case = true)]
     per: PerFlag,
-    /// The statistics, with commas between them
+    /// The statistics, with commas between them. pN is any percentile from p0 to p100
     #[arg(long, value_name = "LIST", default_value = USUAL_STATS)]
-    #[arg(value_delimiter = ',', ignore_case = true)]
+    #[arg(value_delimiter = ',', ignore_case = true, value_parser = StatParser)]
     stats: Vec<Stat>,
     /// For var and std, divide by the count less N: 0 for a population, 1 for a sample
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -79,39 +81,8 @@ impl PerFlag {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Stat {
-    Count,
-    Sum,
-    Mean,
-    Min,
-    Max,
-    Argmin,
-    Argmax,
-    Var,
-    Std,
-}
-
-impl Stat {
-    fn of<T: Number<Sum = T> + Into<Cell<'static>>>(self, summary: &Summary<T>, ddof: u64) -> Cell<'static> {
-        let cell = match self {
-            Self::Count => Some(summary.count().into()),
-            Self::Sum if summary.count() == 0 => Some(Cell::Count(0)),
-            Self::Sum => Some(summary.sum().into()),
-            Self::Mean => summary.mean().map(Cell::from),
-            Self::Min => summary.min().map(T::into),
-            Self::Max => summary.max().map(T::into),
-            Self::Argmin => summary.arg_min().map(Cell::from),
-            Self::Argmax => summary.arg_max().map(Cell::from),
-            Self::Var => summary.variance_with_ddof(ddof).map(Cell::from),
-            Self::Std => summary.std_dev_with_ddof(ddof).map(Cell::from),
-        };
-        cell.unwrap_or(Cell::Empty)
-    }
-}
-
 pub fn run(args: &Args, context: &Context) -> Result {
-    let stats = flags::distinct_names("--stats", &args.stats)?;
+    let stats = flags::distinct("--stats", args.stats.iter().map(Stat::title))?;
     let titles: Vec<_> = args.per.keys().iter().copied().chain(stats.iter().map(String::as_str)).collect();
     let output = Output::for_table(args.output.as_deref())?;
     let is_output = |start: &[u8]| earlier::starts_like_results(start, &titles, args.table.header);
@@ -143,8 +114,16 @@ where
     let common = if args.per == PerFlag::Column { Some(common_header(names, &headers)?) } else { None };
     let bytes = size_of_val(files.values()) + size_of_val(files.row_offsets());
     let device = context.device_for_chunks(bytes as u64, thresholds::jagged())?;
+    let (fractions, mut times) =
+        (Vec::from_iter(args.stats.iter().filter_map(Stat::fraction)), StreamTimes::default());
+    let quantiles = match fractions.is_empty() {
+        true => Vec::new(),
+        false => device
+            .host_quantiles_timed(files, per, Quantiles::new(&fractions).ignoring(ignore), &mut times)?
+            .into_values(),
+    };
     context.write_table(output, Format::Csv, titles, |table| {
-        let mut times = StreamTimes::default();
+        let mut quantiles = quantiles.iter().copied();
         let name_of = |file: usize, at| {
             common.unwrap_or_else(|| headers[file]).get(at).filter(|name: &&String| !name.is_empty())
         };
@@ -154,7 +133,7 @@ where
                 "column" if let Some(name) = name_of(file, at) => Cell::Text(name),
                 _ => Cell::Count(at as u64),
             };
-            let stats = args.stats.iter().map(|stat| stat.of(&summary, args.ddof));
+            let stats = args.stats.iter().map(|stat| stat.of(&summary, args.ddof, &mut quantiles));
             table.row(args.per.keys().iter().map(key).chain(stats)).map_err(Stop)
         });
         context.add_stream_times(&times, Duration::ZERO);

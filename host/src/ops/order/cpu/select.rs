@@ -1,0 +1,144 @@
+//! Radix selection in a long row, on all cores and without a copy of it.
+//!
+//! The keys of some ranks are found together, a digit at a time from the highest. A pass counts the next digit of
+//! those keys that start as one of the wanted keys does.
+
+use std::sync::Mutex;
+
+use warpline_device::kernels::order::key::Codec;
+use warpline_device::kernels::order::quantile::Position;
+
+use super::batch::kept;
+use super::cached::Key;
+use super::rows::{HostRows, zip_values};
+use crate::sys::{lock, parallel, with_simd};
+
+const DIGIT_BITS: u32 = 11;
+/// The values that a task takes, and those whose keys it works out at a time.
+const BAND: usize = 1 << 18;
+const BLOCK: usize = 1024;
+
+/// Runs `work` on each band of a row's bytes, on all cores, and returns the results in order.
+fn map_bands<R: Default + Send>(
+    codec: &Codec,
+    row: &[u8],
+    work: &(dyn Fn(usize, &[u8]) -> R + Sync),
+) -> Vec<R> {
+    let bands = Vec::from_iter(row.chunks(BAND * codec.bytes as usize));
+    let mut results = Vec::from_iter(bands.iter().map(|_| R::default()));
+    parallel::for_chunks(&mut results, 1, &|band, result| result[0] = work(band * BAND, bands[band]));
+    results
+}
+
+/// Calls `visit` with the keys of each block of `bytes`, and the index of its first.
+fn for_keys<K: Key>(codec: &Codec, bytes: &[u8], visit: &mut dyn FnMut(usize, &[K])) {
+    let (mut keys, size, codec) = ([K::of(0); BLOCK], codec.bytes as usize, *codec);
+    for (block, bytes) in bytes.chunks(BLOCK * size).enumerate() {
+        with_simd(
+            #[inline(always)]
+            || zip_values(&codec, bytes, &mut keys, move |value, key| *key = codec.key(value)),
+        );
+        visit(block * BLOCK, &keys[..bytes.len() / size]);
+    }
+}
+
+/// For each of `ranks`, its key, and its rank among the values with that key.
+fn select<K: Key>(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
+    let mut found = Vec::from_iter(ranks.iter().map(|&rank| (0, rank)));
+    let mut known = 8 * codec.bytes as u32;
+    while known > 0 {
+        let shift = known.saturating_sub(DIGIT_BITS);
+        let digits = 1 << (known - shift);
+        let mut prefixes: Vec<u64> = Vec::new();
+        for &(prefix, _) in &found {
+            if let Err(place) = prefixes.binary_search(&prefix) {
+                prefixes.insert(place, prefix);
+            }
+        }
+        let totals = Mutex::new(vec![0u64; prefixes.len() * digits]);
+        let (first, span) =
+            (prefixes[0], (prefixes[prefixes.len() - 1] - prefixes[0] >> shift) + digits as u64);
+        map_bands(codec, row, &|_, band| {
+            let mut counts = vec![0u32; prefixes.len() * digits];
+            for_keys::<K>(codec, band, &mut |_, keys| {
+                for key in keys
+                    .iter()
+                    .map(|&key| key.into())
+                    .filter(|key: &u64| key.wrapping_sub(first) >> shift < span)
+                {
+                    let index = if prefixes.len() == 1 {
+                        0
+                    } else {
+                        prefixes.partition_point(|&prefix| prefix <= key).max(1) - 1
+                    };
+                    if let digit = (key.wrapping_sub(prefixes[index]) >> shift) as usize
+                        && digit < digits
+                    {
+                        counts[index * digits + digit] += 1;
+                    }
+                }
+            });
+            lock(&totals).iter_mut().zip(counts).for_each(|(total, count)| *total += u64::from(count));
+        });
+        let totals = lock(&totals);
+        for (prefix, rank) in &mut found {
+            for &count in &totals[prefixes.partition_point(|other| other < prefix) * digits..] {
+                let Some(rest) = rank.checked_sub(count) else { break };
+                (*prefix, *rank) = (*prefix + (1 << shift), rest);
+            }
+        }
+        known = shift;
+    }
+    found
+}
+
+pub fn quantiles<K: Key>(rows: HostRows, row: usize, fractions: &[f64], out: &mut [f64]) {
+    let (codec, bytes) = (&rows.codec, rows.row(row));
+    let count = match codec.is_float() {
+        true => {
+            map_bands(codec, bytes, &|_, band| kept::<K>(codec, bytemuck::cast_slice(band))).into_iter().sum()
+        }
+        false => Some(rows.places(row).len()),
+    };
+    let Some(count @ 1..) = count else { return out.fill(f64::NAN) };
+    let positions = fractions.iter().map(|&fraction| Position::new(fraction, count as u64));
+    let keys = select::<K>(
+        codec,
+        bytes,
+        &Vec::from_iter(positions.clone().flat_map(|at| [at.rank, at.upper_rank()])),
+    );
+    let value = |(key, _)| codec.as_f64(codec.value(K::of(key)));
+    for ((quantile, at), &[lower, upper]) in out.iter_mut().zip(positions).zip(keys.as_chunks().0) {
+        *quantile = at.between(value(lower), value(upper));
+    }
+}
+
+/// Fills the results with the row's first values in sorted order, and leaves them in the order of their columns.
+pub fn top<K: Key>(rows: HostRows, row: usize, (values, columns): (&mut [u8], &mut [u64])) {
+    let (codec, bytes, size) = (&rows.codec, rows.row(row), rows.size());
+    let (last, ties) = select::<K>(codec, bytes, &[columns.len() as u64 - 1])[0];
+    let picked = map_bands(codec, bytes, &|start, band| {
+        let [mut lesser, mut equal] = [Vec::new(), Vec::new()];
+        for_keys::<K>(codec, band, &mut |first, keys| {
+            for (index, &key) in (first as u32..).zip(keys).filter(|&(_, &key)| key.into() <= last) {
+                if key.into() < last {
+                    lesser.push(index);
+                } else if equal.len() as u64 <= ties {
+                    equal.push(index);
+                }
+            }
+        });
+        (start, [lesser, equal])
+    });
+    let of_kind = |kind: usize| {
+        picked
+            .iter()
+            .flat_map(move |(start, lists)| lists[kind].iter().map(move |&index| start + index as usize))
+    };
+    for ((from, column), value) in
+        of_kind(0).chain(of_kind(1)).zip(columns).zip(values.chunks_exact_mut(size))
+    {
+        *column = from as u64;
+        value.copy_from_slice(&bytes[from * size..][..size]);
+    }
+}
