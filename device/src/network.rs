@@ -26,6 +26,13 @@ pub trait Precedes<T: Copy> {
     /// Whether `a` comes strictly before `b`.
     fn precedes(&self, a: T, b: T) -> bool;
 
+    /// The two items in order. `turn` counts the network's comparisons.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn in_order(&self, a: T, b: T, _turn: usize) -> [T; 2] {
+        let swaps = self.precedes(b, a);
+        [select_unpredictable(swaps, b, a), select_unpredictable(swaps, a, b)]
+    }
+
     /// The earlier of two items for the lower of two threads, and the later for the upper. Of two items that tie,
     /// each thread keeps its own.
     #[cfg_attr(target_os = "cuda", inline(always))]
@@ -74,22 +81,14 @@ const PAIRS: [[u8; 2]; COMPARISONS[5]] = {
     pairs
 };
 
-#[cfg_attr(target_os = "cuda", inline(always))]
-fn compare<T: Copy>(items: &mut [T], lower: usize, upper: usize, order: &impl Precedes<T>) {
-    let (a, b) = (items[lower], items[upper]);
-    let swaps = order.precedes(b, a);
-    items[lower] = select_unpredictable(swaps, b, a);
-    items[upper] = select_unpredictable(swaps, a, b);
-}
-
 /// Sorts a thread's items, whose number is a constant power of two up to [`MOST_ITEMS`].
 #[cfg_attr(target_os = "cuda", inline(always))]
 pub fn sort_own<T: Copy>(items: &mut [T], order: &impl Precedes<T>) {
     let count = COMPARISONS[items.len().ilog2() as usize];
     unrolled(count.div_ceil(32), |batch| {
         unrolled((count - 32 * batch).min(32), |index| {
-            let [lower, upper] = PAIRS[32 * batch + index];
-            compare(items, lower.into(), upper.into(), order);
+            let [lower, upper] = PAIRS[32 * batch + index].map(usize::from);
+            [items[lower], items[upper]] = order.in_order(items[lower], items[upper], 32 * batch + index);
         });
     });
 }
@@ -101,7 +100,8 @@ fn merge_own<T: Copy, const N: usize>(items: &mut [T; N], order: &impl Precedes<
         let distance = N >> (step + 1);
         unrolled(N / 2, |pair| {
             let lower = 2 * pair - pair % distance;
-            compare(items, lower, lower + distance, order);
+            [items[lower], items[lower + distance]] =
+                order.in_order(items[lower], items[lower + distance], step + pair);
         });
     });
 }

@@ -13,10 +13,13 @@ pub fn tests() -> Vec<Trial> {
             empty_rows_have_no_value_and_nan_stays_in_its_row,
             a_gap_keeps_the_columns_and_a_written_nan_counts,
             ddof_gives_sample_statistics,
+            quantiles_stand_among_the_other_statistics,
+            quantiles_are_exact_under_a_memory_limit,
             the_mean_of_equal_values_is_that_value,
             input_without_numbers_is_valid;
         once:
             a_data_file_in_an_input_folder_is_never_replaced,
+            a_percentile_is_from_0_to_100_and_is_no_sign_of_results,
             a_packed_file_gives_the_results_of_its_text,
             names_stay_text_in_csv_and_exact_in_json,
             very_many_columns_keep_their_order_files_and_positions,
@@ -46,6 +49,68 @@ fn each_grouping_has_its_keys_and_positions(device: &Device) -> Outcome {
     ];
     for (flags, expected) in cases {
         assert_eq!(sandbox.run(&format!("jagged d {flags} --device {device}")).stdout(), expected);
+    }
+    Ok(())
+}
+
+fn quantiles_stand_among_the_other_statistics(device: &Device) -> Outcome {
+    let sandbox = Sandbox::with([FILES[0], FILES[1], FILES[2], ("gaps", "1,NA,nan\n,NA,2\n4,NA,3\n")]);
+    let cases = [
+        (
+            "d --stats p0,count,MEDIAN,p100",
+            "file,row,p0,count,median,p100\nd/2,0,4,2,5.5,7\nd/2,1,0,1,0,0\nd/10,0,1,3,6,8\n",
+        ),
+        ("d --per file --stats p25,max,p75", "file,p25,max,p75\nd/2,2,7,5.5\nd/3,,,\nd/10,3.5,8,7\n"),
+        ("d --per column --stats median", "column,median\n0,4\n1,4\n2,6\n"),
+        (
+            "d --per file-column --stats p12.5",
+            "file,column,p12.5\nd/2,0,0.5\nd/2,1,7\nd/10,0,8\nd/10,1,1\nd/10,2,6\n",
+        ),
+        ("d --per all --stats median --dtype f32", "median\n5\n"),
+        ("gaps --missing skip --per column --stats median", "column,median\n0,2.5\n1,\n2,nan\n"),
+    ];
+    for (flags, expected) in cases {
+        assert_eq!(sandbox.run(&format!("jagged {flags} --device {device}")).stdout(), expected);
+    }
+    Ok(())
+}
+
+/// Each column is larger than the limit, and the rows take several chunks.
+fn quantiles_are_exact_under_a_memory_limit(device: &Device) -> Outcome {
+    let text = String::from_iter((0..9001).map(|row| format!("{},{}\n", row * 4000 % 9001, -row)));
+    let sandbox = Sandbox::with([("a", text.as_str())]);
+    let run = |per| {
+        sandbox
+            .run(&format!("jagged a --per {per} --stats median,p25 --memory-limit 64K --device {device}"))
+            .stdout()
+    };
+    assert_eq!(run("column"), "column,median,p25\n0,4500,2250\n1,-4500,-6750\n");
+    let rows = (0..9001).map(|row| {
+        let (low, span) = (-f64::from(row), f64::from(row * 4000 % 9001 + row));
+        format!("a,{row},{},{}\n", low + span / 2.0, low + span / 4.0)
+    });
+    assert_eq!(run("row"), format!("file,row,median,p25\n{}", String::from_iter(rows)));
+    Ok(())
+}
+
+fn a_percentile_is_from_0_to_100_and_is_no_sign_of_results() -> Outcome {
+    let own = "column,p1,p2\n0,3,4\n1,5,6\n";
+    let sandbox = Sandbox::with([("d/a", "1 2\n"), ("d/own.csv", own)]);
+    for (stat, words) in [
+        ("p101", "p0 to p100"),
+        ("p-1", "p0 to p100"),
+        ("p", "median"),
+        ("mode", "median"),
+        ("p5,P5", "p5 twice"),
+    ] {
+        let run = sandbox.run(&format!("jagged d/a --stats {stat}"));
+        assert!(run.status == Some(2) && run.stderr.contains(words), "{stat}: {}", run.stderr);
+    }
+    assert_eq!(sandbox.run("jagged d --per column --stats median -o d/own.csv").status, Some(2));
+    assert_eq!(sandbox.read("d/own.csv"), own.as_bytes());
+    // A run may replace its own earlier results.
+    for _ in 0..2 {
+        sandbox.run("jagged d --per file --stats p90 -o d/out.csv").stdout();
     }
     Ok(())
 }

@@ -209,10 +209,22 @@ impl Codec {
         self.magnitude != u64::MAX
     }
 
+    /// 1, as a number that only the running kernel knows.
+    #[inline(always)]
+    pub fn one(&self) -> u32 {
+        (self.scale[0] as u32).wrapping_mul(self.scale[0] as u32)
+    }
+
+    /// Whether a value has one byte.
+    #[inline(always)]
+    pub fn is_narrow<W>(&self) -> bool {
+        size_of::<W>() == 4 && self.bytes == 1
+    }
+
     /// Calls `work` with whether a value has one byte. The GPU gets a copy of the work for each answer.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn by_width<W: Word>(&self, mut work: impl FnMut(bool)) {
-        let is_narrow = size_of::<W>() == 4 && self.bytes == 1;
+        let is_narrow = self.is_narrow::<W>();
         match cfg!(target_os = "cuda") && is_narrow {
             true => work(true),
             false => work(is_narrow),
@@ -256,10 +268,16 @@ impl Codec {
         select_unpredictable(value & W::of(self.magnitude) == value, value, negative)
     }
 
-    /// Whether [`placed_key`](Self::placed_key) needs the value's place.
+    /// A number that [`is_odd`](Self::is_odd) for the values whose placed keys hold a place: zeros and NaN. The greatest
+    /// of several tells whether any is such.
     #[inline(always)]
-    pub fn needs_place<W: Word>(&self, value: W) -> bool {
-        (value & W::of(self.magnitude)).minus(W::of(1)) > W::of(self.ordinary)
+    pub fn oddness<W: Word>(&self, value: W) -> W {
+        (value & W::of(self.magnitude)).minus(W::of(1))
+    }
+
+    #[inline(always)]
+    pub fn is_odd<W: Word>(&self, oddness: W) -> bool {
+        oddness > W::of(self.ordinary)
     }
 
     /// The placed key of a value that needs no place.
@@ -268,11 +286,12 @@ impl Codec {
         self.biased(value, self.placed_bias)
     }
 
-    /// The placed key of a zero or a NaN. `place` is below 65535.
+    /// The placed key of any value. `place` is below 65535.
     #[inline(always)]
     pub fn placed_key<W: Word>(&self, value: W, place: u32) -> W {
         let first = select_unpredictable(self.is_nan(value), W::MAX, !W::SIGN) & !W::of(PLACES);
-        select_unpredictable(self.ignores(value), W::MAX, first | place.into())
+        let placed = select_unpredictable(self.ignores(value), W::MAX, first | place.into());
+        select_unpredictable(self.is_odd(self.oddness(value)), placed, self.unplaced_key(value))
     }
 
     /// The place that a placed key holds, if any.
@@ -291,6 +310,12 @@ impl Codec {
     #[inline(always)]
     pub fn is_placed_nan<W: Word>(&self, key: W) -> bool {
         self.place(key).is_some() && key >= W::SIGN
+    }
+
+    /// The value that has this [key](Self::key), of either width, as the nearest `f64`.
+    #[inline(always)]
+    pub fn key_as_f64(&self, key: u64) -> f64 {
+        if self.bytes == 8 { self.as_f64(self.value(key)) } else { self.as_f64(self.value(key as u32)) }
     }
 
     /// A value as the nearest `f64`.

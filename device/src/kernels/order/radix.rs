@@ -104,16 +104,21 @@ pub unsafe fn run<W: Word, const N: usize>(
     });
     thread::sync_threads();
 
-    let mut of_warps = [0; WARPS];
-    unrolled(WARPS, |warp| of_warps[warp] = counts.read(warp * DIGITS + own));
     let mut count = 0;
-    unrolled(WARPS, |warp| count += core::mem::replace(&mut of_warps[warp], count));
-    let (post, state) = (TICKETS + index * DIGITS + own, u64::from(2 * pass.index + 1) << STATE_SHIFT);
+    unrolled(WARPS, |warp| count += counts.read(warp * DIGITS + own));
+    let post = || TICKETS + index * DIGITS + arch::opaque_32(thread::thread_idx_x()) as usize;
+    let state = u64::from(2 * pass.index + 1) << STATE_SHIFT;
     if tile.column > 0 {
-        pass.board.atomic_store(post, state | u64::from(count));
+        pass.board.atomic_store(post(), state | u64::from(count));
     }
-    let start = exclusive_sum(count, lane, warp);
-    unrolled(WARPS, |warp| counts.write(warp * DIGITS + own, start + of_warps[warp]));
+    let mut next = exclusive_sum(count, lane, warp);
+    // These wait in shared memory, and leave the registers to the keys.
+    targets.write(own, u64::from(next) << 32 | u64::from(count));
+    unrolled(WARPS, |warp| {
+        let of_warp = counts.read(warp * DIGITS + own);
+        counts.write(warp * DIGITS + own, next);
+        next += of_warp;
+    });
     thread::sync_threads();
 
     // Unless they are hidden, the digits are kept unpacked, in a register each.
@@ -137,14 +142,15 @@ pub unsafe fn run<W: Word, const N: usize>(
         warp::sync_warp();
     });
 
+    let (start, count) = (targets.read(own) >> 32, targets.read(own) as u32);
     let before = if tile.column == 0 {
         let total = pass.totals.read((tile.entry * pass.passes + pass.index) as usize * DIGITS + own);
         tile.row_start + block::exclusive_scan(total, 0, |a, b| a + b).0
     } else {
-        look_back(pass.board, post, state)
+        look_back(pass.board, post(), state)
     };
-    pass.board.atomic_store(post, state + (1 << STATE_SHIFT) + before + u64::from(count));
-    targets.write(own, before.wrapping_sub(start.into()));
+    pass.board.atomic_store(post(), state + (1 << STATE_SHIFT) + before + u64::from(count));
+    targets.write(own, before.wrapping_sub(start));
     thread::sync_threads();
 
     // SAFETY: the totals put each key within its row.

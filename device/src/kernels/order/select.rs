@@ -149,10 +149,7 @@ pub fn choose(codec: Codec, long: LongRows, selection: Selection, goal: Goal) {
             state.write(ABOVE, above);
             state.write(KEPT, kept);
             if let (0, Some(position)) = (selection.shift, position(kept)) {
-                let value = |key: u64| match codec.bytes {
-                    8 => codec.as_f64(codec.value(key)),
-                    _ => codec.as_f64(codec.value(key as u32)),
-                };
+                let value = |key: u64| codec.key_as_f64(key);
                 let next = prefix.wrapping_add(if next == u64::MAX {
                     above.wrapping_add(DIGITS as u64)
                 } else {

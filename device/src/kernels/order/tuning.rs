@@ -8,11 +8,15 @@ pub const WARPS: usize = THREADS as usize / 32;
 /// Threads in a block that sorts short rows. Its warps work alone, so small blocks leave fewer of them idle.
 pub const SHORT_THREADS: u32 = 128;
 /// The values that the end of a short row counts as.
-pub const ROW_WEIGHT: u64 = 8;
-/// About the most rounds in a warp's share of short rows. More save searches, and fewer spread the work better.
-pub const SHARE_ROUNDS: usize = 8;
-/// Loads that a lane has in flight while it stages short rows.
-pub const STAGE_LOADS: usize = 4;
+pub const ROW_WEIGHT: u64 = 4;
+/// The most full stages in a warp's share of short rows. More save searches, and fewer spread the work better.
+pub const SHARE_STAGES: usize = 8;
+/// The values that a lane moves to or from the stage under one condition.
+pub const BATCH: usize = 4;
+/// So many of so many comparisons find their maximum from a sum.
+pub const SUMMED: (usize, usize) = (1, 2);
+/// The greatest k for which the first values of a short row are picked one by one.
+pub const MOST_PICKED: u64 = 16;
 
 /// The items that a thread sorts in its registers: for keys of these bytes, and with a tag or without.
 pub const fn thread_items(key_bytes: usize, is_tagged: bool) -> usize {

@@ -3,8 +3,9 @@
 use core::hint::select_unpredictable;
 
 use crate::kernels::order::key::Word;
+use crate::kernels::order::tuning::SUMMED;
 use crate::network::Precedes;
-use crate::{Pod, Zeroable};
+use crate::{Pod, Zeroable, arch};
 
 /// A key in a thread's registers. Two items that tie have the same bits.
 pub trait Item: Pod {
@@ -86,12 +87,29 @@ impl<W: Word> Item for Tagged<W> {
 }
 
 /// The order of [`Item`]s.
-pub struct Ascending;
+pub struct Ascending {
+    /// 1, as a number that the assembler cannot know.
+    pub one: u32,
+}
 
 impl<I: Item> Precedes<I> for Ascending {
     #[inline(always)]
     fn precedes(&self, a: I, b: I) -> bool {
         a.is_less(b)
+    }
+
+    /// Minimum and maximum share one half-rate unit, which limits the sort. So some comparisons find the greater word as
+    /// the sum less the lesser, on the unit that multiplies.
+    #[inline(always)]
+    fn in_order(&self, a: I, b: I, turn: usize) -> [I; 2] {
+        let swaps = b.is_less(a);
+        let lesser = select_unpredictable(swaps, b, a);
+        if size_of::<I>() == 4 && turn % SUMMED.1 < SUMMED.0 {
+            let [a, b, least]: [u32; 3] = [a, b, lesser].map(bytemuck::cast);
+            let sum = arch::opaque_32(a.times_plus(self.one, b));
+            return [lesser, bytemuck::cast(least.times_plus(arch::opaque_32(self.one.wrapping_neg()), sum))];
+        }
+        [lesser, select_unpredictable(swaps, a, b)]
     }
 
     #[inline(always)]

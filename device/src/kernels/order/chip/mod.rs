@@ -4,42 +4,33 @@
 //! row's a block. The work goes in rounds:
 //!
 //! 1. The threads take their seats at some rows. See `seat.rs`.
-//! 2. Each warp copies its values to the *stage* in shared memory, with coalesced loads, and turns them into keys.
+//! 2. Unless the warp's *stage* in shared memory has those rows already, it is emptied and filled anew, with coalesced
+//!    accesses. The values become keys on their way in.
 //! 3. Each thread takes its part of a row into its registers, the team sorts, and each puts its part back.
-//! 4. The results are read off the stage: the values, their positions, quantiles, or the first k. See `results.rs`.
+//! 4. Quantiles and the first k are read off the stage at once. Sorted values and positions leave it when it is emptied.
 //!
 //! Where positions matter, each key is *tagged* with its column. That also makes the sort stable.
 
+mod first;
 mod item;
 mod results;
 mod seat;
 mod stage;
 
+use self::item::Ascending;
 pub use self::item::{Item, Plain, Tagged};
 pub use self::results::Results;
-use self::seat::{Round, Seats};
+pub use self::seat::Work;
+use self::seat::{Seat, Seats};
 use self::stage::Stage;
 pub use self::stage::shared_bytes;
 use super::key::Codec;
-use super::params::{RowsRef, parameter};
-use super::tuning::THREADS;
+use super::tuning::{MOST_PICKED, THREADS};
 use crate::network::{self, Exchange};
 use crate::unroll::unrolled_below;
 use crate::{Slice, arch, dynamic_shared, thread, warp};
 
-parameter! {
-    /// The rows that a launch sorts: the short ones if `medium` is empty, and else those.
-    Work {
-        rows: RowsRef,
-        /// The steps in a warp's share of short rows. A row's end counts as `ROW_WEIGHT` steps, and a value as one.
-        share: u64,
-        /// The lists of medium rows, and their lengths.
-        medium: Slice<u64>,
-        counters: Slice<u64>,
-    }
-}
-
-/// Sorts rows, and writes their results.
+/// Sorts rows, and writes their results. A thread takes up to `N` values.
 ///
 /// # Safety
 /// - `values` is aligned for the codec's type, and the rows cut it. Short rows have no gaps between them.
@@ -49,55 +40,66 @@ parameter! {
 pub unsafe fn run<I: Item, const N: usize>(codec: Codec, values: Slice<u8>, work: Work, results: Results) {
     let is_medium = !work.medium.is_empty();
     let meet = || if is_medium { thread::sync_threads() } else { warp::sync_warp() };
-    let mut seats = Seats::<N>::new(work);
-    let mut is_first = true;
-    // SAFETY: the results have room for every row.
-    let on_empty = |row| unsafe { results.of_empty_row::<I>(row) };
-    while let Some(round) = seats.next(on_empty) {
-        let stage = Stage::<I::Word>::new();
-        round.prefetch(&codec, values, is_first || is_medium, !is_medium);
-        is_first = false;
-        // SAFETY: a round's values are in its rows, and fit the warp's part of the stage.
-        unsafe {
-            stage.fill(&codec, values, &round);
-            warp::sync_warp();
+    let (mut seats, mut stage) = (Seats::<N>::new(work), Stage::<I::Word, N>::empty());
+    let order = &Ascending { one: codec.one() };
+    // SAFETY: a round's values are in its rows and fit the stage, and the caller vouches for the rest.
+    unsafe {
+        loop {
+            let round = seats.next(|row| results.of_empty_row::<I>(row));
+            if is_medium || !round.is_some_and(|round| stage.has_next(&round)) {
+                results.of_values::<I, N>(&codec, values, stage);
+                let Some(round) = &round else { return };
+                meet();
+                stage = Stage::fill(&codec, values, round, seats.look_ahead(round));
+                warp::sync_warp();
+                // The keys of a medium row move between its warps.
+                if is_medium {
+                    stage.has_places = arch::count_running_threads(stage.has_places) > 0;
+                }
+            }
+            let Some(round) = round else { return };
+            let seat = Seat { place: stage.take(round.len).wrapping_add(round.seat.place), ..round.seat };
             // Fewer items make a much smaller network.
             match round.longest {
-                ..=8 => sort::<I, N>(stage, &round, 8),
-                ..=16 if N > 16 => sort::<I, N>(stage, &round, 16),
-                _ => sort::<I, N>(stage, &round, N),
+                ..=8 => sort::<I, N>(stage, seat, 8, order),
+                _ if I::IS_TAGGED && !is_medium && (1..=MOST_PICKED).contains(&results.k) => {
+                    first::pick::<I, N>(stage, seat, results.k as u32)
+                }
+                ..=16 if N > 16 => sort::<I, N>(stage, seat, 16, order),
+                _ => sort::<I, N>(stage, seat, N, order),
             }
             meet();
-            results.write::<I>(&codec, values, stage, &round);
+            results.of_row::<I, N>(&codec, values, stage, seat);
         }
-        meet();
     }
 }
 
-/// Sorts each row of the round on the stage. No thread has more than `slots` values, and with fewer than `N` each team
-/// is one thread.
+/// Sorts each seat's row on the stage. No thread has more than `slots` values, and with fewer than `N` each team is one
+/// thread.
 ///
 /// # Safety
-/// The round's rows are on the stage.
+/// The rows are on the stage.
 #[cfg_attr(target_os = "cuda", inline(always))]
 #[cfg_attr(not(target_os = "cuda"), inline(never))]
-unsafe fn sort<I: Item, const N: usize>(stage: Stage<I::Word>, round: &Round, slots: usize) {
-    let (seat, mut items) = (round.seat, [I::LAST; N]);
-    let column = seat.team.member * N as u32;
-    let (first, own) = (seat.place + column, seat.len.saturating_sub(column));
+unsafe fn sort<I: Item, const N: usize>(
+    stage: Stage<I::Word, N>,
+    seat: Seat,
+    slots: usize,
+    order: &Ascending,
+) {
+    let (column, mut items) = (seat.member * N as u32, [I::LAST; N]);
+    let (own, run) = (seat.len.saturating_sub(column), stage.run(seat.place + column));
     // SAFETY: the places are in the thread's row.
     unrolled_below(slots, own, |slot| {
-        items[slot] = I::new(unsafe { stage.read(first + slot as u32) }, column + slot as u32)
+        items[slot] = I::new(unsafe { run.cell(slot) }.read(0), column + slot as u32)
     });
-    network::sort_own(&mut items[..slots], &item::Ascending);
+    network::sort_own(&mut items[..slots], order);
     if slots == N {
         let exchange = Exchange { cells: dynamic_shared(), threads: THREADS, at_once: N / 2 };
-        network::merge_team(&mut items, seat.team, Some(exchange), &item::Ascending);
+        network::merge_team(&mut items, seat.team(), Some(exchange), order);
     }
-    // Unless this is hidden, each slot's address stays in a register throughout the sort.
-    let first = arch::opaque_32(first);
+    // Few slots may keep their addresses in registers throughout the sort.
+    let run = if slots <= 8 { run } else { stage.run(arch::opaque_32(seat.place + column)) };
     // SAFETY: as above.
-    unrolled_below(slots, own, |slot| unsafe {
-        stage.write(first + slot as u32, items[slot].staged(seat.place))
-    });
+    unrolled_below(slots, own, |slot| unsafe { run.cell(slot) }.write(0, items[slot].staged(seat.place)));
 }

@@ -1,12 +1,12 @@
-//! Reading a round's results off the stage, once its rows are sorted.
+//! Reading the results off the stage, once its rows are sorted.
 
 use super::item::Item;
-use super::seat::{Round, Seat};
+use super::seat::Seat;
 use super::stage::Stage;
 use crate::kernels::order::key::{Codec, Word};
 use crate::kernels::order::params::{Cargo, RowsRef, parameter, read_cell, write_cell};
 use crate::kernels::order::quantile::Position;
-use crate::kernels::order::tuning::STAGE_LOADS;
+use crate::kernels::order::tuning::BATCH;
 use crate::unroll::{rolled, unrolled};
 use crate::{Slice, SliceMut};
 
@@ -17,7 +17,8 @@ parameter! {
         values: SliceMut<u8>,
         /// What moves with them. It needs tagged items.
         cargo: Cargo,
-        /// If it has rows, only each row's first values and their columns are written, to these rows.
+        /// If not 0, only so many of each row's first values and their columns are written, to the rows `top`.
+        k: u64,
         top: RowsRef,
         /// The quantiles to find, which need plain items, and as many results for each row.
         fractions: Slice<f64>,
@@ -25,9 +26,9 @@ parameter! {
     }
 }
 
+/// # Safety
+/// For all methods: the stage's rows are sorted and lie in `source`, and the results have room for every row.
 impl Results {
-    /// # Safety
-    /// The results have room for the row.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub(super) unsafe fn of_empty_row<I: Item>(self, row: u64) {
         let count = if I::IS_TAGGED { 0 } else { self.fractions.len() };
@@ -37,82 +38,121 @@ impl Results {
         });
     }
 
-    /// # Safety
-    /// The round is on the stage and in `source`, and the results have room for it.
+    /// Writes the results that there is one of for each value, for all that rounds have taken.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    pub(super) unsafe fn write<I: Item>(
+    pub(super) unsafe fn of_values<I: Item, const N: usize>(
         self,
         codec: &Codec,
         source: Slice<u8>,
-        stage: Stage<I::Word>,
-        round: &Round,
+        stage: Stage<I::Word, N>,
     ) {
         // SAFETY: passed on to the caller.
         unsafe {
             match I::IS_TAGGED {
-                false if self.fractions.is_empty() => self.write_values(codec, source, stage, round),
-                false => self.write_quantiles(codec, stage, round.seat),
-                true if self.top.count > 0 => self.write_top(codec, source, stage, round),
-                true if self.cargo.source.is_empty() => self.write_columns(stage, round),
-                true => self.write_pairs(codec, source, stage, round),
+                false if !self.fractions.is_empty() => {}
+                false if stage.has_places => self.write_placed_values(codec, source, stage),
+                false => self.write_values(codec, stage),
+                true if self.k > 0 => {}
+                true if self.cargo.source.is_empty() => self.write_columns(stage),
+                true => self.write_pairs(codec, source, stage),
+            }
+        }
+    }
+
+    /// Writes the results that the seat's row has a few of.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub(super) unsafe fn of_row<I: Item, const N: usize>(
+        self,
+        codec: &Codec,
+        source: Slice<u8>,
+        stage: Stage<I::Word, N>,
+        seat: Seat,
+    ) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match I::IS_TAGGED {
+                false if !self.fractions.is_empty() => self.write_quantiles(codec, stage, seat),
+                true if self.k > 0 => self.write_top(codec, source, stage, seat),
+                _ => {}
             }
         }
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn write_values<W: Word>(self, codec: &Codec, source: Slice<u8>, stage: Stage<W>, round: &Round) {
+    unsafe fn write_values<W: Word, const N: usize>(self, codec: &Codec, stage: Stage<W, N>) {
+        let origin = stage.origin();
         codec.by_width::<W>(|is_narrow| {
-            Stage::<W>::for_batches(round, |index, batch| {
-                // SAFETY: the caller vouches for the stage.
-                let keys = unsafe { stage.read_batch(batch, W::of(0)) };
-                let (mut values, mut has_places) = (keys, false);
-                unrolled(keys.len(), |load| {
-                    values[load] = codec.unplaced_value(keys[load]);
-                    has_places |= codec.place(keys[load]).is_some();
-                });
-                if has_places && !is_narrow {
-                    unrolled(keys.len(), |load| {
-                        if let Some(place) = codec.place(keys[load]) {
-                            // SAFETY: the key was made from the value at this place.
-                            values[load] = unsafe { W::load(source, round.source_of(place) as usize, false) };
-                        }
-                    });
-                }
-                let own = W::from_on(self.values.streamed(), round.start + u64::from(index), is_narrow);
+            stage.for_taken(true, |index, batch| {
+                let (keys, own) = (
+                    batch.read(),
+                    W::from_on(self.values.streamed(), origin.start + u64::from(index), is_narrow),
+                );
                 // SAFETY: the caller vouches for the room.
-                batch.each(|load| unsafe { values[load].store(own, 32 * load, is_narrow) });
+                batch.each(|load| unsafe {
+                    codec.unplaced_value(keys[load]).store(own, 32 * load, is_narrow)
+                });
             });
         });
     }
 
+    /// A zero or a NaN is read again from its place in the input.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn write_columns<W: Word>(self, stage: Stage<W>, round: &Round) {
-        Stage::<W>::for_batches(round, |index, batch| {
-            let own = u64::from_on(self.cargo.target.streamed(), round.start + u64::from(index), false);
-            // SAFETY: passed on to the caller.
-            unsafe {
-                let tags = stage.read_batch(batch, W::of(0));
-                batch.each(|load| u64::store(tags[load].into() >> 16, own, 32 * load, false));
-            }
+    unsafe fn write_placed_values<W: Word, const N: usize>(
+        self,
+        codec: &Codec,
+        source: Slice<u8>,
+        stage: Stage<W, N>,
+    ) {
+        let (origin, is_narrow) = (stage.origin(), codec.is_narrow::<W>());
+        stage.for_taken(false, |index, batch| {
+            let (mut words, own) =
+                (batch.read(), W::from_on(self.values, origin.start + u64::from(index), is_narrow));
+            unrolled(BATCH, |load| {
+                words[load] = match codec.place(words[load]) {
+                    // SAFETY: the key was made from the value at this place.
+                    Some(place) => unsafe { W::load(source, origin.source_of(place) as usize, false) },
+                    None => codec.unplaced_value(words[load]),
+                };
+            });
+            // SAFETY: the caller vouches for the room.
+            batch.each(|load| unsafe { words[load].store(own, 32 * load, is_narrow) });
         });
     }
 
-    /// The keys and their cargo. The round has just read the keys, so they come from the cache.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn write_pairs<W: Word>(self, codec: &Codec, source: Slice<u8>, stage: Stage<W>, round: &Round) {
+    unsafe fn write_columns<W: Word, const N: usize>(self, stage: Stage<W, N>) {
+        let origin = stage.origin();
+        stage.for_taken(true, |index, batch| {
+            let (tags, own) = (
+                batch.read(),
+                u64::from_on(self.cargo.target.streamed(), origin.start + u64::from(index), false),
+            );
+            // SAFETY: the caller vouches for the room.
+            batch.each(|load| unsafe { u64::store(tags[load].into() >> 16, own, 32 * load, false) });
+        });
+    }
+
+    /// The keys and their cargo. The stage has just read the keys, so they come from the cache.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    unsafe fn write_pairs<W: Word, const N: usize>(
+        self,
+        codec: &Codec,
+        source: Slice<u8>,
+        stage: Stage<W, N>,
+    ) {
         let (cargo, word_bytes, words) =
             (self.cargo, u64::from(self.cargo.word_bytes), u64::from(self.cargo.words));
-        // SAFETY: the tags name values of the round, and the caller vouches for the rest.
-        Stage::<W>::for_batches(round, |index, batch| unsafe {
-            let tags = stage.read_batch(batch, W::of(0));
-            let from = |load: usize| round.source_of(tags[load].into() as u16 as u32);
-            let to = |load: usize| round.start + u64::from(index) + 32 * load as u64;
-            let mut cells = [0; STAGE_LOADS];
+        let origin = stage.origin();
+        // SAFETY: the tags name values of the stage, and the caller vouches for the rest.
+        stage.for_taken(false, |index, batch| unsafe {
+            let (tags, mut cells) = (batch.read(), [0; BATCH]);
+            let from = |load: usize| origin.source_of(tags[load].into() as u16 as u32);
+            let to = |load: usize| origin.start + u64::from(index) + 32 * load as u64;
             batch.each(|load| cells[load] = read_cell(source, codec.bytes, from(load)));
             batch.each(|load| write_cell(self.values, codec.bytes, to(load), cells[load]));
             rolled(0, cargo.words, |word| {
                 // The cargo has no gaps between its rows.
-                let (word, gaps) = (u64::from(word), round.source() - round.start);
+                let (word, gaps) = (u64::from(word), origin.source - origin.start);
                 batch.each(|load| {
                     cells[load] = read_cell(cargo.source, word_bytes, (from(load) - gaps) * words + word)
                 });
@@ -122,25 +162,30 @@ impl Results {
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn write_top<W: Word>(self, codec: &Codec, source: Slice<u8>, stage: Stage<W>, round: &Round) {
-        let seat = round.seat;
-        let (first, mut rank) = (self.top.start(seat.row), seat.team.member);
-        let count = self.top.len_of(seat.row).min(seat.len.into()) as u32;
+    unsafe fn write_top<W: Word, const N: usize>(
+        self,
+        codec: &Codec,
+        source: Slice<u8>,
+        stage: Stage<W, N>,
+        seat: Seat,
+    ) {
+        let (first, mut rank) = (self.top.start(seat.row), seat.member);
+        let (origin, count) = (stage.origin(), self.k.min(seat.len.into()) as u32);
         while rank < count {
             // SAFETY: the rank is in the thread's row, and in its row of the results.
             unsafe {
                 let tag: u64 = stage.read(seat.place + rank).into();
-                let value = read_cell(source, codec.bytes, round.source_of(tag as u16 as u32));
-                write_cell(self.values, codec.bytes, first + u64::from(rank), value);
+                let value = read_cell(source, codec.bytes, origin.source_of(tag as u16 as u32));
                 write_cell(self.cargo.target, 8, first + u64::from(rank), tag >> 16);
+                write_cell(self.values, codec.bytes, first + u64::from(rank), value);
             }
-            rank += seat.team.size;
+            rank += seat.size;
         }
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
-    unsafe fn write_quantiles<W: Word>(self, codec: &Codec, stage: Stage<W>, seat: Seat) {
-        let mut index = seat.team.member as usize;
+    unsafe fn write_quantiles<W: Word, const N: usize>(self, codec: &Codec, stage: Stage<W, N>, seat: Seat) {
+        let mut index = seat.member as usize;
         if seat.len == 0 || index >= self.fractions.len() {
             return;
         }
@@ -172,7 +217,7 @@ impl Results {
             unsafe {
                 self.quantiles.write_unchecked(seat.row as usize * self.fractions.len() + index, quantile)
             };
-            index += seat.team.size as usize;
+            index += seat.size as usize;
         }
     }
 }

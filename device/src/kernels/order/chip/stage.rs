@@ -1,14 +1,16 @@
-//! The stage: the keys of a round in shared memory, where each warp has a part of its own.
+//! The stage: neighbouring keys in shared memory, where each warp has a part of its own.
 //!
 //! A *place* is an index into the keys of the whole block. Threads that read a power of two apart would all meet in
 //! one bank, so a spare cell follows each line of keys.
 
+use core::marker::PhantomData;
+
 use super::seat::{Round, own_thread};
 use crate::kernels::order::key::{Codec, Word};
 use crate::kernels::order::params::LINE;
-use crate::kernels::order::tuning::STAGE_LOADS;
-use crate::unroll::unrolled;
-use crate::{Shared, Slice, arch, dynamic_shared, warp};
+use crate::kernels::order::tuning::{BATCH, WARPS};
+use crate::unroll::{unrolled, unrolled_below};
+use crate::{Shared, Slice, arch, dynamic_shared, shared_array, warp};
 
 /// The dynamic shared memory of a block of `threads`, which each hold `items` words of `word_bytes`.
 pub const fn shared_bytes(threads: u32, items: usize, word_bytes: usize) -> usize {
@@ -16,17 +18,47 @@ pub const fn shared_bytes(threads: u32, items: usize, word_bytes: usize) -> usiz
     bytes + bytes / LINE * word_bytes
 }
 
-#[derive(Clone, Copy)]
-pub struct Stage<W>(Shared<W>);
+/// The values that a warp moves with a batch in each lane.
+const BATCHES: u32 = warp::SIZE * BATCH as u32;
 
-impl<W: Word> Stage<W> {
+/// A warp's part of the stage, with room for `N` keys from each lane.
+#[derive(Clone, Copy)]
+pub struct Stage<W, const N: usize> {
+    /// The number of keys, and of those that rounds have taken.
+    len: u32,
+    taken: u32,
+    /// Whether one of the keys may hold a place.
+    pub has_places: bool,
+    marker: PhantomData<W>,
+}
+
+impl<W: Word, const N: usize> Stage<W, N> {
     const PER_LINE: u32 = (LINE / size_of::<W>()) as u32;
     /// The cells from one of a lane's places to its next, 32 places on.
     const STEP: usize = (warp::SIZE + warp::SIZE / Self::PER_LINE) as usize;
 
     #[inline(always)]
-    pub fn new() -> Self {
-        Self(dynamic_shared())
+    pub fn empty() -> Self {
+        Self { len: 0, taken: 0, has_places: false, marker: PhantomData }
+    }
+
+    /// Holds where the keys start. That is seldom needed, so it leaves the registers to the sort.
+    #[inline(always)]
+    fn parked() -> Shared<[u64; 2]> {
+        shared_array![[u64; 2]; WARPS].part((own_thread() / warp::SIZE) as usize % WARPS, 1)
+    }
+
+    /// Where the keys start in the input, and among the results. It is unspecified for an empty stage.
+    #[inline(always)]
+    pub fn origin(self) -> Origin {
+        let [source, start] = Self::parked().read(0);
+        Origin { source, start, place: Self::first_place() }
+    }
+
+    /// The warp's first place.
+    #[inline(always)]
+    fn first_place() -> u32 {
+        own_thread() / warp::SIZE * warp::SIZE * N as u32
     }
 
     #[inline(always)]
@@ -34,12 +66,26 @@ impl<W: Word> Stage<W> {
         (place + place / Self::PER_LINE) as usize
     }
 
+    /// Whether the round's values are the next on the stage.
+    #[inline(always)]
+    pub fn has_next(self, round: &Round) -> bool {
+        (round.start == self.origin().start.wrapping_add(self.taken.into()))
+            & (self.taken + round.len <= self.len)
+    }
+
+    /// The place of the next `len` keys.
+    #[inline(always)]
+    pub fn take(&mut self, len: u32) -> u32 {
+        self.taken += len;
+        Self::first_place() + self.taken - len
+    }
+
     /// # Safety
     /// The place is on the stage.
     #[inline(always)]
     pub unsafe fn read(self, place: u32) -> W {
         // SAFETY: passed on to the caller.
-        unsafe { self.0.read_unchecked(Self::cell(place)) }
+        unsafe { dynamic_shared().read_unchecked(Self::cell(place)) }
     }
 
     /// # Safety
@@ -47,85 +93,190 @@ impl<W: Word> Stage<W> {
     #[inline(always)]
     pub unsafe fn write(self, place: u32, word: W) {
         // SAFETY: passed on to the caller.
-        unsafe { self.0.write_unchecked(Self::cell(place), word) }
+        unsafe { dynamic_shared().write_unchecked(Self::cell(place), word) }
     }
 
-    /// Calls `work` for each batch of this lane's values in the warp's part of the round. It gets the index of the
-    /// first, that one's cell, and how many values lie from there on. The others follow at steps of 32.
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    pub fn for_batches(round: &Round, mut work: impl FnMut(u32, Batch)) {
-        let mut index = own_thread() % warp::SIZE;
-        let mut cell = Self::cell(round.place + index);
-        while index < round.len {
-            index = arch::keep_rolled(index);
-            work(index, Batch { cell, step: Self::STEP, left: round.len - index });
-            index += warp::SIZE * STAGE_LOADS as u32;
-            cell += Self::STEP * STAGE_LOADS;
-        }
+    /// The places from `first` on.
+    #[inline(always)]
+    pub fn run(self, first: u32) -> Run<W> {
+        let address = dynamic_shared::<W>().address() + Self::cell(first) * size_of::<W>();
+        Run { address: arch::opaque_32(address as u32), in_line: first % Self::PER_LINE, marker: PhantomData }
     }
 
-    /// The words of a batch, and `filler` for those that it lacks.
-    ///
-    /// # Safety
-    /// The round is on the stage.
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    pub unsafe fn read_batch(self, batch: Batch, filler: W) -> [W; STAGE_LOADS] {
-        let mut words = [filler.hidden(); STAGE_LOADS];
-        // SAFETY: passed on to the caller.
-        batch.each(|load| words[load] = unsafe { self.0.read_unchecked(batch.cell + load * batch.step) });
-        words
-    }
-
-    /// Stages the warp's values of a round as placed keys.
+    /// Stages `len` values from the round's first on, as placed keys. All loads are in flight together.
     ///
     /// # Safety
     /// They are in `values`, and fit the stage.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    pub unsafe fn fill(self, codec: &Codec, values: Slice<u8>, round: &Round) {
-        codec.by_width::<W>(|is_narrow| {
-            Self::for_batches(round, |index, batch| {
-                let own = W::from_on(values.streamed(), round.source() + u64::from(index), is_narrow);
-                let mut words = [W::of(1).hidden(); STAGE_LOADS];
-                // SAFETY: passed on to the caller.
-                batch.each(|load| words[load] = unsafe { W::load(own, 32 * load, is_narrow) });
-                let (mut keys, mut needs_places) = (words, false);
-                unrolled(STAGE_LOADS, |load| {
-                    keys[load] = codec.unplaced_key(words[load]);
-                    needs_places |= codec.needs_place(words[load]);
-                });
-                if needs_places && !is_narrow {
-                    let place = arch::opaque_32(round.place + index);
-                    unrolled(STAGE_LOADS, |load| {
-                        if codec.needs_place(words[load]) {
-                            keys[load] = codec.placed_key(words[load], place + 32 * load as u32);
-                        }
+    pub unsafe fn fill(codec: &Codec, values: Slice<u8>, round: &Round, len: u32) -> Self {
+        let (lane, first) = (own_thread() % warp::SIZE, Self::first_place());
+        let (source, batches) = (round.source(), len.div_ceil(BATCHES));
+        if lane == 0 {
+            Self::parked().write(0, [source, round.start]);
+        }
+        // Whole batches need no condition on each load. The values past `len` do no harm.
+        let is_inside = (source + u64::from(batches * BATCHES)) * codec.bytes <= values.len() as u64;
+        let mut needs_places = !is_inside;
+        if is_inside {
+            let mut words = [W::of(0).hidden(); N];
+            codec.by_width::<W>(|is_narrow| {
+                let own = W::from_on(values.streamed(), source + u64::from(lane), is_narrow);
+                unrolled_below(N / BATCH, batches, |batch| {
+                    // SAFETY: `is_inside` checked the bounds.
+                    unrolled(BATCH, |load| {
+                        words[batch * BATCH + load] =
+                            unsafe { W::load(own, 32 * (batch * BATCH + load), is_narrow) }
                     });
-                }
-                // SAFETY: as above.
-                batch.each(|load| unsafe {
-                    self.0.write_unchecked(batch.cell + load * batch.step, keys[load])
                 });
             });
-        });
+            let (cell, mut oddest) = (Self::cell(first + lane), W::of(0));
+            unrolled_below(N / BATCH, batches, |batch| {
+                unrolled(BATCH, |load| {
+                    let (word, cell) =
+                        (words[batch * BATCH + load].hidden(), cell + (batch * BATCH + load) * Self::STEP);
+                    oddest = oddest.max(codec.oddness(word));
+                    // SAFETY: the stage has room for whole batches.
+                    unsafe { dynamic_shared().write_unchecked(cell, codec.unplaced_key(word)) };
+                });
+            });
+            needs_places = codec.is_odd(oddest);
+        }
+        let has_places = warp::ballot(needs_places) != 0;
+        let stage = Self { len, taken: 0, has_places, marker: PhantomData };
+        if needs_places {
+            // Zeros and NaN, and the last values of all, take a second look. The cache has them now.
+            Self::for_batches(len, false, |index, batch| {
+                let (mut words, is_narrow) = ([W::of(0).hidden(); BATCH], codec.is_narrow::<W>());
+                let own = W::from_on(values, source + u64::from(index), is_narrow);
+                // SAFETY: passed on to the caller.
+                unsafe {
+                    batch.each(|load| words[load] = W::load(own, 32 * load, is_narrow));
+                    batch.each(|load| {
+                        batch.cell(load).write(
+                            0,
+                            codec.placed_key(words[load].hidden(), first + index + 32 * load as u32),
+                        )
+                    });
+                }
+            });
+        }
+        stage
+    }
+
+    /// Calls `work` for each batch of this lane's keys that rounds have taken, with the index of its first.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub fn for_taken(self, is_hot: bool, work: impl FnMut(u32, Batch<W>)) {
+        Self::for_batches(self.taken, is_hot, work);
+    }
+
+    /// Calls `work` for each batch of this lane's keys among the first `len`. If that `is_hot`, the GPU gets a copy of it
+    /// for full batches.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn for_batches(len: u32, is_hot: bool, mut work: impl FnMut(u32, Batch<W>)) {
+        let mut index = own_thread() % warp::SIZE;
+        let mut cell = Self::cell(Self::first_place() + index);
+        let mut until = |end: u32, is_full: bool| {
+            while index < end {
+                index = arch::keep_rolled(index);
+                work(
+                    index,
+                    Batch {
+                        cell,
+                        step: Self::STEP,
+                        left: (!is_full).then(|| len - index),
+                        marker: PhantomData,
+                    },
+                );
+                (index, cell) = (index + BATCHES, cell + Self::STEP * BATCH);
+            }
+        };
+        if cfg!(target_os = "cuda") && is_hot {
+            until(len - len % BATCHES, true);
+        }
+        until(len, false);
     }
 }
 
-/// Up to [`STAGE_LOADS`] of a lane's values, and at least one.
+/// Where a warp's part of the stage starts: in the input, among the results, and on the stage.
 #[derive(Clone, Copy)]
-pub struct Batch {
-    cell: usize,
-    step: usize,
-    left: u32,
+pub struct Origin {
+    pub source: u64,
+    pub start: u64,
+    place: u32,
 }
 
-impl Batch {
-    /// Calls `work` with the number of each value that the batch has.
+impl Origin {
+    /// The index in the input of the value at `place`, which is in one of the warp's rows.
+    #[inline(always)]
+    pub fn source_of(self, place: u32) -> u64 {
+        self.source.wrapping_add_signed((place as i32 - self.place as i32).into())
+    }
+}
+
+/// Up to a line of neighbouring places, of which the later ones may lie past a spare cell.
+#[derive(Clone, Copy)]
+pub struct Run<W> {
+    address: u32,
+    /// The first place's index in its line.
+    in_line: u32,
+    marker: PhantomData<W>,
+}
+
+impl<W: Word> Run<W> {
+    /// The cell of a place.
+    ///
+    /// # Safety
+    /// That is on the stage.
+    #[inline(always)]
+    pub unsafe fn cell(self, index: usize) -> Shared<W> {
+        let size = size_of::<W>() as u32;
+        // Hidden like this, the address takes one instruction of the busiest kind, a shift, and not two.
+        let spare = arch::opaque_32((self.in_line + index as u32) / (LINE as u32 / size));
+        // SAFETY: passed on to the caller.
+        unsafe {
+            Shared::from_raw_parts(
+                arch::opaque_32(self.address + spare * size) as usize + index * size_of::<W>(),
+                1,
+            )
+        }
+    }
+}
+
+/// Up to [`BATCH`] of a lane's keys at steps of 32 places, and at least one.
+#[derive(Clone, Copy)]
+pub struct Batch<W> {
+    cell: usize,
+    step: usize,
+    /// The keys from the first of these on, unless the batch is known to be full.
+    left: Option<u32>,
+    marker: PhantomData<W>,
+}
+
+impl<W: Word> Batch<W> {
+    /// Calls `work` with the number of each key that the batch has.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn each(self, mut work: impl FnMut(usize)) {
-        unrolled(STAGE_LOADS, |load| {
-            if load == 0 || 32 * (load as u32) < arch::opaque_32(self.left) {
+        unrolled(BATCH, |load| {
+            if load == 0 || self.left.is_none_or(|left| 32 * (load as u32) < arch::opaque_32(left)) {
                 work(load);
             }
         });
+    }
+
+    /// # Safety
+    /// The batch has this key.
+    #[inline(always)]
+    unsafe fn cell(self, load: usize) -> Shared<W> {
+        // SAFETY: passed on to the caller.
+        unsafe { dynamic_shared().part_unchecked(self.cell + load * self.step, 1) }
+    }
+
+    /// The batch's words, and 0 for those that it lacks.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub fn read(self) -> [W; BATCH] {
+        let mut words = [W::of(0).hidden(); BATCH];
+        // SAFETY: `each` gives only keys of the batch.
+        self.each(|load| words[load] = unsafe { self.cell(load) }.read(0));
+        words
     }
 }

@@ -30,6 +30,14 @@ pub const CASES: &[Case] = &[
     ("order/median-columns-50", |bench| median(bench, FIFTY, VALUES, Per::Column)),
     ("order/top5-50", |bench| top(bench, FIFTY)),
     ("order/top5-flat", |bench| top(bench, FLAT)),
+    ("values/sort-50", |bench| by_content(bench, FIFTY, Operation::Sort)),
+    ("values/sort-flat", |bench| by_content(bench, FLAT, Operation::Sort)),
+    ("values/argsort-50", |bench| by_content(bench, FIFTY, Operation::Argsort)),
+    ("values/argsort-flat", |bench| by_content(bench, FLAT, Operation::Argsort)),
+    ("values/median-50", |bench| by_content(bench, FIFTY, Operation::Median)),
+    ("values/median-flat", |bench| by_content(bench, FLAT, Operation::Median)),
+    ("values/top5-50", |bench| by_content(bench, FIFTY, Operation::Top)),
+    ("values/top5-flat", |bench| by_content(bench, FLAT, Operation::Top)),
     ("cpu/sort-50", |bench| sort(bench, FIFTY, CPU_VALUES)),
     ("cpu/sort-wide", |bench| sort(bench, WIDE, CPU_VALUES)),
     ("cpu/sort-flat", |bench| sort(bench, FLAT, CPU_VALUES)),
@@ -79,4 +87,48 @@ fn top(bench: &Bench, shape: Shape) -> Result<Timing> {
     save_input(bench, &rows)?;
     bench.save("result", &values)?;
     bench.save("columns", &columns).map(|()| timing)
+}
+
+enum Operation {
+    Sort,
+    Argsort,
+    Median,
+    Top,
+}
+
+/// The value at each index: uniform, any bits, all equal, half zeros, half NaN, ascending and descending.
+const CONTENTS: [fn(usize) -> f32; 7] = [
+    |index| inputs::float(1, index),
+    |index| f32::from_bits(inputs::word(1, index) as u32),
+    |_| 1.0,
+    |index| (inputs::float(1, index) - 0.5).max(0.0),
+    |index| (inputs::float(1, index) - 0.5).sqrt(),
+    |index| index as f32,
+    |index| -(index as f32),
+];
+
+/// How far an operation's time depends on the values: ours is that of the slowest content, and the floor that of the fastest.
+fn by_content(bench: &Bench, shape: Shape, operation: Operation) -> Result<Timing> {
+    let (device, mut rows) = (&bench.device, floats(bench, shape, VALUES / 4)?);
+    let (len, top) = (rows.values().len(), TOP * rows.rows());
+    let (mut values, mut columns, mut medians) =
+        (device.zeros(len.max(top))?, device.zeros(len.max(top))?, device.zeros(rows.rows())?);
+    let mut times = Vec::new();
+    for content in CONTENTS {
+        rows.values_mut().upload(&Vec::from_iter((0..len).map(content)))?;
+        times.push(bench.device_median(&mut || match operation {
+            Operation::Sort => device.sort_into(&rows, Order::Ascending, values.slice_mut(..len)?),
+            Operation::Argsort => device.argsort_into(&rows, Order::Ascending, columns.slice_mut(..len)?),
+            Operation::Median => device.median_into(&rows, Per::Row, &mut medians),
+            Operation::Top => device.top_k_into(
+                &rows,
+                TOP,
+                Order::Descending,
+                values.slice_mut(..top)?,
+                columns.slice_mut(..top)?,
+            ),
+        })?);
+    }
+    let (fastest, slowest) = (times.iter().min().copied(), times.iter().max().copied());
+    Ok(Timing { ours: slowest.unwrap_or_default(), floor: fastest, bytes: len * size_of::<f32>() })
 }

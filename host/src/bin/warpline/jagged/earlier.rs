@@ -6,13 +6,12 @@ use clap::ValueEnum;
 
 use super::{PerFlag, Stat, USUAL_STATS};
 
-fn is_stat(title: &str) -> bool {
-    Stat::parse(title).is_some()
-}
-
 /// Whether a file that starts so must be results, in any format. This run's titles are `expected`, and
 /// `has_names` says whether it calls columns by name.
 pub fn starts_like_results(start: &[u8], expected: &[&str], has_names: bool) -> bool {
+    // People call their own columns `p1` and `p2` too.
+    let is_stat =
+        |title: &str| Stat::parse(title).is_some() && (!title.starts_with('p') || expected.contains(&title));
     let text = String::from_utf8_lossy(start);
     if let Some(json) = text.strip_prefix("[\n") {
         let first = json.lines().next().unwrap_or_default().trim_end_matches(',');

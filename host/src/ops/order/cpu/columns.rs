@@ -59,16 +59,21 @@ pub fn transpose(
     let values = Shared::new(values);
     parallel::for_chunks(&mut next, columns, &|band, next| {
         for_groups(band, &mut |own_rows, own_columns| {
-            by_size(rows.size(), |size| {
-                for row in own_rows.clone() {
-                    for (value, place) in rows.row(row).chunks_exact(size).zip(&mut next[own_columns.clone()])
-                    {
-                        // SAFETY: the counts give each band places of its own in each column.
-                        unsafe { values.elements(*place..*place + 1, size) }.copy_from_slice(value);
-                        *place += 1;
+            by_size(
+                rows.size(),
+                #[inline(always)]
+                |size| {
+                    for row in own_rows.clone() {
+                        for (value, place) in
+                            rows.row(row).chunks_exact(size).zip(&mut next[own_columns.clone()])
+                        {
+                            // SAFETY: the counts give each band places of its own in each column.
+                            unsafe { values.elements(*place..*place + 1, size) }.copy_from_slice(value);
+                            *place += 1;
+                        }
                     }
-                }
-            });
+                },
+            );
         });
     });
     Ok(())

@@ -8,6 +8,7 @@
 mod batch;
 mod cached;
 mod columns;
+mod item;
 mod radix;
 mod rows;
 mod select;
@@ -15,9 +16,8 @@ mod select;
 use warpline_device::kernels::order::key::Word;
 use warpline_device::operator::NO_INDEX;
 
-use self::batch::Batch;
-use self::cached::Key;
 pub use self::columns::transpose;
+use self::item::Holds;
 pub use self::rows::LONGEST_CACHED;
 use self::rows::{HostRows, Shared};
 use super::job::{Input, Sorted, Top};
@@ -33,61 +33,76 @@ pub fn sort(input: Input, mut out: Sorted) -> Result<()> {
         passes::run(input, &mut out, &mut radix::Passes { rows, long: &long })?;
     }
     if rows.size() == 8 {
-        sort_cached::<u64>(rows, out)
+        sort_cached::<u64, i64, i128>(rows, out)
     } else {
-        sort_cached::<u32>(rows, out)
+        sort_cached::<u32, i32, i64>(rows, out)
     }
     Ok(())
 }
 
-fn sort_cached<K: Key>(rows: HostRows, out: Sorted) {
-    // SAFETY (all uses below): each batch goes to one task, and writes only where its own rows lie.
+fn sort_cached<K: Word, Plain: Holds<K>, Tagged: Holds<K>>(rows: HostRows, out: Sorted) {
+    // Each batch goes to one task, which takes only the results of its own rows.
     match out {
         Sorted::Values(values) => {
             let values = Shared::new(values.host());
-            batch::for_each::<K, 1>(rows, &|batch| {
-                batch.sort(&|_, _| true);
+            batch::for_each::<K, Plain>(rows, &|batch| {
+                batch.sort(usize::MAX);
                 // SAFETY: see above.
                 batch.write_values(unsafe { values.elements(batch.places(), rows.size()) });
             });
         }
         Sorted::Columns(columns) => {
             let columns = Shared::new(columns.bytes().host());
-            batch::for_each::<K, 2>(rows, &|batch| {
-                batch.sort(&|_, _| true);
+            for_sorted_rows::<K, Tagged>(rows, usize::MAX, &|row, order| {
                 // SAFETY: see above.
-                let out = bytemuck::cast_slice_mut(unsafe { columns.elements(batch.places(), 8) });
-                batch.for_rows(|_, places, items| write_columns(items, places.start, &mut out[places]));
+                unsafe { columns.elements(rows.places(row), 8) }.copy_from_slice(bytemuck::cast_slice(order));
             });
         }
         Sorted::Pairs { keys, source, target, size } => {
             let (keys, source, target) =
                 (Shared::new(keys.host()), source.host(), Shared::new(target.host()));
-            batch::for_each::<K, 2>(rows, &|batch| {
-                batch.sort(&|_, _| true);
-                let places = batch.places();
+            for_sorted_rows::<K, Tagged>(rows, usize::MAX, &|row, order| {
+                let places = rows.places(row);
                 // SAFETY: see above.
-                let (keys, target) = unsafe {
-                    (keys.elements(places.clone(), rows.size()), target.elements(places.clone(), size))
-                };
-                gather(batch.items(), batch.source(), rows.size(), keys);
-                gather(batch.items(), &source[places.start * size..], size, target);
+                unsafe {
+                    gather(order, rows.row(row), rows.size(), keys.elements(places.clone(), rows.size()));
+                    gather(order, &source[places.start * size..], size, target.elements(places, size));
+                }
             });
         }
     }
 }
 
-fn write_columns<K: Word>(items: &[[K; 2]], row_start: usize, out: &mut [u64]) {
-    out.iter_mut().zip(items).for_each(|(column, item)| *column = item[1].into() - row_start as u64);
+/// Calls `visit` with each row that is not long, and with the columns of its first `k` values in sorted order.
+#[inline(never)]
+fn for_sorted_rows<K: Word, Tagged: Holds<K>>(
+    rows: HostRows,
+    k: usize,
+    visit: &(dyn Fn(usize, &[u64]) + Sync),
+) {
+    batch::for_each::<K, Tagged>(rows, &|batch| {
+        let mut order = Vec::new();
+        batch.sort(k);
+        batch.for_rows(|row, range, items| {
+            order.clear();
+            order.extend(items[..k.min(items.len())].iter().map(|item| (item.index() - range.start) as u64));
+            visit(row, &order);
+        });
+    });
 }
 
-/// Writes the element of `source` that each item's tag names.
-fn gather<K: Word>(items: &[[K; 2]], source: &[u8], size: usize, out: &mut [u8]) {
-    rows::by_size(size, |size| {
-        for (item, element) in items.iter().zip(out.chunks_exact_mut(size)) {
-            element.copy_from_slice(&source[item[1].into() as usize * size..][..size]);
-        }
-    });
+/// Writes the element of `source` in each of the columns.
+#[inline(never)]
+fn gather(columns: &[u64], source: &[u8], size: usize, out: &mut [u8]) {
+    rows::by_size(
+        size,
+        #[inline(always)]
+        |size| {
+            for (&column, element) in columns.iter().zip(out.chunks_exact_mut(size)) {
+                element.copy_from_slice(&source[column as usize * size..][..size]);
+            }
+        },
+    );
 }
 
 pub fn quantiles(input: Input, fractions: &[f64], out: &mut [f64]) {
@@ -96,18 +111,13 @@ pub fn quantiles(input: Input, fractions: &[f64], out: &mut [f64]) {
     // SAFETY: each row's results are taken once, by the task that has the row.
     let results =
         |row: usize| bytemuck::cast_slice_mut(unsafe { out.elements(row..row + 1, size_of_val(fractions)) });
-    fn of_width<'a, K: Key>(
-        rows: HostRows,
-        fractions: &[f64],
-        results: &(dyn Fn(usize) -> &'a mut [f64] + Sync),
-    ) {
-        rows::for_each(&rows.long(), &|row| select::quantiles::<K>(rows, row, fractions, results(row)));
-        batch::for_each::<K, 1>(rows, &|batch: &mut Batch<K, 1>| batch.write_quantiles(fractions, results));
-    }
-    if rows.size() == 8 {
-        of_width::<u64>(rows, fractions, &results)
-    } else {
-        of_width::<u32>(rows, fractions, &results)
+    let bounds = fractions
+        .iter()
+        .fold([1.0, 0.0], |[least, greatest], fraction| [fraction.min(least), fraction.max(greatest)]);
+    rows::for_each(&rows.long(), &|row| select::quantiles(rows, row, fractions, results(row)));
+    match rows.size() {
+        8 => batch::for_each::<u64, i64>(rows, &|batch| batch.write_quantiles(fractions, bounds, &results)),
+        _ => batch::for_each::<u32, i32>(rows, &|batch| batch.write_quantiles(fractions, bounds, &results)),
     }
 }
 
@@ -128,19 +138,16 @@ pub fn top(input: Input, out: Top) {
         }
         (&mut values[..count * size], &mut columns[..count])
     };
-    type Results<'r, 'a> = &'r (dyn Fn(usize) -> (&'a mut [u8], &'a mut [u64]) + Sync);
-    fn of_width<K: Key>(rows: HostRows, k: usize, results: Results) {
-        rows::for_each(&rows.long(), &|row| select::top::<K>(rows, row, results(row)));
-        batch::for_each::<K, 2>(rows, &|batch| {
-            batch.sort(&|_, ranks| ranks.start < k);
-            batch.for_rows(|row, places, items| {
-                let (values, columns) = results(row);
-                write_columns(items, places.start, columns);
-                gather(items, batch.source(), rows.size(), values);
-            });
-        });
+    let write = |row: usize, order: &[u64]| {
+        let (values, columns) = results(row);
+        columns.copy_from_slice(order);
+        gather(order, rows.row(row), rows.size(), values);
+    };
+    rows::for_each(&rows.long(), &|row| write(row, &select::first_columns(rows, row, k)));
+    match rows.size() {
+        8 => for_sorted_rows::<u64, i128>(rows, k, &write),
+        _ => for_sorted_rows::<u32, i64>(rows, k, &write),
     }
-    if rows.size() == 8 { of_width::<u64>(rows, k, &results) } else { of_width::<u32>(rows, k, &results) }
 }
 
 /// Writes each row's length, or `limit` if that is less.

@@ -47,6 +47,7 @@ fn for_digits(codec: Codec, shift: u32, row: &[u8], band: usize, visit: &mut dyn
 ///
 /// # Safety
 /// Nothing else uses those places.
+#[inline(never)]
 unsafe fn scatter(
     source: &[u8],
     size: usize,
@@ -54,14 +55,18 @@ unsafe fn scatter(
     mut next: [usize; DIGITS],
     target: Shared,
 ) -> [usize; DIGITS] {
-    by_size(size, |size| {
-        for (element, &digit) in source.chunks_exact(size).zip(digits) {
-            let place = &mut next[usize::from(digit)];
-            // SAFETY: passed on to the caller.
-            unsafe { target.elements(*place..*place + 1, size) }.copy_from_slice(element);
-            *place += 1;
-        }
-    });
+    by_size(
+        size,
+        #[inline(always)]
+        |size| {
+            for (element, &digit) in source.chunks_exact(size).zip(digits) {
+                let place = &mut next[usize::from(digit)];
+                // SAFETY: passed on to the caller.
+                unsafe { target.elements(*place..*place + 1, size) }.copy_from_slice(element);
+                *place += 1;
+            }
+        },
+    );
     next
 }
 

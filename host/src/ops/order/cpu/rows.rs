@@ -94,7 +94,7 @@ pub fn by_size(size: usize, mut work: impl FnMut(usize)) {
 /// Calls `work` with each value of `bytes` and the element of `out` that has its index.
 #[inline(always)]
 pub fn zip_values<K: Word, E>(codec: &Codec, bytes: &[u8], out: &mut [E], mut work: impl FnMut(K, &mut E)) {
-    if size_of::<K>() == 4 && codec.bytes == 1 {
+    if codec.is_narrow::<K>() {
         bytes.iter().zip(out).for_each(|(&byte, element)| work(K::from(byte.into()), element));
     } else {
         bytemuck::cast_slice(bytes).iter().zip(out).for_each(|(&value, element)| work(value, element));

@@ -9,7 +9,6 @@ use warpline_device::kernels::order::key::Codec;
 use warpline_device::kernels::order::quantile::Position;
 
 use super::batch::kept;
-use super::cached::Key;
 use super::rows::{HostRows, zip_values};
 use crate::sys::{lock, parallel, with_simd};
 
@@ -31,19 +30,24 @@ fn map_bands<R: Default + Send>(
 }
 
 /// Calls `visit` with the keys of each block of `bytes`, and the index of its first.
-fn for_keys<K: Key>(codec: &Codec, bytes: &[u8], visit: &mut dyn FnMut(usize, &[K])) {
-    let (mut keys, size, codec) = ([K::of(0); BLOCK], codec.bytes as usize, *codec);
+fn for_keys(codec: &Codec, bytes: &[u8], visit: &mut dyn FnMut(usize, &[u64])) {
+    let (mut keys, size, codec) = ([0; BLOCK], codec.bytes as usize, *codec);
     for (block, bytes) in bytes.chunks(BLOCK * size).enumerate() {
         with_simd(
             #[inline(always)]
-            || zip_values(&codec, bytes, &mut keys, move |value, key| *key = codec.key(value)),
+            || match size {
+                8 => zip_values(&codec, bytes, &mut keys, move |value: u64, key| *key = codec.key(value)),
+                _ => zip_values(&codec, bytes, &mut keys, move |value: u32, key| {
+                    *key = codec.key(value).into()
+                }),
+            },
         );
         visit(block * BLOCK, &keys[..bytes.len() / size]);
     }
 }
 
 /// For each of `ranks`, its key, and its rank among the values with that key.
-fn select<K: Key>(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
+fn select(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
     let mut found = Vec::from_iter(ranks.iter().map(|&rank| (0, rank)));
     let mut known = 8 * codec.bytes as u32;
     while known > 0 {
@@ -60,12 +64,8 @@ fn select<K: Key>(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
             (prefixes[0], (prefixes[prefixes.len() - 1] - prefixes[0] >> shift) + digits as u64);
         map_bands(codec, row, &|_, band| {
             let mut counts = vec![0u32; prefixes.len() * digits];
-            for_keys::<K>(codec, band, &mut |_, keys| {
-                for key in keys
-                    .iter()
-                    .map(|&key| key.into())
-                    .filter(|key: &u64| key.wrapping_sub(first) >> shift < span)
-                {
+            for_keys(codec, band, &mut |_, keys| {
+                for key in keys.iter().copied().filter(|key: &u64| key.wrapping_sub(first) >> shift < span) {
                     let index = if prefixes.len() == 1 {
                         0
                     } else {
@@ -92,53 +92,43 @@ fn select<K: Key>(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
     found
 }
 
-pub fn quantiles<K: Key>(rows: HostRows, row: usize, fractions: &[f64], out: &mut [f64]) {
+pub fn quantiles(rows: HostRows, row: usize, fractions: &[f64], out: &mut [f64]) {
     let (codec, bytes) = (&rows.codec, rows.row(row));
     let count = match codec.is_float() {
-        true => {
-            map_bands(codec, bytes, &|_, band| kept::<K>(codec, bytemuck::cast_slice(band))).into_iter().sum()
-        }
+        true => map_bands(codec, bytes, &|_, band| match rows.size() {
+            8 => kept::<u64>(codec, bytemuck::cast_slice(band)),
+            _ => kept::<u32>(codec, bytemuck::cast_slice(band)),
+        })
+        .into_iter()
+        .sum(),
         false => Some(rows.places(row).len()),
     };
     let Some(count @ 1..) = count else { return out.fill(f64::NAN) };
     let positions = fractions.iter().map(|&fraction| Position::new(fraction, count as u64));
-    let keys = select::<K>(
-        codec,
-        bytes,
-        &Vec::from_iter(positions.clone().flat_map(|at| [at.rank, at.upper_rank()])),
-    );
-    let value = |(key, _)| codec.as_f64(codec.value(K::of(key)));
+    let keys =
+        select(codec, bytes, &Vec::from_iter(positions.clone().flat_map(|at| [at.rank, at.upper_rank()])));
+    let value = |(key, _)| codec.key_as_f64(key);
     for ((quantile, at), &[lower, upper]) in out.iter_mut().zip(positions).zip(keys.as_chunks().0) {
         *quantile = at.between(value(lower), value(upper));
     }
 }
 
-/// Fills the results with the row's first values in sorted order, and leaves them in the order of their columns.
-pub fn top<K: Key>(rows: HostRows, row: usize, (values, columns): (&mut [u8], &mut [u64])) {
-    let (codec, bytes, size) = (&rows.codec, rows.row(row), rows.size());
-    let (last, ties) = select::<K>(codec, bytes, &[columns.len() as u64 - 1])[0];
+/// The columns of the row's first `k` values in sorted order. Those of equal values are in order, and no others.
+pub fn first_columns(rows: HostRows, row: usize, k: usize) -> Vec<u64> {
+    let (codec, bytes, k) = (&rows.codec, rows.row(row), k.min(rows.places(row).len()));
+    let (last, ties) = select(codec, bytes, &[k as u64 - 1])[0];
     let picked = map_bands(codec, bytes, &|start, band| {
         let [mut lesser, mut equal] = [Vec::new(), Vec::new()];
-        for_keys::<K>(codec, band, &mut |first, keys| {
-            for (index, &key) in (first as u32..).zip(keys).filter(|&(_, &key)| key.into() <= last) {
-                if key.into() < last {
-                    lesser.push(index);
+        for_keys(codec, band, &mut |first, keys| {
+            for (column, &key) in ((start + first) as u64..).zip(keys).filter(|&(_, &key)| key <= last) {
+                if key < last {
+                    lesser.push(column);
                 } else if equal.len() as u64 <= ties {
-                    equal.push(index);
+                    equal.push(column);
                 }
             }
         });
-        (start, [lesser, equal])
+        [lesser, equal]
     });
-    let of_kind = |kind: usize| {
-        picked
-            .iter()
-            .flat_map(move |(start, lists)| lists[kind].iter().map(move |&index| start + index as usize))
-    };
-    for ((from, column), value) in
-        of_kind(0).chain(of_kind(1)).zip(columns).zip(values.chunks_exact_mut(size))
-    {
-        *column = from as u64;
-        value.copy_from_slice(&bytes[from * size..][..size]);
-    }
+    (0..2).flat_map(|kind| picked.iter().flat_map(move |lists| &lists[kind])).copied().take(k).collect()
 }

@@ -2,7 +2,7 @@
 
 use warpline_device::kernels::order::chip::{Results, Work, shared_bytes};
 use warpline_device::kernels::order::tuning::{
-    ROW_WEIGHT, SHARE_ROUNDS, SHORT_THREADS, THREADS, WARPS, thread_items,
+    ROW_WEIGHT, SHARE_STAGES, SHORT_THREADS, THREADS, WARPS, thread_items,
 };
 use warpline_device::kernels::order::{sort_32, sort_64, sort_tagged_32, sort_tagged_64};
 use warpline_device::warp;
@@ -35,26 +35,44 @@ pub unsafe fn sort(input: Input, lists: &Lists, is_tagged: bool, results: Result
         // SAFETY: the caller vouches for the results, and the input and the lists are borrowed.
         unsafe { device.launch_params(kernel, launch, (input.codec, input.values.param(), work, results)) }
     };
-    let (shortest, round) = match input.rows {
-        Rows::Even(even) => {
-            let rows_at_once = (warp::SIZE as usize / even.len.div_ceil(items).max(1)).max(1);
-            let last = input.held() - (even.count - 1) * even.len;
-            (last, rows_at_once * (even.len.min(warp_len) + ROW_WEIGHT as usize))
-        }
-        Rows::Offsets(_) => (0, warp_len),
+    // Of even rows, only the last may be shorter than the others.
+    let shortest = match input.rows {
+        Rows::Even(even) => input.held() - (even.count - 1) * even.len,
+        Rows::Offsets(_) => 0,
     };
     if shortest > longest_on_chip(size, is_tagged) {
         return Ok(());
     }
     let resident = device.blocks_at_once(kernel, THREADS)?;
+    let mut work = Work {
+        rows,
+        share: 0,
+        first_row: 0,
+        team: 0,
+        team_inverse: 0,
+        medium: nothing(),
+        counters: nothing(),
+    };
     if let Some([counters, medium]) = lists.medium() {
-        launch(resident.min(lists.room.medium), THREADS, Work { rows, share: 0, medium, counters })?;
+        launch(resident.min(lists.room.medium), THREADS, Work { medium, counters, ..work })?;
     }
     if shortest > warp_len {
         return Ok(());
     }
-    let steps = input.held() + input.rows.count() * ROW_WEIGHT as usize;
-    let share = round * (steps / (2 * round * resident * WARPS)).clamp(1, SHARE_ROUNDS);
-    let blocks = steps.div_ceil(share * (SHORT_THREADS / warp::SIZE) as usize);
-    launch(blocks, SHORT_THREADS, Work { rows, share: share as u64, medium: nothing(), counters: nothing() })
+    // All the work, and that of one full stage, in rows or in steps of the merge path.
+    let (total, stage) = match input.rows {
+        Rows::Even(even) => {
+            let (first_row, len) =
+                if even.len > warp_len { (even.count - 1, warp_len) } else { (0, even.len.max(1)) };
+            let team = len.div_ceil(items);
+            (work.first_row, work.team, work.team_inverse) =
+                (first_row as u64, team as u32, (1u32 << 16).div_ceil(team as u32));
+            let round = warp::SIZE as usize / team;
+            (even.count - first_row, round * (warp_len / (round * len)))
+        }
+        Rows::Offsets(_) => (input.held() + input.rows.count() * ROW_WEIGHT as usize, warp_len),
+    };
+    let share = stage * (total / (2 * stage * resident * WARPS)).clamp(1, SHARE_STAGES);
+    let blocks = total.div_ceil(share * (SHORT_THREADS / warp::SIZE) as usize);
+    launch(blocks, SHORT_THREADS, Work { share: share as u64, ..work })
 }

@@ -77,7 +77,8 @@ pub fn top(input: Input, out: Top) -> Result<()> {
     unsafe { device.launch_params(clear_top(), (out.columns.len() - filled).into(), params)? };
     with_short_rows_packed(input, true, |input| {
         let lists = Lists::new(input, true, SELECT_TILE)?;
-        let results = Results { values: out.values.param(), top, ..with_columns(&out.columns) };
+        let results =
+            Results { values: out.values.param(), k: out.k as u64, top, ..with_columns(&out.columns) };
         // SAFETY: the results are borrowed, and `top` cuts them into a row for each row.
         unsafe {
             select::top(input, &lists, &out, top)?;

@@ -24,7 +24,7 @@ pub fn no_cargo() -> Cargo {
 
 pub fn no_results() -> Results {
     let top = RowsRef { offsets: nothing(), count: 0, values: 0, len: 0, gap: 0 };
-    Results { values: nothing(), cargo: no_cargo(), top, fractions: nothing(), quantiles: nothing() }
+    Results { values: nothing(), cargo: no_cargo(), k: 0, top, fractions: nothing(), quantiles: nothing() }
 }
 
 /// Elements of `size` bytes as cargo.
