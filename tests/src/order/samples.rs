@@ -98,16 +98,18 @@ pub fn rows<T: Element>(lengths: &[usize], seed: usize) -> Jagged<T> {
 /// Lengths around every edge between two ways to treat a row, and runs of rows that fill a warp in each way.
 ///
 /// Long rows are slow on the emulator and in the reference, so each `seed` gets one side of each of their edges.
+/// On the emulator, only the first three seeds get all of those.
 pub fn lengths(device: &Device, seed: usize) -> Vec<usize> {
     let mut random = Rng::with_seed(seed as u64);
     let mut lengths = random::around(&[1, 8, 16, 32, 64, 96, 512, 1024]);
     for most in [3, 8, 16, 40, 150] {
-        lengths.extend((0..70).map(|_| random.usize(..=most)));
+        lengths.extend((0..70.min(3000 / most)).map(|_| random.usize(..=most)));
     }
     lengths.extend((0..200).map(|_| if random.u8(..10) == 0 { random.usize(..100) } else { 0 }));
     let edges: &[usize] = match device.kind() {
         DeviceKind::Cpu => &[2048, 1 << 16],
-        DeviceKind::Emulator => &[2048, 4096, 8192],
+        DeviceKind::Emulator if seed < 3 => &[2048, 4096, 8192],
+        DeviceKind::Emulator => &[4096, 2048, 2048, 8192][seed % 4..][..1],
         _ => &[2048, 2048, 2048, 4096, 4096, 4096, 6144, 8192, 8192, 8192, 12288, 16384, 16384, 100_000],
     };
     for (index, edge) in edges.iter().enumerate() {
