@@ -16,12 +16,11 @@ import numpy as np
 import pyarrow
 import torch
 
-from . import copies, cpu, dense, host, kernels, native, order, rows, trees
+from . import copies, cpu, dense, each, each_on_cpu, host, kernels, native, order, rows, trees
 from .case import CORES, Case, DisagreementError, Saved
 
-CASES: dict[str, Case] = dict(
-    sorted((copies.CASES | cpu.CASES | dense.CASES | order.CASES | rows.CASES | trees.CASES | host.CASES).items())
-)
+MODULES = (copies, cpu, dense, each, each_on_cpu, host, order, rows, trees)
+CASES: dict[str, Case] = dict(sorted(case for module in MODULES for case in module.CASES.items()))
 SWEEP = "sweep/"
 
 
@@ -41,7 +40,8 @@ def measure(name: str, scratch: Path | None) -> list[list[str]]:
     if name in kernels.CASES:
         ours_us, peer, peer_us = kernels.CASES[name]()
         return [[name, f"{ours_us:.2f}", peer, f"{peer_us:.2f}", ""]]
-    device = ["--device=cpu", "--shrink=1", f"--runs={cpu.RUNS}"] if name in cpu.CASES else ["--device=gpu"]
+    is_on_cpu = name.startswith("cpu/")
+    device = ["--device=cpu", "--shrink=1", f"--runs={cpu.RUNS}"] if is_on_cpu else ["--device=gpu"]
     peers = {}
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         # warpline leaves its inputs and its result in the folder.

@@ -57,6 +57,7 @@ mod atomic;
 pub mod block;
 mod bytes;
 pub mod copy;
+pub mod function;
 pub mod genetic;
 mod iter;
 mod jagged;

@@ -46,11 +46,16 @@ pub use error::{Error, MemoryKind, Result};
 pub use ops::batch::CopyRange;
 pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
 pub use ops::layout::DeviceIntegers;
+pub use ops::map::{
+    Binary, Cast, Compare, Function, MapReduction, Mapping, Operand, PerColumn, PerRow, Position, Unary,
+};
+pub use ops::normalize::ToFloat;
 pub use ops::order::{Order, Quantiles};
 pub use ops::reduce::{
     ArgMax, ArgMin, Count, Ignore, Ignoring, Integer, Max, Mean, Min, NO_INDEX, Number, Operator,
     PartialStats, PartialSummary, Reduction, Stats, Sum, Summary, Variance, Xor,
 };
+pub use ops::select::Filterable;
 pub use ops::tree::TreeValue;
 pub use ops::xor_sum::XorSumTree;
 pub use resident::{

@@ -11,6 +11,7 @@ mod copy;
 mod device;
 mod dialect;
 mod driver;
+mod each;
 mod emulator;
 mod endurance;
 mod formats;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
         device::tests(),
         dialect::tests(),
         driver::tests(),
+        each::tests(),
         emulator::tests(),
         endurance::tests(),
         formats::tests(),

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::column_index::ColumnIndex;
-use super::parts::{Columns, Groups, first_columns, last_start};
+use super::parts::{Columns, Groups, Rows, first_columns, last_start};
 use crate::data::longest_row;
 use crate::error::{Error, Result, ensure};
 use crate::runtime::{Buffer, Device, View};
@@ -82,6 +82,11 @@ impl RowLayout {
     /// Where each row starts among the values, and then where the last one ends.
     pub fn offsets(&self) -> View<'_, u64> {
         self.0.offsets.view()
+    }
+
+    /// The rows as the operations see them.
+    pub(crate) fn cuts(&self) -> Rows<View<'_, u64>> {
+        self.all_columns().rows
     }
 
     pub(super) fn all_columns(&self) -> Columns<'_> {

@@ -20,7 +20,7 @@ pub use layout::{GroupLayout, RowLayout};
 pub use matrix::{DeviceMatrix, MatrixView, MatrixViewMut};
 pub(crate) use parts::{ByColumn, ByRow, Columns, EvenRows, Groups, Rows, first_columns, last_start};
 pub use shaped::Shaped;
-pub(crate) use shaped::ShapedParts;
+pub(crate) use shaped::{AsShaped, ShapedParts};
 pub use tree::DeviceTree;
 pub(crate) use tree::Structure;
 pub use upload::Upload;

@@ -5,6 +5,7 @@
 pub mod attribute;
 pub mod basics;
 pub mod copy;
+pub mod function;
 pub mod genetic;
 pub mod hygiene;
 pub mod jagged;

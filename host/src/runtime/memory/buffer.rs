@@ -143,6 +143,14 @@ impl<T: Pod> Buffer<T> {
         matches!(self.storage, Storage::Foreign(_))
     }
 
+    /// Forgets the elements from `len` on. Their memory stays allocated.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        if let Storage::Adopted { values, .. } = &mut self.storage {
+            values.truncate(len);
+        }
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.len

@@ -2,6 +2,7 @@
 
 mod batch;
 mod dense;
+mod each;
 mod genetic;
 pub mod inputs;
 mod order;
@@ -49,6 +50,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let all = [
         dense::CASES,
         batch::CASES,
+        each::CASES,
         genetic::CASES,
         order::CASES,
         reduce::CASES,

@@ -1,0 +1,119 @@
+//! The plans of the map and of the fused reduction, and the table by which a tile finds its rows.
+
+#![allow(unsafe_code)]
+
+use warpline_device::function::engine::tuning::{THREADS, TILE, WARPS, map_tile};
+use warpline_device::function::engine::{Context, Cuts, MapKernel, fused};
+use warpline_device::kernels::select::first_rows;
+use warpline_device::operator::engine::rows::{MOST_STEPS, RowShape};
+use warpline_device::operator::engine::{OperatorKernel, tuning as reduce};
+
+use super::input::Input;
+use super::operand::Operands;
+use crate::error::{Result, ensure};
+use crate::resident::Rows;
+use crate::runtime::{Device, Launch, Scratch, View, ViewMut};
+
+/// Rows as the kernels take them, with the memory that they borrow.
+pub(crate) struct DeviceCuts<'a> {
+    pub cuts: Cuts,
+    _table: Option<Scratch<'a, u64>>,
+}
+
+impl<'a> DeviceCuts<'a> {
+    /// Rows without gaps that hold `len` values, for a kernel that asks only where rows start.
+    pub fn without_tiles(rows: Rows<View<'a, u64>>, len: usize) -> Self {
+        let cuts = match rows {
+            Rows::Even(even) => Cuts::even(len, even.len, TILE),
+            // SAFETY: the offsets are valid, and a table of no tiles needs no rows.
+            Rows::Offsets(offsets) => unsafe {
+                Cuts::uneven(len, offsets.param(), View::param_or_empty(None), TILE)
+            },
+        };
+        Self { cuts, _table: None }
+    }
+
+    /// The same rows, in tiles of `tile` values. Uneven rows take a launch, and a word of scratch memory for each tile.
+    pub fn new(device: &'a Device, rows: Rows<View<'a, u64>>, len: usize, tile: usize) -> Result<Self> {
+        let offsets = match rows {
+            Rows::Even(even) => return Ok(Self { cuts: Cuts::even(len, even.len, tile), _table: None }),
+            Rows::Offsets(offsets) => offsets.param(),
+        };
+        let entries = if len == 0 { 0 } else { len.div_ceil(tile) + 1 };
+        let mut table = device.scratch::<u64>(entries)?;
+        // SAFETY: the offsets are valid and borrowed. The launch that fills the table does not read one.
+        unsafe {
+            let cuts = Cuts::uneven(len, offsets, View::param_or_empty(None), tile);
+            device.launch_params(
+                first_rows(),
+                entries.into(),
+                (cuts, rows.count(), table.view_mut().param()),
+            )?;
+            Ok(Self { cuts: Cuts::uneven(len, offsets, table.view().param(), tile), _table: Some(table) })
+        }
+    }
+
+    /// The launch that gives each tile a warp.
+    pub fn warps(&self) -> Launch {
+        Launch::blocks(self.cuts.tiles().div_ceil(WARPS), THREADS)
+    }
+}
+
+fn context(cuts: &DeviceCuts, operands: &Operands) -> Context {
+    let each = View::param_or_empty(operands.each.as_ref().map(Input::bytes));
+    Context { cuts: cuts.cuts, per: operands.per, scalar: operands.scalar, operands: each }
+}
+
+/// Maps at least one value. The input, the operands and `out` have the kernel's types.
+pub fn map(kernel: &MapKernel, input: &Input, operands: &Operands, out: ViewMut<u8>) -> Result<()> {
+    let (device, tile) = (input.device(), map_tile(kernel.value_bytes));
+    let cuts = match kernel.uses_position || operands.need_rows() {
+        true => DeviceCuts::new(device, input.rows, input.len, tile)?,
+        false => DeviceCuts { cuts: Cuts::even(input.len, input.len, tile), _table: None },
+    };
+    let params = (kernel.settings, input.bytes().param(), context(&cuts, operands), out.param());
+    // SAFETY: the views are this device's and borrowed, their sizes were checked, and the tiles are the kernel's.
+    unsafe { device.launch_params(kernel.handle(), cuts.warps(), params) }
+}
+
+/// Reduces at least one row, with the shares that a plain reduction of the values would have.
+pub fn reduce(
+    function: &MapKernel,
+    kernel: &OperatorKernel<fused::Params>,
+    input: &Input,
+    operands: &Operands,
+    out: ViewMut<u8>,
+) -> Result<()> {
+    let (device, values, count, size) =
+        (input.device(), input.bytes(), input.rows.count(), function.value_bytes);
+    ensure!(
+        values.is_empty() || values.address().is_multiple_of(size),
+        "the values at {:#x} must be aligned to their size of {size} bytes",
+        values.address()
+    );
+    let cuts = match function.uses_position || operands.need_rows() {
+        true => DeviceCuts::new(device, input.rows, input.len, TILE)?,
+        false => DeviceCuts::without_tiles(input.rows, input.len),
+    };
+    let weight = (reduce::ROW_END_BYTES / size.max(4)).ilog2();
+    let steps = input.len + (count << weight);
+    // SAFETY: this is the kernel's launch plan.
+    let handle = unsafe { kernel.handle() };
+    let blocks = (input.len + count)
+        .div_ceil(reduce::ROW_BLOCK_WORK)
+        .min(device.blocks_at_once(handle, reduce::THREADS)?);
+    let blocks = blocks.max(steps.div_ceil(reduce::WARPS * MOST_STEPS));
+    let pitch = if let Rows::Even(even) = input.rows { even.len as u64 } else { 0 };
+    let shape = RowShape {
+        share: steps.div_ceil(blocks * reduce::WARPS) as u64,
+        weight: weight.into(),
+        pitch,
+        gap: 0,
+    };
+    let mut seams = device.scratch::<u8>(blocks * 2 * (size_of::<u64>() + kernel.state_bytes))?;
+    let (settings, context) = ([function.settings, kernel.settings], context(&cuts, operands));
+    let params =
+        (settings, values.param(), context, shape, seams.view_mut().param(), device.tally(), out.param());
+    // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
+    unsafe { device.launch_params(handle, Launch::blocks(blocks, reduce::THREADS), params) }
+}

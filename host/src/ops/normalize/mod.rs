@@ -1,0 +1,8 @@
+//! Softmax, log-sum-exp and standardizing.
+
+mod cpu;
+mod methods;
+mod plan;
+mod real;
+
+pub use real::ToFloat;
