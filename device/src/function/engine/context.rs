@@ -50,16 +50,26 @@ impl Context {
         unsafe { typed::<P, _>(self.operands).read_unchecked(index) }
     }
 
-    /// Has a warp start to bring some of the `count` operands from `first` on into the cache: up to 64 bytes for each lane.
+    /// The operands from `first` on.
     ///
     /// # Safety
-    /// Those operands exist.
+    /// They are of this type, and there are at least `first`.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    pub(super) unsafe fn prefetch<P>(self, first: usize, count: usize) {
+    pub(super) unsafe fn operands_from<P: Pod>(self, first: usize) -> Slice<P> {
+        // SAFETY: passed on to the caller.
+        unsafe { typed::<P, _>(self.operands).tail(first) }
+    }
+
+    /// Has a warp start to bring `len` bytes of the operands from `first` on into the cache, but at most 64 for each lane.
+    ///
+    /// # Safety
+    /// Those bytes exist.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub(super) unsafe fn prefetch(self, first: usize, len: usize) {
         let byte = 64 * lane() as usize;
-        if byte < count * size_of::<P>() {
-            // SAFETY: the byte is one of theirs.
-            unsafe { arch::prefetch(self.operands.address() + first * size_of::<P>() + byte) };
+        if byte < len {
+            // SAFETY: passed on to the caller.
+            unsafe { arch::prefetch(self.operands.address() + first + byte) };
         }
     }
 }

@@ -16,6 +16,7 @@
 use super::cuts::{Cuts, Row, Tile};
 use super::lanes::lane;
 use super::tuning::{TILE, WARPS};
+use crate::unroll::unrolled;
 use crate::{Shared, shared_array, thread, warp};
 
 const WORDS: usize = TILE / 32;
@@ -66,18 +67,44 @@ impl Heads {
         warp::sync_warp();
     }
 
-    /// The entry of the row that holds `place`. Past the tile's end, it is that of the last row.
+    /// The word of the bitmap that holds `place`, and the place of its head.
     ///
     /// # Safety
     /// The rows are marked, and `place` is below [`TILE`].
     #[cfg_attr(target_os = "cuda", inline(always))]
+    unsafe fn head(self, place: u32) -> (u32, usize) {
+        // SAFETY: the pair is aligned to its size.
+        let [word, before]: [u32; 2] = unsafe { self.words.read_packed(place as usize / 32 * 2) };
+        // Place 0 is a head, so every place has one.
+        let up_to_own = word << (31 - place % 32);
+        (word, if up_to_own == 0 { before } else { place - up_to_own.leading_zeros() } as usize)
+    }
+
+    /// The entry of the row that holds `place`. Past the tile's end, it is that of the last row.
+    ///
+    /// # Safety
+    /// As for [`head`](Self::head).
+    #[cfg_attr(target_os = "cuda", inline(always))]
     pub unsafe fn entry(self, place: u32) -> u64 {
-        // SAFETY: the pair is aligned to its size. Place 0 is a head, so every place has one.
+        // SAFETY: passed on to the caller.
+        unsafe { self.entries.read_unchecked(self.head(place).1) }
+    }
+
+    /// The low halves of the entries for the four places from `first` on, for the price of about two.
+    ///
+    /// # Safety
+    /// As for [`head`](Self::head), and `first` is a multiple of 4.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub unsafe fn four_entries(self, first: u32) -> [u32; 4] {
+        // SAFETY: passed on to the caller. The four entries are aligned, and a low half comes first.
         unsafe {
-            let [word, before]: [u32; 2] = self.words.read_packed(place as usize / 32 * 2);
-            let up_to_own = word << (31 - place % 32);
-            let head = if up_to_own == 0 { before } else { place - up_to_own.leading_zeros() };
-            self.entries.read_unchecked(head as usize)
+            let (word, head) = self.head(first);
+            let (own, bits): ([u32; 8], _) = (self.entries.read_packed(first as usize), word >> (first % 32));
+            let mut entries = [self.entries.read_packed::<u32>(head); 4];
+            unrolled(3, |at| {
+                entries[at + 1] = if bits >> (at + 1) & 1 == 1 { own[2 * at + 2] } else { entries[at] }
+            });
+            entries
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A thread's place in a launch of one dimension, and its turns in a tile.
 
 use crate::unroll::unrolled;
-use crate::{arch, thread, warp};
+use crate::{Slice, arch, thread, warp};
 
 /// The thread's index in its warp.
 #[cfg_attr(target_os = "cuda", inline(always))]
@@ -40,4 +40,15 @@ pub(crate) fn rounds_below(first: u32, len: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn hidden(value: u32) -> u32 {
     arch::opaque(value as usize) as u32
+}
+
+/// Starts to bring a line of `bytes` into the cache: the one that lies `ahead` bytes for each multiprocessor after `at`.
+/// A later block then finds its tile there, and memory stays busy while the running blocks compute.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub(crate) fn prefetch_ahead(bytes: Slice<u8>, at: usize, ahead: usize) {
+    let at = at + ahead * arch::multiprocessors();
+    if at < bytes.len() {
+        // SAFETY: that is the condition.
+        unsafe { arch::prefetch(bytes.address() + at) };
+    }
 }

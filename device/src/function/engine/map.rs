@@ -1,7 +1,7 @@
 //! The map: a result for each value, with a warp for each tile.
 //!
 //! 1. Each lane loads all its values, in *quads* of four, so that the loads are in flight together.
-//! 2. If the function or its operand depends on the rows, the warp marks them meanwhile. See `heads.rs`.
+//! 2. If the function or its operand depends on the rows, the warp marks them meanwhile. See `lookup.rs`.
 //! 3. A loop takes one quad in each turn: it looks up the rows and operands, applies the function and stores the results.
 //!
 //! The loop is not unrolled, so a kernel holds only four copies of its function. The quads rotate by one after each
@@ -13,11 +13,10 @@
 use bytemuck::Pod;
 
 use super::context::{Context, Per, typed, unpack};
-use super::cuts::Row;
-use super::heads::Heads;
 use super::lanes::{for_rounds, lane, warp_in_launch};
+use super::lookup::Lookup;
 use super::tuning::{BLOCKS, THREADS, TILE, map_tile};
-use crate::function::{Function, Position};
+use crate::function::Function;
 use crate::operator::engine::Settings;
 use crate::unroll::{rolled, unrolled};
 use crate::{Slice, SliceMut, thread};
@@ -126,51 +125,10 @@ pub unsafe fn run<T: Pod, F: Function<T>>((settings, values, context, out): Para
     // SAFETY: the caller vouches for the sizes, and the alignment of packed quads was checked.
     unsafe {
         let mut own = quads.load::<T>(typed(values), count);
-        if per == Per::Value {
-            context.prefetch::<F::Operand>(origin, len as usize);
-        }
-        // An entry is the row. If only the operand matters, and that changes along the row, it is the index that the
-        // operand of place 0 would have.
-        let entry_of = |row: Row| match per {
-            Per::Column if !F::USES_POSITION => origin.wrapping_sub(row.start),
-            _ => row.index,
-        };
-        let (heads, mut first_entry, mut is_marked) = (Heads::of_warp(), origin, false);
-        if F::USES_POSITION || matches!(per, Per::Row | Per::Column) {
-            let tile = cuts.tile(index);
-            is_marked = tile.first_row != tile.last_row;
-            if per == Per::Row {
-                context.prefetch::<F::Operand>(tile.first_row, tile.last_row - tile.first_row + 1);
-            }
-            match is_marked {
-                true => heads.mark(cuts, tile, |row| entry_of(row) as u64),
-                false => first_entry = entry_of(cuts.row(tile.first_row)),
-            }
-        }
-
+        let lookup =
+            Lookup::new(Context { per, ..context }, F::USES_POSITION, size_of::<F::Operand>(), index);
         rolled(0, len.div_ceil(TURN), |quad| {
-            let (mut at, mut operands) =
-                ([Position::default(); 4], [unpack::<F::Operand>(context.scalar); 4]);
-            if F::USES_POSITION || per != Per::All {
-                let (places, mut entries) = (quads.places(quad), [first_entry; 4]);
-                if is_marked {
-                    unrolled(4, |one| entries[one] = heads.entry(places[one]) as usize);
-                }
-                let along_row = if per == Per::Row { 0 } else { u32::MAX };
-                unrolled(4, |one| {
-                    let (entry, index) = (entries[one], origin + places[one] as usize);
-                    if F::USES_POSITION {
-                        at[one] = Position::new(entry, index - cuts.start(entry));
-                    }
-                    if per != Per::All {
-                        operands[one] = context.operand(match per {
-                            Per::Column if F::USES_POSITION => at[one].column,
-                            Per::Value if F::USES_POSITION => index,
-                            _ => entry.wrapping_add((places[one] & along_row) as usize),
-                        });
-                    }
-                });
-            }
+            let (operands, at) = lookup.four(quad * TURN + 4 * lane(), is_packed, || quads.places(quad));
             quads.store(typed(out), quad, function.__apply_four(own[0], operands, at));
             let done = own[0];
             unrolled(count, |quad| own[quad] = if quad + 1 < count { own[quad + 1] } else { done });

@@ -14,6 +14,7 @@ mod handle;
 mod heads;
 mod key_range;
 mod lanes;
+mod lookup;
 pub mod map;
 pub mod tuning;
 
@@ -25,4 +26,4 @@ pub(crate) use cuts::{Row, Tile};
 pub use handle::{MapKernel, on_cpu, pack};
 pub(crate) use heads::Heads;
 pub use key_range::KeyRange;
-pub(crate) use lanes::{for_rounds, hidden, lane, rounds_below, warp_in_launch};
+pub(crate) use lanes::{for_rounds, hidden, lane, prefetch_ahead, rounds_below, warp_in_launch};

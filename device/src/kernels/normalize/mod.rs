@@ -9,6 +9,7 @@
 
 #![cfg(any(not(target_os = "cuda"), warpline_family = "normalize"))]
 
+mod memory;
 mod parts;
 mod rows;
 mod sums;

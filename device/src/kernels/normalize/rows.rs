@@ -1,5 +1,6 @@
 //! Each method, as a few all-reduces over a tile. A row that crosses tiles takes its numbers from `parts.rs` instead.
 
+use super::memory::edges;
 use super::parts;
 use super::sums::{Method, Sums, finite};
 use super::tile::{Block, Fold, Member};
@@ -7,7 +8,7 @@ use super::tuning::{BLOCKS, THREADS};
 use crate::function::engine::{Cuts, hidden, typed};
 use crate::function::exponential::exp_approx;
 use crate::operator::Number;
-use crate::{Float, Slice, SliceMut, shared_array, thread};
+use crate::{Float, Slice, SliceMut, thread};
 
 /// One of a row's steps, if the row crosses tiles.
 ///
@@ -100,7 +101,7 @@ pub unsafe fn standardize<T: Number + Float>(
     thread::launch_bounds::<THREADS, BLOCKS>();
     // SAFETY: the caller vouches for the parts.
     let step = |row, index| unsafe { step::<T>(parts, row, index) };
-    let repeats = shared_array![u32; 1];
+    let repeats = edges().part(3, 1);
     if thread::thread_idx_x() == 0 {
         repeats.write(0, 0);
     }

@@ -10,15 +10,14 @@
 //!    for each warp that it reaches. It works out its number, and writes that to the slots of its heads.
 //! 3. **Spread.** Each thread goes through its values, and picks up a new number at each head. The same pass folds the
 //!    results for the next all-reduce.
-//!
-//! A thread's slots are followed by a gap of one vector, so that the threads' vectors lie in different banks.
 
-use super::tuning::{THREAD_BYTES, THREADS, full_tile_of};
-use crate::bytes::{VECTOR, Vector};
-use crate::function::engine::{Cuts, for_rounds, hidden, lane, typed};
+use super::memory::{Column, column, edges, slots};
+use super::tuning::{PREFETCH, THREAD_BYTES, THREADS, full_tile_of};
+use crate::bytes::VECTOR;
+use crate::function::engine::{Cuts, for_rounds, hidden, lane, prefetch_ahead, typed};
 use crate::operator::Number;
 use crate::unroll::{doublings, unrolled};
-use crate::{Shared, Slice, SliceMut, arch, shared_array, thread, warp};
+use crate::{Slice, SliceMut, arch, thread, warp};
 
 /// The most values that a thread holds.
 const MOST: usize = THREAD_BYTES / 4;
@@ -33,25 +32,6 @@ pub struct Member {
     pub len: u32,
     /// The tile in which it starts, if it crosses tiles.
     pub first_tile: Option<u32>,
-}
-
-/// For each thread: a bit for each of its values that starts a row, and the place at which the last of those rows ends.
-#[cfg_attr(target_os = "cuda", inline(always))]
-fn marks() -> (Shared<u32>, Shared<u32>) {
-    (shared_array![u32; THREADS as usize], shared_array![u32; THREADS as usize])
-}
-
-/// For each thread: a bit for each of its heads, and the slot of the last head before its values. They wait in shared
-/// memory, and leave the registers to the values.
-#[cfg_attr(target_os = "cuda", inline(always))]
-fn heads() -> Shared<u64> {
-    shared_array![u64; THREADS as usize]
-}
-
-/// The tiles in which the first and the last row start, and the tile's length.
-#[cfg_attr(target_os = "cuda", inline(always))]
-fn edges() -> Shared<u32> {
-    shared_array![u32; 4]
 }
 
 /// The thread's index, from which the compiler works out nothing ahead. That would take registers from the values.
@@ -69,7 +49,6 @@ pub struct Fold<T, P, C> {
 
 /// One thread's view of its block's tile.
 pub struct Block<T> {
-    slots: Shared<T>,
     own: [T; MOST],
 }
 
@@ -105,13 +84,18 @@ impl<T: Number> Block<T> {
     #[cfg_attr(target_os = "cuda", inline(always))]
     #[cfg_attr(not(target_os = "cuda"), inline(never))]
     pub unsafe fn load(values: Slice<u8>, cuts: Cuts) -> Self {
-        let (index, rank, moved, (starts, ends)) =
-            (thread::block_idx_x(), rank(), Self::first_moved(), marks());
+        let (index, rank, moved, (starts, ends)) = (
+            thread::block_idx_x(),
+            rank(),
+            Self::first_moved(),
+            (column(Column::Starts), column(Column::LastEnd)),
+        );
         let (origin, len) = (cuts.origin(index as usize), cuts.len_of(index as usize));
         let mut own = [T::zeroed(); MOST];
         // SAFETY: only places below `len` are read from the values, and every place has a slot.
         unsafe {
-            let slots = typed::<T, _>(shared_array![u8; THREADS as usize * (THREAD_BYTES + VECTOR)]);
+            let slots = slots::<T>();
+            prefetch_ahead(values, origin * size_of::<T>() + rank as usize * THREAD_BYTES, PREFETCH);
             let values = typed::<T, _>(values).streamed().tail(origin + moved.min(len) as usize);
             for_rounds(Self::OWN as usize, moved, len, |round| {
                 own[round] = values.read_unchecked(32 * round)
@@ -147,8 +131,9 @@ impl<T: Number> Block<T> {
                 (warp::ballot(own_heads != 0) & ((1 << lane()) - 1), Self::first_slot());
             let earlier_head =
                 warp::shuffle(first_slot as u32 + (own_heads | 1).ilog2(), (earlier | 1).ilog2());
-            heads().write(rank as usize, u64::from(earlier_head) << 32 | u64::from(own_heads));
-            let mut block = Self { slots, own };
+            column(Column::Heads).write(rank as usize, own_heads);
+            column(Column::EarlierHead).write(rank as usize, earlier_head);
+            let mut block = Self { own };
             unrolled(THREAD_BYTES / VECTOR, |vector| {
                 let values = block.read_vector(first_slot, vector);
                 unrolled(Self::PER_VECTOR, |at| block.own[vector * Self::PER_VECTOR + at] = values[at]);
@@ -164,8 +149,8 @@ impl<T: Number> Block<T> {
         // SAFETY: a thread's slots are whole, aligned vectors.
         unsafe {
             match const { size_of::<T>() } {
-                4 => values = self.slots.read_packed(slot),
-                _ => [values[0], values[1]] = self.slots.read_packed(slot),
+                4 => values = slots::<T>().read_packed(slot),
+                _ => [values[0], values[1]] = slots::<T>().read_packed(slot),
             }
         }
         values
@@ -177,8 +162,8 @@ impl<T: Number> Block<T> {
         // SAFETY: as above.
         unsafe {
             match const { size_of::<T>() } {
-                4 => self.slots.write_packed(slot, values),
-                _ => self.slots.write_packed(slot, [values[0], values[1]]),
+                4 => slots::<T>().write_packed(slot, values),
+                _ => slots::<T>().write_packed(slot, [values[0], values[1]]),
             }
         }
     }
@@ -211,8 +196,9 @@ impl<T: Number> Block<T> {
         apply: Option<impl Fn(T, T) -> T>,
         fold: Option<Fold<T, impl Fn(T, T) -> T, impl Fn(T, T) -> T>>,
     ) {
-        let (both, first_slot, slots) = (heads().read(rank() as usize), Self::first_slot(), self.slots);
-        let (heads, earlier_head) = (both as u32, (both >> 32) as usize);
+        let (rank, first_slot, slots) = (rank() as usize, Self::first_slot(), slots::<T>());
+        let (heads, earlier_head) =
+            (column(Column::Heads).read(rank), column(Column::EarlierHead).read(rank) as usize);
         // SAFETY: these are the slots of heads, and this thread's own.
         unsafe {
             let mut number = slots.read_unchecked(earlier_head);
@@ -256,7 +242,7 @@ impl<T: Number> Block<T> {
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn settle(&self, combine: Option<fn(T, T) -> T>, finish: impl Fn(Member, T) -> T) {
         thread::sync_threads();
-        let (rank, (starts, ends)) = (rank(), marks());
+        let (rank, (starts, ends)) = (rank(), (column(Column::Starts), column(Column::LastEnd)));
         let (mut starts, last_end) = (starts.read(rank as usize), ends.read(rank as usize));
         while starts != 0 {
             starts = arch::keep_rolled(starts);
@@ -270,9 +256,10 @@ impl<T: Number> Block<T> {
                     place += Self::WARP;
                 }
             };
-            // SAFETY: every place of the tile has a slot, and the edges are one aligned vector.
+            // SAFETY: every place of the tile has a slot, and the edges are aligned.
             unsafe {
-                let [of_first, of_last, len, _]: Vector = edges().read_packed(0);
+                let [of_first, of_last]: [u32; 2] = edges().read_packed(0);
+                let len = edges().read(2);
                 let first_tile = if first == 0 {
                     of_first
                 } else if end == len {
@@ -282,14 +269,14 @@ impl<T: Number> Block<T> {
                 };
                 let row =
                     Member { len: end - first, first_tile: (first_tile != NO_TILE).then_some(first_tile) };
-                let read = |place: u32| self.slots.read_unchecked(Self::slot(place));
+                let read = |place: u32| slots::<T>().read_unchecked(Self::slot(place));
                 let mut total = read(if combine.is_some() { end - 1 } else { first });
                 if let Some(combine) = combine {
                     later_heads(&mut |head| total = combine(total, read(head - 1)));
                 }
                 let number = finish(row, total);
-                self.slots.write_unchecked(Self::slot(first), number);
-                later_heads(&mut |head| self.slots.write_unchecked(Self::slot(head), number));
+                slots::<T>().write_unchecked(Self::slot(first), number);
+                later_heads(&mut |head| slots::<T>().write_unchecked(Self::slot(head), number));
             }
         }
         thread::sync_threads();
@@ -303,7 +290,7 @@ impl<T: Number> Block<T> {
         cuts.for_each_row(tile, rank(), THREADS, |row, first| {
             if !tile.shares(row) {
                 // SAFETY: every place of the tile has a slot.
-                visit(row.index, unsafe { self.slots.read_unchecked(Self::slot(first)) });
+                visit(row.index, unsafe { slots::<T>().read_unchecked(Self::slot(first)) });
             }
         });
         thread::sync_threads();
@@ -328,7 +315,7 @@ impl<T: Number> Block<T> {
         // SAFETY: only places below the tile's length are written, and every place has a slot.
         unsafe {
             unrolled(Self::OWN as usize, |round| {
-                values[round] = self.slots.read_unchecked(Self::slot(moved) + Self::slot(32) * round);
+                values[round] = slots::<T>().read_unchecked(Self::slot(moved) + Self::slot(32) * round);
             });
             let index = arch::opaque(thread::block_idx_x() as usize);
             let (origin, len) = (cuts.origin(index), cuts.len_of(index));

@@ -5,11 +5,13 @@ pub const THREADS: u32 = 256;
 /// Warps in a block.
 pub const WARPS: usize = THREADS as usize / 32;
 /// Blocks on a multiprocessor that hold a tile.
-pub const BLOCKS: u32 = 4;
+pub const BLOCKS: u32 = 3;
 /// The bytes of consecutive values that a thread holds. It keeps a bit for each value in a word.
 pub const THREAD_BYTES: usize = 128;
 /// The bytes of values in a full tile.
 pub const TILE_BYTES: usize = THREADS as usize * THREAD_BYTES;
+/// How many bytes ahead of its own tile a block fills the cache, for each multiprocessor.
+pub const PREFETCH: usize = 41 << 10;
 /// The loads that a lane has in flight while it sums a part of a row.
 pub const PART_LOADS: usize = 16;
 /// The parts that one warp merges in a launch.

@@ -10,8 +10,8 @@
 //! A row's new offset is that number for its old one.
 
 use super::look_back;
-use super::tuning::{BLOCKS, THREADS, WARPS, rounds, tile};
-use crate::function::engine::{KeyRange, for_rounds, hidden, lane, rounds_below, typed};
+use super::tuning::{BLOCKS, PREFETCH, THREADS, WARPS, rounds, tile};
+use crate::function::engine::{KeyRange, for_rounds, hidden, lane, prefetch_ahead, rounds_below, typed};
 use crate::operator::Number;
 use crate::unroll::unrolled;
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
@@ -53,8 +53,12 @@ pub unsafe fn run<W: Number>(
 
     // SAFETY: the caller vouches for the sizes. Only places below `len` are read, and a warp keeps at most that many.
     unsafe {
-        let (values, out) = (typed::<W, _>(values), typed::<W, _>(out));
         let (_, _, origin) = place();
+        // A tile waits for the loads of all earlier ones. Finding those in the cache keeps that short.
+        if size_of::<W>() > 1 || lane() < 8 {
+            prefetch_ahead(values, origin * size_of::<W>() + 128 * lane() as usize, PREFETCH);
+        }
+        let (values, out) = (typed::<W, _>(values), typed::<W, _>(out));
         let len = values.len().saturating_sub(origin).min(32 * rounds) as u32;
         let (mut own, mut kept) = ([W::zeroed(); 32], 0_u32);
         if !mask.is_empty() {

@@ -6,6 +6,8 @@ pub const THREADS: u32 = 256;
 pub const WARPS: usize = THREADS as usize / 32;
 /// Blocks on a multiprocessor.
 pub const BLOCKS: u32 = 4;
+/// How many bytes ahead of its own tile a block fills the cache, for each multiprocessor.
+pub const PREFETCH: usize = 41 << 10;
 
 /// The values that a lane loads, if each has this many bytes. At most 32, as it keeps a bit for each in a word.
 pub const fn rounds(value_bytes: usize) -> usize {
