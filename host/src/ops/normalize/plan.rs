@@ -12,13 +12,14 @@ use crate::ops::map::{DeviceCuts, Input};
 use crate::resident::Rows;
 use crate::runtime::{Launch, ViewMut};
 
+type MergeKernel = Kernel<(Method, Cuts, usize, SliceMut<Sums>, SliceMut<u8>)>;
 type TileKernel = Kernel<(Method, Slice<u8>, Cuts, Slice<Sums>, SliceMut<u8>)>;
 
 /// The kernels for one type of float.
 pub struct Kernels {
     value_bytes: usize,
     sum_parts: Kernel<(Method, Slice<u8>, Cuts, SliceMut<Sums>)>,
-    merge_parts: Kernel<(Method, Cuts, usize, SliceMut<Sums>, SliceMut<u8>)>,
+    merge_parts: MergeKernel,
     softmax: TileKernel,
     standardize: TileKernel,
     empty_rows: Kernel<(Cuts, usize, SliceMut<u8>)>,

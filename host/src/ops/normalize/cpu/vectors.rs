@@ -3,10 +3,14 @@
 //! Each gets the values from the row's start on, and the row's length. Its last vector reaches into the next row, and is
 //! masked, because a scalar loop over the rest would take longer than a short row does.
 
+use std::hint::{black_box, select_unpredictable};
+
 use warpline_device::Float;
 use warpline_device::kernels::normalize::INVERSE_FACTORIALS;
 
 pub const LANES: usize = 8;
+/// Each stretch of this is the mask of a last vector.
+const IS_OWN: [i32; 2 * LANES] = [-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0];
 
 /// The nearest `T`, which is `f32` or `f64`.
 #[inline(always)]
@@ -24,9 +28,10 @@ fn for_each_vector<T: Float>(row: &[T], len: usize, padding: T, mut push: impl F
     let mut last = [padding; LANES];
     match row[len - rest.len()..].first_chunk::<LANES>() {
         Some(next) => {
+            // If the compiler knew the table, it would work out each lane by itself.
+            let is_own = &black_box(&IS_OWN)[LANES - rest.len()..][..LANES];
             for lane in 0..LANES {
-                last[lane] =
-                    std::hint::select_unpredictable((lane as u32) < rest.len() as u32, next[lane], padding);
+                last[lane] = select_unpredictable(is_own[lane] < 0, next[lane], padding);
             }
         }
         None => last = padded(rest, padding),
@@ -49,6 +54,8 @@ fn lanewise<A: Copy, B: Copy>(totals: &mut [A; LANES], vector: [B; LANES], push:
 
 #[inline(always)]
 fn of_lanes<A: Copy>(lanes: [A; LANES], combine: impl Fn(A, A) -> A) -> A {
+    // Seeing this pattern, the compiler would cut the vectors of the loop before it into pairs.
+    let lanes = black_box(lanes);
     let [a, b, c, d] = [0, 1, 2, 3].map(|lane| combine(lanes[lane], lanes[lane + 4]));
     combine(combine(a, c), combine(b, d))
 }
@@ -107,10 +114,10 @@ pub fn transform<T: Float>(row: &[T], len: usize, out: &mut [T], function: impl 
     for (out, &vector) in out.as_chunks_mut().0[..vectors].iter_mut().zip(row.as_chunks().0) {
         lanewise(out, vector, |_, value| function(value));
         // Without this, the compiler vectorises the loop over vectors once more, which only long rows repay.
-        std::hint::black_box(());
+        black_box(());
     }
     for at in vectors * LANES..len {
-        out[std::hint::black_box(at)] = function(row[at]);
+        out[black_box(at)] = function(row[at]);
     }
 }
 
@@ -133,10 +140,14 @@ pub fn exponentials<T: Float>(values: &mut [T]) {
         let x = *value;
         let rounded = x * narrow(std::f64::consts::LOG2_E) + round;
         let r = x - (rounded - round) * narrow(high) - (rounded - round) * narrow(low);
-        let mut series = narrow::<T>(INVERSE_FACTORIALS[terms]);
-        for term in (0..terms).rev() {
-            series = series * r + narrow(INVERSE_FACTORIALS[term]);
+        // The even and the odd terms are two chains, which the processor works on together.
+        let [mut even, mut odd] =
+            [narrow::<T>(INVERSE_FACTORIALS[terms - 1]), narrow(INVERSE_FACTORIALS[terms])];
+        for pair in (0..terms / 2).rev() {
+            even = even * (r * r) + narrow(INVERSE_FACTORIALS[2 * pair]);
+            odd = odd * (r * r) + narrow(INVERSE_FACTORIALS[2 * pair + 1]);
         }
+        let series = even + odd * r;
         let power: T = match is_narrow {
             true => bytemuck::cast((bytemuck::cast::<T, u32>(rounded) << 23).wrapping_add(1.0_f32.to_bits())),
             false => {
