@@ -1,6 +1,6 @@
 """The CPU peers of softmax, standardizing, map and filter: numpy on dense rows, and polars on lists.
 
-numpy writes into arrays that are made ahead of the timing, as warpline does. It uses one core, and polars all.
+numpy writes into arrays made ahead of the timing, as warpline does. It uses one core; polars, all.
 """
 
 import importlib
@@ -42,7 +42,9 @@ def dense(values: Array, offsets: Array) -> Array:
     return values[: len(values) // offsets[1] * offsets[1]].reshape(-1, offsets[1])
 
 
-def normalize(saved: Saved, on_dense: Callable[[Array, Array], None], on_lists: Callable[[Any], Any]) -> Times:
+def normalize(
+    saved: Saved, on_dense: Callable[[Array, Array], None], on_lists: Callable[[Any], Any]
+) -> Times:
     """A result near 0 has no relative accuracy, so the check moves all away from there."""
     values, offsets, ours = table(saved)
     matrix, shift = dense(values, offsets), np.float32(-2 * min(0, ours.min()))

@@ -4,13 +4,13 @@ use core::marker::PhantomData;
 
 /// Declares an enum whose discriminant is a kernel's opcode.
 macro_rules! opcodes {
-    ($(#[$doc:meta])* $name:ident from $first:literal { $(#[$first_doc:meta])* $first_variant:ident, $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
+    (
+        $(#[$doc:meta])* $name:ident from $first:literal { $($(#[$variant_doc:meta])* $variant:ident,)* }
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum $name {
-            $(#[$first_doc])*
-            $first_variant,
             $($(#[$variant_doc])* $variant,)*
         }
 
@@ -24,7 +24,6 @@ macro_rules! opcodes {
             #[allow(dead_code, reason = "a comparison's opcode is only compared")]
             pub(crate) fn from_opcode(opcode: u32) -> Option<Self> {
                 match opcode.wrapping_sub($first) {
-                    0 => Some(Self::$first_variant),
                     $(code if code == Self::$variant as u32 => Some(Self::$variant),)*
                     _ => None,
                 }

@@ -1,7 +1,7 @@
 //! The exponential of the built-in functions.
 //!
-//! `Float::exp` of an `f64` branches on its argument and needs a stack frame. This one has neither, so a kernel can hold
-//! many copies of it, and its time does not depend on the values.
+//! `Float::exp` of an `f64` branches on its argument and needs a stack frame. This one has neither, so a kernel can
+//! hold many copies of it, and its time does not depend on the values.
 //!
 //! `exp(x)` is `2^n * exp(r)`, where `n` is the integer nearest to `x / ln(2)`. Taylor's series gives `exp(r)`.
 

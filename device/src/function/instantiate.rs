@@ -157,7 +157,9 @@ macro_rules! __map_kernel {
 #[macro_export]
 macro_rules! __fused_kernel {
     ($name:ident, $function:ty, $value:ty, $operator:ty) => {
-        $crate::__fused_kernel!(@ $name, $function, $value, $operator, <$function as $crate::function::Function<$value>>::Output);
+        $crate::__fused_kernel!(
+            @ $name, $function, $value, $operator, <$function as $crate::function::Function<$value>>::Output
+        );
     };
     (@ $name:ident, $function:ty, $value:ty, $operator:ty, $mapped:ty) => {
         $crate::__kernel! {

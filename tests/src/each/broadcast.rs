@@ -7,7 +7,10 @@ use crate::harness::{Outcome, Trial, assert_same};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
-    tests![every_device: every_operand_in_every_shape, views_at_any_alignment, matrices_with_gaps, groups_keep_their_layout]
+    tests![
+        every_device: every_operand_in_every_shape, views_at_any_alignment, matrices_with_gaps,
+            groups_keep_their_layout;
+    ]
 }
 
 fn every_operand_in_every_shape(device: &Device) -> Outcome {

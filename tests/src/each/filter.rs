@@ -10,7 +10,10 @@ use crate::harness::{Outcome, Trial, assert_same, scaled};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
-    tests![every_device: masks_in_every_shape, comparisons_with_every_edge, many_tiles, each_input_gives_its_own_type, the_rest_of_the_output_stays]
+    tests![
+        every_device: masks_in_every_shape, comparisons_with_every_edge, many_tiles, each_input_gives_its_own_type,
+            the_rest_of_the_output_stays;
+    ]
 }
 
 fn kept<T: Pod>(rows: &Jagged<T>, mask: &[u8]) -> (Vec<T>, Vec<u64>) {

@@ -34,7 +34,8 @@ pub fn holds(compare: Compare, x: Exact, y: Exact) -> bool {
     }
 }
 
-/// A function for floats, if it takes them, and for integers. An `f64` has enough digits to round an `f32`'s result twice.
+/// A function for floats, if it takes them, and for integers. An `f64` has enough digits to round an `f32`'s result
+/// twice.
 type Reference<F> = (F, Option<fn(f64, f64) -> f64>, Option<fn(i128, i128) -> i128>);
 
 const BINARY: [Reference<Binary>; 9] = [
@@ -131,7 +132,8 @@ fn casts_saturate(device: &Device) -> Outcome {
 }
 
 fn transcendental_functions(device: &Device) -> Outcome {
-    const FUNCTIONS: [(Unary, fn(f64) -> f64); 10] = [
+    type Standard = fn(f64) -> f64;
+    const FUNCTIONS: [(Unary, Standard); 10] = [
         (Unary::Exp, f64::exp),
         (Unary::ExpM1, f64::exp_m1),
         (Unary::Ln, f64::ln),

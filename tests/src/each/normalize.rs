@@ -8,7 +8,8 @@ use crate::random;
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        every_device: every_shape, special_values, extreme_scales, parts_that_merge_in_two_launches, integers_and_matrices, columns, results_repeat_bit_for_bit, outliers_are_dropped_on_the_device;
+        every_device: every_shape, special_values, extreme_scales, parts_that_merge_in_two_launches,
+            integers_and_matrices, columns, results_repeat_bit_for_bit, outliers_are_dropped_on_the_device;
     ]
 }
 

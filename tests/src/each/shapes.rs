@@ -91,8 +91,9 @@ macro_rules! integers {
             fn edges() -> Vec<Self> {
                 let (least, greatest) = (Self::MIN as i128, Self::MAX as i128);
                 // The last rounds to another `f32` if it goes through `f64`.
-                let edges = [least, least + 1, -7, -1, 0, 1, 2, 7, 200, greatest / 2 + 1, greatest - 1, greatest, (1 << 60) + (1 << 36) + 1];
-                edges.into_iter().map(|edge| edge as Self).collect()
+                let large = [greatest / 2 + 1, greatest - 1, greatest, (1 << 60) + (1 << 36) + 1];
+                let edges = [least, least + 1, -7, -1, 0, 1, 2, 7, 200].into_iter().chain(large);
+                edges.map(|edge| edge as Self).collect()
             }
             fn exact(self) -> Exact {
                 Exact::Integer(self.into())
@@ -118,7 +119,8 @@ macro_rules! floats {
     ($($type:ty),*) => {$(
         impl Sample for $type {
             fn edges() -> Vec<Self> {
-                let sizes = [0.0, Self::from_bits(1), 0.5, 2.5, 300.75, 3e9, 1e19, Self::MAX, Self::INFINITY, Self::NAN];
+                let least = Self::from_bits(1);
+                let sizes = [0.0, least, 0.5, 2.5, 300.75, 3e9, 1e19, Self::MAX, Self::INFINITY, Self::NAN];
                 sizes.into_iter().flat_map(|size| [size, -size]).collect()
             }
             fn exact(self) -> Exact {

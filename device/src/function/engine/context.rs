@@ -60,7 +60,8 @@ impl Context {
         unsafe { typed::<P, _>(self.operands).tail(first) }
     }
 
-    /// Has a warp start to bring `len` bytes of the operands from `first` on into the cache, but at most 64 for each lane.
+    /// Has a warp start to bring `len` bytes of the operands from `first` on into the cache, but at most 64 for each
+    /// lane.
     ///
     /// # Safety
     /// Those bytes exist.

@@ -35,15 +35,15 @@ pub(crate) fn rounds_below(first: u32, len: u32) -> u32 {
     !u32::MAX.unbounded_shl((len + 31).saturating_sub(first) / 32)
 }
 
-/// `value`, of which the compiler knows nothing. So it neither compiles the code around a test of the result once for each
-/// outcome, nor works out ahead what depends on it.
+/// `value`, of which the compiler knows nothing. So it neither compiles the code around a test of the result once for
+/// each outcome, nor works out ahead what depends on it.
 #[inline(always)]
 pub(crate) fn hidden(value: u32) -> u32 {
     arch::opaque(value as usize) as u32
 }
 
-/// Starts to bring a line of `bytes` into the cache: the one that lies `ahead` bytes for each multiprocessor after `at`.
-/// A later block then finds its tile there, and memory stays busy while the running blocks compute.
+/// Starts to bring a line of `bytes` into the cache: the one that lies `ahead` bytes for each multiprocessor after
+/// `at`. A later block then finds its tile there, and memory stays busy while the running blocks compute.
 #[cfg_attr(target_os = "cuda", inline(always))]
 pub(crate) fn prefetch_ahead(bytes: Slice<u8>, at: usize, ahead: usize) {
     let at = at + ahead * arch::multiprocessors();

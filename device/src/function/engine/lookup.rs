@@ -1,7 +1,8 @@
 //! How the values of a map's tile find their positions and operands.
 //!
-//! Each row leaves an entry in the tile's [`Heads`]. That is the row's index, unless only the operand matters and there is
-//! one for each column. It is then the column that the tile's place 0 would have. A tile within one row needs no marks.
+//! Each row leaves an entry in the tile's [`Heads`]. That is the row's index, unless only the operand matters and there
+//! is one for each column. It is then the column that the tile's place 0 would have. A tile within one row needs no
+//! marks.
 
 use bytemuck::Pod;
 
@@ -63,8 +64,8 @@ impl Lookup {
         Self { is_marked: true, base, is_narrow: greatest <= u32::MAX as usize, ..unmarked }
     }
 
-    /// The operands and positions of four places of the tile. If they are `consecutive`, they start at `first`, which is a
-    /// multiple of 4.
+    /// The operands and positions of four places of the tile. If they are `consecutive`, they start at `first`, which
+    /// is a multiple of 4.
     ///
     /// # Safety
     /// The operands are aligned, and of this type.

@@ -2,7 +2,8 @@
 //!
 //! 1. Each lane loads all its values, in *quads* of four, so that the loads are in flight together.
 //! 2. If the function or its operand depends on the rows, the warp marks them meanwhile. See `lookup.rs`.
-//! 3. A loop takes one quad in each turn: it looks up the rows and operands, applies the function and stores the results.
+//! 3. A loop takes one quad in each turn: it looks up the rows and operands, applies the function and stores the
+//!    results.
 //!
 //! The loop is not unrolled, so a kernel holds only four copies of its function. The quads rotate by one after each
 //! turn, which keeps them in registers. If they only moved up, the compiler would peel the loop into copies again.

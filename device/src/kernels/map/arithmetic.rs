@@ -16,8 +16,8 @@ pub trait Loop<T, U> {
     fn costly(self, function: impl Fn(T, T) -> U);
 }
 
-/// Whether a [`Unary`] or [`Binary`] function is one of [`transcend`]. Those have a kernel of their own, because they need
-/// more registers than the others.
+/// Whether a [`Unary`] or [`Binary`] function is one of [`transcend`]. Those have a kernel of their own, because they
+/// need more registers than the others.
 #[inline(always)]
 pub fn is_transcendental(opcode: u32) -> bool {
     (Unary::Exp.opcode()..Binary::Add.opcode()).contains(&opcode) || opcode == Binary::Pow.opcode()

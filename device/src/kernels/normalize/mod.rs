@@ -1,7 +1,8 @@
 //! Softmax, log-sum-exp and standardizing of rows. Each needs a few sums of a row before it can give any result.
 //!
-//! The values are cut into tiles of equal length, without regard to the rows. A block holds a tile on the chip, so a row
-//! that lies within one is read once. See `tile.rs`. Even rows that fit get tiles of whole rows, and that is all.
+//! The values are cut into tiles of equal length, without regard to the rows. A block holds a tile on the chip, so a
+//! row that lies within one is read once. See `all_reduce.rs`. Even rows that fit get tiles of whole rows, and that is
+//! all.
 //!
 //! A row that crosses into another tile is read twice. Before the tiles run, its *part* in each tile is summed, and the
 //! parts are merged in a fixed order. See `parts.rs`. So a giant row is spread over the whole GPU, and results repeat
@@ -9,6 +10,7 @@
 
 #![cfg(any(not(target_os = "cuda"), warpline_family = "normalize"))]
 
+mod all_reduce;
 mod memory;
 mod parts;
 mod rows;
@@ -53,7 +55,13 @@ macro_rules! of_float {
             /// # Safety
             /// As for `rows::softmax`.
             #[cfg_attr(not(target_os = "cuda"), inline)]
-            pub unsafe fn $softmax(method: Method, values: Slice<u8>, cuts: Cuts, parts: Slice<Sums>, out: SliceMut<u8>) {
+            pub unsafe fn $softmax(
+                method: Method,
+                values: Slice<u8>,
+                cuts: Cuts,
+                parts: Slice<Sums>,
+                out: SliceMut<u8>,
+            ) {
                 // SAFETY: passed on to the caller.
                 unsafe { rows::softmax::<$float>(method, values, cuts, parts, out) }
             }
@@ -63,7 +71,13 @@ macro_rules! of_float {
             /// # Safety
             /// As for `rows::standardize`.
             #[cfg_attr(not(target_os = "cuda"), inline)]
-            pub unsafe fn $standardize(_method: Method, values: Slice<u8>, cuts: Cuts, parts: Slice<Sums>, out: SliceMut<u8>) {
+            pub unsafe fn $standardize(
+                _method: Method,
+                values: Slice<u8>,
+                cuts: Cuts,
+                parts: Slice<Sums>,
+                out: SliceMut<u8>,
+            ) {
                 // SAFETY: passed on to the caller.
                 unsafe { rows::standardize::<$float>(values, cuts, parts, out) }
             }

@@ -1,7 +1,7 @@
 //! The rows that cross from one tile into another.
 //!
-//! Each tile has two slots for [`Sums`]: the first for a row that began in an earlier tile, and the second for a row that
-//! begins in it and goes on. A warp looks after each tile's start, and the row that crosses it.
+//! Each tile has two slots for [`Sums`]: the first for a row that began in an earlier tile, and the second for a row
+//! that begins in it and goes on. A warp looks after each tile's start, and the row that crosses it.
 //!
 //! ```text
 //! tiles    │ 0         │ 1         │ 2         │

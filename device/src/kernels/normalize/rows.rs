@@ -1,9 +1,10 @@
 //! Each method, as a few all-reduces over a tile. A row that crosses tiles takes its numbers from `parts.rs` instead.
 
+use super::all_reduce::{Fold, Member};
 use super::memory::edges;
 use super::parts;
 use super::sums::{Method, Sums, finite};
-use super::tile::{Block, Fold, Member};
+use super::tile::Block;
 use super::tuning::{BLOCKS, THREADS};
 use crate::function::engine::{Cuts, hidden, typed};
 use crate::function::exponential::exp_approx;
@@ -84,7 +85,8 @@ pub unsafe fn softmax<T: Number + Float>(
     }
 }
 
-/// Takes each row's first value from it, then the mean of what is left, and then divides by the root of the mean square.
+/// Takes each row's first value from it, then the mean of what is left, and then divides by the root of the mean
+/// square.
 ///
 /// The first step makes a large mean harmless, and equal values exactly 0. If a row's squares overflow or underflow
 /// an `f32`, the last step multiplies it by a power of two instead, and the tile repeats that step.

@@ -26,8 +26,8 @@ impl Method {
 pub struct Sums {
     /// The number of values.
     pub count: f64,
-    /// What is taken from each value first. For a softmax it is the greatest value, made [`finite`]. For standardizing it
-    /// is the first value.
+    /// What is taken from each value first. For a softmax it is the greatest value, made [`finite`]. For standardizing
+    /// it is the first value.
     pub shift: f64,
     /// The sum of the differences' exponentials, or else the mean of the differences.
     pub first: f64,
@@ -69,8 +69,9 @@ impl Sums {
 
     /// The steps from a value of the whole row to its result.
     ///
-    /// A softmax is `exp(x - steps[0]) * steps[1]`. A standard score is `(x - steps[0] - steps[1]) * steps[2] * steps[3]`,
-    /// because one `T` holds neither enough digits of the mean, nor the reciprocal of every deviation.
+    /// A softmax is `exp(x - steps[0]) * steps[1]`. A standard score is
+    /// `(x - steps[0] - steps[1]) * steps[2] * steps[3]`, because one `T` holds neither enough digits of the mean, nor
+    /// the reciprocal of every deviation.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn steps<T: Number + Float>(self, method: Method) -> [T; 4] {
         let steps = if method == Method::STANDARDIZE {

@@ -1,4 +1,5 @@
-//! How a tile of a filter learns how many values the earlier tiles keep: decoupled look-back (Merrill and Garland, 2016).
+//! How a tile of a filter learns how many values the earlier tiles keep: decoupled look-back (Merrill and Garland,
+//! 2016).
 //!
 //! Each tile has a word on the *board*. It first publishes its own count there. Then it adds the words of the tiles
 //! before it, 32 at a time, back to one that holds a running total, and publishes its own running total. Sums of

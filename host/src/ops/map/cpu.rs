@@ -1,7 +1,8 @@
 //! Mapping on the CPU.
 //!
-//! The values are cut into *runs* that fit in the first-level cache, without regard to the rows. Each run's operands are
-//! laid out beside it, one for each value. So a function has one loop, over two slices, which the compiler vectorises.
+//! The values are cut into *runs* that fit in the first-level cache, without regard to the rows. Each run's operands
+//! are laid out beside it, one for each value. So a function has one loop, over two slices, which the compiler
+//! vectorises.
 
 use std::ops::Range;
 

@@ -17,8 +17,8 @@ use crate::sys::parallel;
 impl Device {
     /// The softmax of each row: `exp(x)`, divided by the row's sum of those. A flat buffer is one row.
     ///
-    /// The row's greatest value is subtracted first, so large values do not overflow. -infinity gives 0. A row that holds
-    /// NaN, +infinity, or only -infinity gives NaN throughout.
+    /// The row's greatest value is subtracted first, so large values do not overflow. -infinity gives 0. A row that
+    /// holds NaN, +infinity, or only -infinity gives NaN throughout.
     ///
     /// ```
     /// use warpline::{Device, Jagged};
@@ -63,8 +63,8 @@ impl Device {
 
     /// Each value's standard score: its distance from its row's mean, divided by the population's standard deviation.
     ///
-    /// It stays accurate for a large mean. A row of equal values gives zeros, and one that holds NaN or an infinity gives
-    /// NaN throughout. [`softmax_rows`](Self::softmax_rows) has an example.
+    /// It stays accurate for a large mean. A row of equal values gives zeros, and one that holds NaN or an infinity
+    /// gives NaN throughout. [`softmax_rows`](Self::softmax_rows) has an example.
     pub fn standardize_rows<T: ToFloat, S: Shaped<T>>(&self, rows: S) -> Result<S::Like<T::Float>> {
         let mut out = self.uninit(rows.shaped().held())?;
         self.standardize_rows_into(rows, &mut out)?;

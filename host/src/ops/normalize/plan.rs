@@ -43,8 +43,8 @@ impl Kernels {
     }
 }
 
-/// The length of a tile of whole rows of `len` values. It starts on a line of the cache, or else on a sector, if that costs
-/// at most an eighth of its room.
+/// The length of a tile of whole rows of `len` values. It starts on a line of the cache, or else on a sector, if that
+/// costs at most an eighth of its room.
 fn whole_rows(len: usize, value_bytes: usize) -> usize {
     let rows = TILE_BYTES / (len * value_bytes);
     let step = |bytes: usize| bytes >> (len * value_bytes).trailing_zeros().min(bytes.ilog2());

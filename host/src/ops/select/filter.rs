@@ -12,7 +12,8 @@ use crate::resident::{DeviceJagged, RowLayout, Shaped};
 use crate::runtime::{Device, View, ViewMut};
 
 impl Device {
-    /// Keeps the values whose byte in `mask` is not 0, in their order. Every row and group stays, even if it is left empty.
+    /// Keeps the values whose byte in `mask` is not 0, in their order. Every row and group stays, even if it is left
+    /// empty.
     ///
     /// The mask is flat or has the input's shape, as the results of a [`Compare`](crate::Compare) do. It fails unless
     /// there is a byte for each value.
@@ -50,8 +51,8 @@ impl Device {
         run(&input, mask.each.as_ref().map(Input::bytes), KeyRange::NOT_ZERO, values.into(), offsets.into())
     }
 
-    /// [`filter`](Self::filter) by a predicate: a [`Compare`](crate::Compare), or a [`Function`](crate::Function) of your
-    /// own that gives a `u8`. If that takes no operand, give `()`.
+    /// [`filter`](Self::filter) by a predicate: a [`Compare`](crate::Compare), or a [`Function`](crate::Function) of
+    /// your own that gives a `u8`. If that takes no operand, give `()`.
     ///
     /// A comparison with a scalar is part of the filter's one pass. Any other predicate first writes a mask to scratch
     /// memory.

@@ -184,8 +184,8 @@ fn lengths<'a>(
     Ok(lengths)
 }
 
-/// Fills the first `width` values of each of the `rows` of `out` from a row of `source`, and then with `fill`. That row is
-/// the one at its index, or without `indices` the one at its own position.
+/// Fills the first `width` values of each of the `rows` of `out` from a row of `source`, and then with `fill`. That row
+/// is the one at its index, or without `indices` the one at its own position.
 fn gather<T: Number>(
     source: ByRow<T>,
     indices: Option<View<u64>>,

@@ -1,7 +1,7 @@
 //! Loops over one row, in arrays that the compiler turns into vectors.
 //!
-//! Each gets the values from the row's start on, and the row's length. Its last vector reaches into the next row, and is
-//! masked, because a scalar loop over the rest would take longer than a short row does.
+//! Each gets the values from the row's start on, and the row's length. Its last vector reaches into the next row, and
+//! is masked, because a scalar loop over the rest would take longer than a short row does.
 
 use std::hint::{black_box, select_unpredictable};
 
