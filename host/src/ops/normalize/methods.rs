@@ -24,8 +24,8 @@ impl Device {
     /// use warpline::{Device, Jagged};
     ///
     /// let device = Device::best()?;
-    /// let rows = device.upload(Jagged::from(vec![vec![1000.0, 1000.0], vec![], vec![1.0, 3.0]]))?;
-    /// assert_eq!(device.softmax_rows(&rows)?.download()?[0], [0.5_f64, 0.5]);
+    /// let rows = device.upload(Jagged::from(vec![vec![1000.0_f64, 1000.0], vec![], vec![1.0, 3.0]]))?;
+    /// assert_eq!(device.softmax_rows(&rows)?.download()?[0], [0.5, 0.5]);
     /// assert_eq!(device.log_sum_exp_rows(&rows)?.download()?[1], f64::NEG_INFINITY);
     /// assert!((device.standardize_rows(&rows)?.download()?[2][0] + 1.0).abs() < 1e-15);
     /// # Ok::<(), warpline::Error>(())
