@@ -1,6 +1,8 @@
 //! The checked-in PTX keeps to the rules of the PTX manual that no run can show.
 
-use warpline_device::kernels::{batch, copy, genetic, order, reduce, stencil, tree, xor_sum};
+use warpline_device::kernels::{
+    batch, copy, genetic, map, normalize, order, reduce, select, stencil, tree, xor_sum,
+};
 
 use crate::harness::{Outcome, Trial};
 
@@ -8,13 +10,16 @@ pub fn tests() -> Vec<Trial> {
     tests![once: launch_bounds_fit_turing, nounroll_is_first_in_a_loop_header, the_mailbox_is_written_at_system_scope]
 }
 
-fn families() -> [&'static str; 10] {
+fn families() -> [&'static str; 13] {
     let (rows, columns, scan) = (reduce::rows::PTX, reduce::columns::PTX, reduce::scan::PTX);
     [
         batch::PTX,
         copy::PTX,
         genetic::PTX,
+        map::PTX,
+        normalize::PTX,
         order::PTX,
+        select::PTX,
         rows,
         columns,
         scan,

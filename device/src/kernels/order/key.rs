@@ -66,7 +66,7 @@ pub trait Word:
     #[inline(always)]
     fn digit(self, shift: u32) -> u32 {
         let bits: u64 = self.into();
-        arch::byte_permute(bits as u32, (bits >> 32) as u32, 0x4440 | shift / DIGIT_BITS)
+        arch::byte_permute(bits as u32, (bits >> 32) as u32, 0x4440 | (shift / DIGIT_BITS))
             & if size_of::<Self>() == 4 { !0 } else { DIGITS as u32 - 1 }
     }
 

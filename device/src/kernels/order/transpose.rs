@@ -41,8 +41,8 @@ pub unsafe fn even(
     let (len, last_len, source) = (rows.len_of(row), rows.len_of(rows.count - 1), rows.source(row));
     let start = |column: u64| column * (rows.count - 1) + column.min(last_len);
     let (mut cells, own) = ([0; TRANSPOSED_RUN], len.saturating_sub(first).min(TRANSPOSED_RUN as u64) as u32);
-    // SAFETY: the row has these columns.
     unrolled_below(TRANSPOSED_RUN, own, |step| {
+        // SAFETY: the row has these columns.
         cells[step] = unsafe { read_cell(values, size, source + first + step as u64) }
     });
     unrolled_below(TRANSPOSED_RUN, own, |step| {

@@ -51,7 +51,10 @@ impl<'a> Cursor<'a> {
     /// Steps over white space, and over the byte-order marks that joined files hold.
     pub fn skip_blanks(&mut self) {
         if !self.peek().is_some_and(|byte| byte.is_ascii_graphic()) {
-            let rest = self.rest().trim_ascii_start().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            let rest = self
+                .rest()
+                .trim_ascii_start()
+                .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             self.offset = self.text.len() - rest.len();
         }
     }

@@ -77,7 +77,6 @@ impl Device {
     /// assert_eq!((ages.download()?, initials.download()?), (vec![41, 41, 19, 7], b"acdb".to_vec()));
     /// # Ok::<(), warpline::Error>(())
     /// ```
-    #[expect(clippy::type_complexity, reason = "a pair reads better than a name for it")]
     pub fn sort_by_key<'a, K: Number, V: Pod, S: Shaped<K>>(
         &self,
         keys: S,

@@ -89,8 +89,8 @@ unsafe fn sort<I: Item, const N: usize>(
 ) {
     let (column, mut items) = (seat.member * N as u32, [I::LAST; N]);
     let (own, run) = (seat.len.saturating_sub(column), stage.run(seat.place + column));
-    // SAFETY: the places are in the thread's row.
     unrolled_below(slots, own, |slot| {
+        // SAFETY: the places are in the thread's row.
         items[slot] = I::new(unsafe { run.cell(slot) }.read(0), column + slot as u32)
     });
     network::sort_own(&mut items[..slots], order);

@@ -150,7 +150,8 @@ impl<const N: usize> Seats<N> {
         if self.left == 0 {
             return None;
         }
-        let (count, index) = (self.left.min(warp::SIZE * team_inverse >> 16), lane() * team_inverse >> 16);
+        let (count, index) =
+            (self.left.min((warp::SIZE * team_inverse) >> 16), (lane() * team_inverse) >> 16);
         let (start, row, longest) =
             (self.next * rows.len, self.next + u64::from(index), rows.len.min(Self::WARP_LEN.into()) as u32);
         let len = (rows.values - start).min((count * longest).into()) as u32;

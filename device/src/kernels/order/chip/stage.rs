@@ -122,9 +122,9 @@ impl<W: Word, const N: usize> Stage<W, N> {
             codec.by_width::<W>(|is_narrow| {
                 let own = W::from_on(values.streamed(), source + u64::from(lane), is_narrow);
                 unrolled_below(N / BATCH, batches, |batch| {
-                    // SAFETY: `is_inside` checked the bounds.
                     unrolled(BATCH, |load| {
                         words[batch * BATCH + load] =
+                            // SAFETY: `is_inside` checked the bounds.
                             unsafe { W::load(own, 32 * (batch * BATCH + load), is_narrow) }
                     });
                 });

@@ -48,7 +48,7 @@ impl<I: Item> Sorter<I> {
             self.split(range, wanted);
         } else if range.len() > 1 {
             let step = CLASS_STEP.max(range.len().next_power_of_two() / 8);
-            let class = (range.len() + step - 1 & !(step - 1)) / CLASS_STEP;
+            let class = ((range.len() + step - 1) & !(step - 1)) / CLASS_STEP;
             if self.waiting.len() <= class {
                 self.waiting.resize(class + 1, Vec::new());
             }

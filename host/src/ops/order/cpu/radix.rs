@@ -104,8 +104,8 @@ impl Runner for Passes<'_> {
                 let mut numbers = Vec::new();
                 for_digits(codec, shift, keys, band, &mut |block, digits| {
                     let starts = next[0];
-                    // SAFETY: the counts give each band and digit places of their own.
                     let mut send = |source: &[u8], size, target| {
+                        // SAFETY: the counts give each band and digit places of their own.
                         next[0] = unsafe { scatter(source, size, digits, starts, target) }
                     };
                     if let Some(sorted) = sorted {

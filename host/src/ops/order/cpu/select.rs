@@ -61,7 +61,7 @@ fn select(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
         }
         let totals = Mutex::new(vec![0u64; prefixes.len() * digits]);
         let (first, span) =
-            (prefixes[0], (prefixes[prefixes.len() - 1] - prefixes[0] >> shift) + digits as u64);
+            (prefixes[0], ((prefixes[prefixes.len() - 1] - prefixes[0]) >> shift) + digits as u64);
         map_bands(codec, row, &|_, band| {
             let mut counts = vec![0u32; prefixes.len() * digits];
             for_keys(codec, band, &mut |_, keys| {

@@ -49,7 +49,7 @@ pub fn transpose(
     // The narrowest type for the lengths takes the fewest radix passes.
     let codec = match input.longest as u64 {
         ..=0xFF => Codec::new::<u8>(true, Ignore::Nothing),
-        ..=0xFFFF_FFFF => Codec::new::<u32>(true, Ignore::Nothing),
+        0x100..=0xFFFF_FFFF => Codec::new::<u32>(true, Ignore::Nothing),
         _ => Codec::new::<u64>(true, Ignore::Nothing),
     };
     let (mut row_lengths, mut order) = (device.scratch(rows * codec.bytes as usize)?, device.scratch(rows)?);
