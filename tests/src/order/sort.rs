@@ -78,8 +78,10 @@ fn check_jagged<T: Element>(device: &Device, rows: &Jagged<T>, order: Order, ks:
 }
 
 fn of_every_length<T: Element>(device: &Device, turn: usize, seed: usize) -> Outcome {
-    let (rows, k) =
-        (samples::rows::<T>(&samples::lengths(device, seed + turn), seed + turn), [5, 1, 40, 3000][seed % 4]);
+    let (rows, k) = (
+        samples::rows::<T>(&samples::lengths(device, seed + turn), seed + turn),
+        [5, 1, 24, 3000, 25][seed % 5],
+    );
     check_jagged(device, &rows, order_of(seed / 2 + turn), &[k])
 }
 

@@ -8,11 +8,12 @@ use crate::{Slice, SliceMut, Zeroable, thread};
 
 /// Lists each medium row in its class's third of `medium`, and each long row in `long`.
 ///
+/// A short row has up to `short_len` values, and each warp of a medium row's team takes up to `warp_len`.
 /// `counters` has a zero for each class, and then one that becomes [`LongRows::counter`](super::params::LongRows).
 #[cfg_attr(target_os = "cuda", inline(always))]
 pub fn rows(
     rows: RowsRef,
-    [warp_len, tile_len]: [u64; 2],
+    [short_len, warp_len, tile_len]: [u64; 3],
     counters: SliceMut<u64>,
     medium: SliceMut<u64>,
     long: SliceMut<LongRow>,
@@ -23,7 +24,7 @@ pub fn rows(
         // One addition takes both an entry and its tiles, so the entries are in the order of their tiles.
         let taken = counters.atomic_add(CLASSES, 1 << 32 | len.div_ceil(tile_len));
         long.write((taken >> 32) as usize, LongRow { row, len, first_tile: (taken as u32).into() });
-    } else if len > warp_len {
+    } else if len > short_len {
         let class = usize::from(len > 2 * warp_len) + usize::from(len > 4 * warp_len);
         medium.write(class * (medium.len() / CLASSES) + counters.atomic_add(class, 1) as usize, row);
     }

@@ -110,8 +110,8 @@ of_width!(u64, 2: sort_64 sort_tagged_64 count_digits_64 radix_pass_64 radix_pas
 pub const WORDS_AT_ONCE: usize = 32;
 
 family_kernel! {
-    /// Lists the rows of more than `lens[0]` values, with a thread for each row. A tile has `lens[1]`.
-    pub fn list_rows(rows: RowsRef, lens: [u64; 2], counters: SliceMut<u64>, medium: SliceMut<u64>, long: SliceMut<LongRow>) {
+    /// See [`list::rows`]. A thread takes a row.
+    pub fn list_rows(rows: RowsRef, lens: [u64; 3], counters: SliceMut<u64>, medium: SliceMut<u64>, long: SliceMut<LongRow>) {
         list::rows(rows, lens, counters, medium, long);
     }
 

@@ -16,7 +16,7 @@ pub const BATCH: usize = 4;
 /// So many of so many comparisons find their maximum from a sum.
 pub const SUMMED: (usize, usize) = (1, 2);
 /// The greatest k for which the first values of a short row are picked one by one.
-pub const MOST_PICKED: u64 = 16;
+pub const MOST_PICKED: usize = 24;
 
 /// The items that a thread sorts in its registers: for keys of these bytes, and with a tag or without.
 pub const fn thread_items(key_bytes: usize, is_tagged: bool) -> usize {

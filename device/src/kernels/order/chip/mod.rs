@@ -20,12 +20,12 @@ mod stage;
 use self::item::Ascending;
 pub use self::item::{Item, Plain, Tagged};
 pub use self::results::Results;
-pub use self::seat::Work;
+pub use self::seat::{EvenSeats, Work};
 use self::seat::{Seat, Seats};
 use self::stage::Stage;
 pub use self::stage::shared_bytes;
 use super::key::Codec;
-use super::tuning::{MOST_PICKED, THREADS};
+use super::tuning::THREADS;
 use crate::network::{self, Exchange};
 use crate::unroll::unrolled_below;
 use crate::{Slice, arch, dynamic_shared, thread, warp};
@@ -35,6 +35,7 @@ use crate::{Slice, arch, dynamic_shared, thread, warp};
 /// # Safety
 /// - `values` is aligned for the codec's type, and the rows cut it. Short rows have no gaps between them.
 /// - The results have room for those rows.
+/// - Plain items take a top-k only of short rows, and for a k up to [`MOST_PICKED`](super::tuning::MOST_PICKED).
 /// - A block has [`shared_bytes`] of dynamic shared memory, and for medium rows [`THREADS`] threads.
 #[cfg_attr(target_os = "cuda", inline(always))]
 pub unsafe fn run<I: Item, const N: usize>(codec: Codec, values: Slice<u8>, work: Work, results: Results) {
@@ -60,13 +61,15 @@ pub unsafe fn run<I: Item, const N: usize>(codec: Codec, values: Slice<u8>, work
             let Some(round) = round else { return };
             let seat = Seat { place: stage.take(round.len).wrapping_add(round.seat.place), ..round.seat };
             // Fewer items make a much smaller network.
-            match round.longest {
-                ..=8 => sort::<I, N>(stage, seat, 8, order),
-                _ if I::IS_TAGGED && !is_medium && (1..=MOST_PICKED).contains(&results.k) => {
-                    first::pick::<I, N>(stage, seat, results.k as u32)
+            let is_packed = !I::IS_TAGGED && !results.fractions.is_empty();
+            match (round.longest, !I::IS_TAGGED && results.k > 0) {
+                (..=8, true) => {
+                    first::pick::<I::Word, N>(stage, seat, 8, round.longest.min(results.k as u32))
                 }
-                ..=16 if N > 16 => sort::<I, N>(stage, seat, 16, order),
-                _ => sort::<I, N>(stage, seat, N, order),
+                (_, true) => first::pick::<I::Word, N>(stage, seat, N, results.k as u32),
+                (..=8, _) => sort::<I, N>(stage, seat, 8, is_packed, order),
+                (..=16, _) if N > 16 => sort::<I, N>(stage, seat, 16, is_packed, order),
+                _ => sort::<I, N>(stage, seat, N, is_packed, order),
             }
             meet();
             results.of_row::<I, N>(&codec, values, stage, seat);
@@ -75,7 +78,7 @@ pub unsafe fn run<I: Item, const N: usize>(codec: Codec, values: Slice<u8>, work
 }
 
 /// Sorts each seat's row on the stage. No thread has more than `slots` values, and with fewer than `N` each team is one
-/// thread.
+/// thread. If `is_packed`, a thread's keys go back to [packed](stage::Run::packed) cells.
 ///
 /// # Safety
 /// The rows are on the stage.
@@ -85,14 +88,22 @@ unsafe fn sort<I: Item, const N: usize>(
     stage: Stage<I::Word, N>,
     seat: Seat,
     slots: usize,
+    is_packed: bool,
     order: &Ascending,
 ) {
     let (column, mut items) = (seat.member * N as u32, [I::LAST; N]);
-    let (own, run) = (seat.len.saturating_sub(column), stage.run(seat.place + column));
-    unrolled_below(slots, own, |slot| {
-        // SAFETY: the places are in the thread's row.
-        items[slot] = I::new(unsafe { run.cell(slot) }.read(0), column + slot as u32)
-    });
+    let (own, run) = (seat.len.saturating_sub(column).min(N as u32), stage.run(seat.place + column));
+    // SAFETY: the places are in the thread's row.
+    unsafe {
+        if I::IS_TAGGED || slots <= 8 {
+            unrolled_below(slots, own, |slot| {
+                items[slot] = I::new(run.cell(slot).read(0), column + slot as u32)
+            });
+        } else {
+            run.pack(own);
+            unrolled_below(slots, own, |slot| items[slot] = I::new(run.packed(slot).read(0), 0));
+        }
+    }
     network::sort_own(&mut items[..slots], order);
     if slots == N {
         let exchange = Exchange { cells: dynamic_shared(), threads: THREADS, at_once: N / 2 };
@@ -101,5 +112,12 @@ unsafe fn sort<I: Item, const N: usize>(
     // Few slots may keep their addresses in registers throughout the sort.
     let run = if slots <= 8 { run } else { stage.run(arch::opaque_32(seat.place + column)) };
     // SAFETY: as above.
-    unrolled_below(slots, own, |slot| unsafe { run.cell(slot) }.write(0, items[slot].staged(seat.place)));
+    unsafe {
+        match is_packed {
+            true => unrolled_below(slots, own, |slot| run.packed(slot).write(0, items[slot].staged(0))),
+            false => {
+                unrolled_below(slots, own, |slot| run.cell(slot).write(0, items[slot].staged(seat.place)))
+            }
+        }
+    }
 }

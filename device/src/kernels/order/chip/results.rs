@@ -8,14 +8,14 @@ use crate::kernels::order::params::{Cargo, RowsRef, parameter, read_cell, write_
 use crate::kernels::order::quantile::Position;
 use crate::kernels::order::tuning::BATCH;
 use crate::unroll::{rolled, unrolled};
-use crate::{Slice, SliceMut};
+use crate::{Slice, SliceMut, arch};
 
 parameter! {
     /// Where the results go. Those that are not wanted are empty.
     Results {
         /// The sorted values.
         values: SliceMut<u8>,
-        /// What moves with them. It needs tagged items.
+        /// What moves with them, which needs tagged items; or the columns of a top-k.
         cargo: Cargo,
         /// If not 0, only so many of each row's first values and their columns are written, to the rows `top`.
         k: u64,
@@ -31,7 +31,7 @@ parameter! {
 impl Results {
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub(super) unsafe fn of_empty_row<I: Item>(self, row: u64) {
-        let count = if I::IS_TAGGED { 0 } else { self.fractions.len() };
+        let count = if I::IS_TAGGED { 0 } else { arch::opaque(self.fractions.len()) };
         // SAFETY: passed on to the caller.
         rolled(0, count as u32, |index| unsafe {
             self.quantiles.write_unchecked(row as usize * count + index as usize, f64::NAN)
@@ -49,10 +49,10 @@ impl Results {
         // SAFETY: passed on to the caller.
         unsafe {
             match I::IS_TAGGED {
+                _ if self.k > 0 => {}
                 false if !self.fractions.is_empty() => {}
                 false if stage.has_places => self.write_placed_values(codec, source, stage),
                 false => self.write_values(codec, stage),
-                true if self.k > 0 => {}
                 true if self.cargo.source.is_empty() => self.write_columns(stage),
                 true => self.write_pairs(codec, source, stage),
             }
@@ -72,7 +72,7 @@ impl Results {
         unsafe {
             match I::IS_TAGGED {
                 false if !self.fractions.is_empty() => self.write_quantiles(codec, stage, seat),
-                true if self.k > 0 => self.write_top(codec, source, stage, seat),
+                _ if self.k > 0 => self.write_top(codec, source, stage, seat),
                 _ => {}
             }
         }
@@ -189,8 +189,10 @@ impl Results {
         if seat.len == 0 || index >= self.fractions.len() {
             return;
         }
-        // SAFETY: every rank below is within the thread's row.
-        let key = |rank: u32| unsafe { stage.read(seat.place + rank) };
+        // SAFETY: every rank below is within the thread's row, of which each thread has packed its part.
+        let key = |rank: u32| {
+            unsafe { stage.run(seat.place + rank - rank % N as u32).packed(rank as usize % N) }.read(0)
+        };
         let mut count = seat.len;
         if codec.is_placed_nan(key(count - 1)) {
             // The ignored values come last. A NaN before them leaves no quantile, just as no values do.

@@ -10,7 +10,7 @@ use crate::kernels::order::params::{CLASSES, LINE, RowsRef, parameter, prefetch_
 use crate::kernels::order::tuning::{ROW_WEIGHT, WARPS};
 use crate::network::Team;
 use crate::unroll::unrolled;
-use crate::{Slice, arch, thread, warp};
+use crate::{Pod, Slice, Zeroable, arch, thread, warp};
 
 parameter! {
     /// The rows that a launch sorts: the short ones if `medium` is empty, and else those.
@@ -19,14 +19,25 @@ parameter! {
         /// A warp's share of short rows. If they are even, that is a number of rows. Otherwise it is a number of steps,
         /// where a row's end counts as `ROW_WEIGHT` steps and a value as one. It is far below 2^32.
         share: u64,
-        /// For even rows: the first that is short, the size of a team, and 2^16 divided by that, rounded up.
-        first_row: u64,
-        team: u32,
-        team_inverse: u32,
+        even: EvenSeats,
         /// The lists of medium rows, and their lengths.
         medium: Slice<u64>,
         counters: Slice<u64>,
     }
+}
+
+/// How a warp sits at short rows of one length.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct EvenSeats {
+    /// The first row that is short.
+    pub first_row: u64,
+    /// The length of the longest such row, and the number of rows in a round.
+    pub len: u32,
+    pub rows: u32,
+    /// The size of a team, and 2^16 divided by that, rounded up.
+    pub team: u32,
+    pub team_inverse: u32,
 }
 
 /// A thread's place at a row.
@@ -109,7 +120,7 @@ impl<const N: usize> Seats<N> {
         let warps = u64::from(thread::block_idx_x()) * u64::from(thread::block_dim_x() / warp::SIZE);
         let step = (warps + u64::from(warp_index())) * work.share;
         if work.rows.offsets.is_empty() {
-            let next = work.first_row + step;
+            let next = work.even.first_row + step;
             return Self { work, next, left: work.rows.count.saturating_sub(next).min(work.share) as u32 };
         }
         let next = first_row_from(work.rows, step, 0, step.div_ceil(ROW_WEIGHT));
@@ -146,14 +157,14 @@ impl<const N: usize> Seats<N> {
 
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn next_even(&mut self, on_empty: impl Fn(u64)) -> Option<Round> {
-        let Work { rows, team: size, team_inverse, .. } = self.work;
+        let Work {
+            rows, even: EvenSeats { len: longest, rows: at_once, team: size, team_inverse, .. }, ..
+        } = self.work;
         if self.left == 0 {
             return None;
         }
-        let (count, index) =
-            (self.left.min((warp::SIZE * team_inverse) >> 16), (lane() * team_inverse) >> 16);
-        let (start, row, longest) =
-            (self.next * rows.len, self.next + u64::from(index), rows.len.min(Self::WARP_LEN.into()) as u32);
+        let (count, index) = (self.left.min(at_once), (lane() * team_inverse) >> 16);
+        let (start, row) = (self.next * rows.len, self.next + u64::from(index));
         let len = (rows.values - start).min((count * longest).into()) as u32;
         let (place, member) = (index * longest, lane() - index * size);
         // The lanes after the last full team have no partners.
@@ -282,7 +293,8 @@ impl<const N: usize> Seats<N> {
 
         let own = warp_index();
         let (index, part) = ((job * WARPS as u64 + u64::from(own)) >> (class + 1), own & (warps - 1));
-        let listed = medium.get(class * (medium.len() / CLASSES) + index.min(count - 1) as usize);
+        let listed =
+            medium.get(class * (arch::opaque(medium.len()) / CLASSES) + index.min(count - 1) as usize);
         let row = listed.filter(|_| index < count).unwrap_or(rows.count);
         let (len, column, size) = (rows.len_of(row) as u32, part * Self::WARP_LEN, warps * warp::SIZE);
         Some(Round {

@@ -99,6 +99,11 @@ impl<W: Word, const N: usize> Stage<W, N> {
     /// The places from `first` on.
     #[inline(always)]
     pub fn run(self, first: u32) -> Run<W> {
+        Self::run_from(first)
+    }
+
+    #[inline(always)]
+    fn run_from(first: u32) -> Run<W> {
         let address = dynamic_shared::<W>().address() + Self::cell(first) * size_of::<W>();
         Run { address: arch::opaque_32(address as u32), in_line: first % Self::PER_LINE, marker: PhantomData }
     }
@@ -120,7 +125,7 @@ impl<W: Word, const N: usize> Stage<W, N> {
         if is_inside {
             let mut words = [W::of(0).hidden(); N];
             codec.by_width::<W>(|is_narrow| {
-                let own = W::from_on(values.streamed(), source + u64::from(lane), is_narrow);
+                let own = W::from_on(values, source + u64::from(lane), is_narrow);
                 unrolled_below(N / BATCH, batches, |batch| {
                     unrolled(BATCH, |load| {
                         words[batch * BATCH + load] =
@@ -129,14 +134,14 @@ impl<W: Word, const N: usize> Stage<W, N> {
                     });
                 });
             });
-            let (cell, mut oddest) = (Self::cell(first + lane), W::of(0));
+            let (own, mut oddest) = (Self::run_from(first + lane), W::of(0));
             unrolled_below(N / BATCH, batches, |batch| {
                 unrolled(BATCH, |load| {
                     let (word, cell) =
-                        (words[batch * BATCH + load].hidden(), cell + (batch * BATCH + load) * Self::STEP);
+                        (words[batch * BATCH + load].hidden(), (batch * BATCH + load) * Self::STEP);
                     oddest = oddest.max(codec.oddness(word));
                     // SAFETY: the stage has room for whole batches.
-                    unsafe { dynamic_shared().write_unchecked(cell, codec.unplaced_key(word)) };
+                    unsafe { own.packed(cell) }.write(0, codec.unplaced_key(word));
                 });
             });
             needs_places = codec.is_odd(oddest);
@@ -174,20 +179,13 @@ impl<W: Word, const N: usize> Stage<W, N> {
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn for_batches(len: u32, is_hot: bool, mut work: impl FnMut(u32, Batch<W>)) {
         let mut index = own_thread() % warp::SIZE;
-        let mut cell = Self::cell(Self::first_place() + index);
+        let mut first = Self::run_from(Self::first_place() + index);
         let mut until = |end: u32, is_full: bool| {
             while index < end {
                 index = arch::keep_rolled(index);
-                work(
-                    index,
-                    Batch {
-                        cell,
-                        step: Self::STEP,
-                        left: (!is_full).then(|| len - index),
-                        marker: PhantomData,
-                    },
-                );
-                (index, cell) = (index + BATCHES, cell + Self::STEP * BATCH);
+                work(index, Batch { first, step: Self::STEP, left: (!is_full).then(|| len - index) });
+                index += BATCHES;
+                first.address += (Self::STEP * BATCH * size_of::<W>()) as u32;
             }
         };
         if cfg!(target_os = "cuda") && is_hot {
@@ -223,6 +221,30 @@ pub struct Run<W> {
 }
 
 impl<W: Word> Run<W> {
+    /// The cell `index` after the first, whether a spare one lies between them or not. Its address takes no instruction.
+    ///
+    /// # Safety
+    /// That is on the stage.
+    #[inline(always)]
+    pub unsafe fn packed(self, index: usize) -> Shared<W> {
+        // SAFETY: passed on to the caller.
+        unsafe { Shared::from_raw_parts(self.address as usize + index * size_of::<W>(), 1) }
+    }
+
+    /// Brings the first `len` keys into as many [`packed`](Self::packed) cells: the last moves to the spare cell, if one
+    /// lies among them.
+    ///
+    /// # Safety
+    /// These keys are on the stage, and no other thread uses them.
+    #[inline(always)]
+    pub unsafe fn pack(self, len: u32) {
+        let spare = (LINE / size_of::<W>()) as u32 - self.in_line;
+        if spare < len {
+            // SAFETY: passed on to the caller.
+            unsafe { self.packed(spare as usize).write(0, self.packed(len as usize).read(0)) };
+        }
+    }
+
     /// The cell of a place.
     ///
     /// # Safety
@@ -245,11 +267,10 @@ impl<W: Word> Run<W> {
 /// Up to [`BATCH`] of a lane's keys at steps of 32 places, and at least one.
 #[derive(Clone, Copy)]
 pub struct Batch<W> {
-    cell: usize,
+    first: Run<W>,
     step: usize,
     /// The keys from the first of these on, unless the batch is known to be full.
     left: Option<u32>,
-    marker: PhantomData<W>,
 }
 
 impl<W: Word> Batch<W> {
@@ -268,7 +289,7 @@ impl<W: Word> Batch<W> {
     #[inline(always)]
     unsafe fn cell(self, load: usize) -> Shared<W> {
         // SAFETY: passed on to the caller.
-        unsafe { dynamic_shared().part_unchecked(self.cell + load * self.step, 1) }
+        unsafe { self.first.packed(load * self.step) }
     }
 
     /// The batch's words, and 0 for those that it lacks.

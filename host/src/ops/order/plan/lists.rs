@@ -20,6 +20,18 @@ pub fn longest_on_chip(size: usize, is_tagged: bool) -> usize {
     WARPS * warp_len(size, is_tagged)
 }
 
+/// Whether the keys of short and of medium rows are tagged with their columns.
+#[derive(Clone, Copy)]
+pub struct Tags {
+    pub short: bool,
+    pub medium: bool,
+}
+
+impl Tags {
+    pub const NONE: Self = Self { short: false, medium: false };
+    pub const ALL: Self = Self { short: true, medium: true };
+}
+
 /// The most entries that the lists can get.
 #[derive(Clone, Copy)]
 pub struct Room {
@@ -30,11 +42,11 @@ pub struct Room {
 }
 
 impl Room {
-    pub fn new(values: usize, rows: usize, longest: usize, warp_len: usize, tile_len: usize) -> Self {
+    pub fn new(values: usize, rows: usize, longest: usize, size: usize, tags: Tags, tile_len: usize) -> Self {
         let longer_than = |len: usize| if longest > len { rows.min(values / (len + 1)) } else { 0 };
-        let long = longer_than(WARPS * warp_len);
+        let long = longer_than(longest_on_chip(size, tags.medium));
         Self {
-            medium: longer_than(warp_len),
+            medium: longer_than(warp_len(size, tags.short)),
             long,
             tiles: if long > 0 { values / tile_len + long } else { 0 },
         }
@@ -58,16 +70,17 @@ impl Room {
 
 pub struct Lists<'a> {
     pub room: Room,
+    pub tags: Tags,
     words: Option<Scratch<'a, u64>>,
 }
 
 impl<'a> Lists<'a> {
     /// Queues the listing, unless all rows are short.
-    pub fn new(input: Input<'a>, is_tagged: bool, tile_len: usize) -> Result<Self> {
-        let (device, rows, warp_len) = (input.device(), rows_of(input), warp_len(input.size(), is_tagged));
-        let room = Room::new(input.held(), input.rows.count(), input.longest, warp_len, tile_len);
+    pub fn new(input: Input<'a>, tags: Tags, tile_len: usize) -> Result<Self> {
+        let (device, rows, size) = (input.device(), rows_of(input), input.size());
+        let room = Room::new(input.held(), input.rows.count(), input.longest, size, tags, tile_len);
         if room.medium == 0 {
-            return Ok(Self { room, words: None });
+            return Ok(Self { room, tags, words: None });
         }
         let [counters, medium, long, _] = room.words();
         let mut words = device.scratch::<u64>(room.bytes() / size_of::<u64>())?;
@@ -76,15 +89,15 @@ impl<'a> Lists<'a> {
         let (long, tiles) = rest.split_at(long)?;
         let (long, tiles) = (long.cast::<LongRow>()?, tiles.cast::<Tile>()?);
         counters.fill_zero()?;
+        let lens = [warp_len(size, tags.short), warp_len(size, tags.medium), tile_len].map(|len| len as u64);
         // SAFETY: the rows and the lists are this device's and borrowed.
         unsafe {
-            let params =
-                (rows, [warp_len as u64, tile_len as u64], counters.param(), medium.param(), long.param());
+            let params = (rows, lens, counters.param(), medium.param(), long.param());
             device.launch_params(list_rows(), input.rows.count().into(), params)?;
             let params = (rows, tile_len as u64, counters.view().param(), long.view().param(), tiles.param());
             device.launch_params(list_tiles(), room.tiles.into(), params)?;
         }
-        Ok(Self { room, words: Some(words) })
+        Ok(Self { room, tags, words: Some(words) })
     }
 
     /// One of the four parts of [`Room::words`], if there are lists.

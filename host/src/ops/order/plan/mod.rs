@@ -15,11 +15,11 @@ use warpline_device::kernels::order::chip::Results;
 use warpline_device::kernels::order::clear_top;
 use warpline_device::kernels::order::params::Cargo;
 use warpline_device::kernels::order::select::Goal;
-use warpline_device::kernels::order::tuning::SELECT_TILE;
+use warpline_device::kernels::order::tuning::{MOST_PICKED, SELECT_TILE};
 
 pub use self::columns::{lengths, transpose};
-use self::lists::Lists;
 pub use self::lists::longest_on_chip;
+use self::lists::{Lists, Tags};
 use self::params::{elements, no_results, nothing, rows_ref, words};
 use super::job::{Input, Sorted, Top};
 use crate::error::Result;
@@ -27,9 +27,9 @@ use crate::resident::{EvenRows, MatrixView, MatrixViewMut, Rows};
 use crate::runtime::ViewMut;
 
 pub fn sort(input: Input, mut out: Sorted) -> Result<()> {
-    let is_tagged = !matches!(out, Sorted::Values(_));
-    with_short_rows_packed(input, is_tagged, |input| {
-        let lists = Lists::new(input, is_tagged, radix::tile_len(input, &out))?;
+    let tags = if matches!(out, Sorted::Values(_)) { Tags::NONE } else { Tags::ALL };
+    with_short_rows_packed(input, tags, |input| {
+        let lists = Lists::new(input, tags, radix::tile_len(input, &out))?;
         radix::sort(input, &lists, &mut out)?;
         let results = match &out {
             Sorted::Values(values) => Results { values: values.param(), ..no_results() },
@@ -39,26 +39,26 @@ pub fn sort(input: Input, mut out: Sorted) -> Result<()> {
             }
         };
         // SAFETY: the results are borrowed, and have an element for each value.
-        unsafe { chip::sort(input, &lists, is_tagged, results) }
+        unsafe { chip::sort(input, &lists, results) }
     })
 }
 
 pub fn quantiles(input: Input, fractions: &[f64], out: ViewMut<f64>) -> Result<()> {
     let fractions = words(input.device(), bytemuck::cast_slice(fractions))?;
     let (fractions, quantiles) = (fractions.view().cast::<f64>()?.param(), out.param());
-    with_short_rows_packed(input, false, |input| {
-        let lists = Lists::new(input, false, SELECT_TILE)?;
+    with_short_rows_packed(input, Tags::NONE, |input| {
+        let lists = Lists::new(input, Tags::NONE, SELECT_TILE)?;
         // SAFETY: the fractions and the results are borrowed, and each row has a result for each fraction.
         unsafe {
             select::quantiles(input, &lists, Goal { k: 0, fractions, first: 0, quantiles })?;
-            chip::sort(input, &lists, false, Results { fractions, quantiles, ..no_results() })
+            chip::sort(input, &lists, Results { fractions, quantiles, ..no_results() })
         }
     })
 }
 
 /// The most scratch memory that [`quantiles`] takes for rows without gaps.
 pub fn quantiles_scratch_bytes(values: usize, rows: usize, size: usize, fractions: usize) -> usize {
-    let room = lists::Room::new(values, rows, values, lists::warp_len(size, false), SELECT_TILE);
+    let room = lists::Room::new(values, rows, values, size, Tags::NONE, SELECT_TILE);
     size_of::<f64>() * fractions
         + room.bytes()
         + select::scratch_words(room.long, fractions) * size_of::<u64>()
@@ -75,14 +75,15 @@ pub fn top(input: Input, out: Top) -> Result<()> {
     let params = (input.codec, filled as u64, out.values.param(), out.columns.param());
     // SAFETY: the outputs are this device's, borrowed, and aligned for their types.
     unsafe { device.launch_params(clear_top(), (out.columns.len() - filled).into(), params)? };
-    with_short_rows_packed(input, true, |input| {
-        let lists = Lists::new(input, true, SELECT_TILE)?;
+    let tags = Tags { short: out.k > MOST_PICKED, medium: true };
+    with_short_rows_packed(input, tags, |input| {
+        let lists = Lists::new(input, tags, SELECT_TILE)?;
         let results =
             Results { values: out.values.param(), k: out.k as u64, top, ..with_columns(&out.columns) };
         // SAFETY: the results are borrowed, and `top` cuts them into a row for each row.
         unsafe {
             select::top(input, &lists, &out, top)?;
-            chip::sort(input, &lists, true, results)
+            chip::sort(input, &lists, results)
         }
     })
 }
@@ -99,12 +100,8 @@ fn with_columns(columns: &ViewMut<u64>) -> Results {
 }
 
 /// A warp loads many short rows as one run of values, so there must be no gaps between them.
-fn with_short_rows_packed(
-    input: Input,
-    is_tagged: bool,
-    work: impl FnOnce(Input) -> Result<()>,
-) -> Result<()> {
-    if input.longest > lists::warp_len(input.size(), is_tagged) {
+fn with_short_rows_packed(input: Input, tags: Tags, work: impl FnOnce(Input) -> Result<()>) -> Result<()> {
+    if input.longest > lists::warp_len(input.size(), tags.short) {
         work(input)
     } else {
         without_gaps(input, work)
