@@ -12,8 +12,9 @@ import torch
 from .case import Case, Saved, Times, agree, compiled, device_time
 from .rows import whole_rows
 
-#: A softmax divides by a sum of up to 10^7 f32 values, which a peer adds one by one.
-TOLERANCE = 1e-3
+TOLERANCE = 1e-5
+#: PyTorch Geometric adds up to 10^7 values one by one in f32, and so strays from its own result in f64.
+LONG_SUM_TOLERANCE = 5e-2
 SLOW_RUNS = 5
 #: The values that warpline's filter keeps are below this, and its pad fills with that.
 LIMIT, FILL = 0.5, -1.0
@@ -40,8 +41,9 @@ def uneven_softmax(saved: Saved) -> Times:
     softmax = importlib.import_module("torch_geometric.utils").softmax
     values, offsets, ours = table(saved)
     rows, count = torch.repeat_interleave(offsets.diff()), len(offsets) - 1
+    agree(softmax(values.double(), ptr=offsets).float(), ours, TOLERANCE)
     forms = (lambda: softmax(values, rows, num_nodes=count), lambda: softmax(values, ptr=offsets))
-    yield "PyTorch Geometric", min(checked_time(form, ours, TOLERANCE) for form in forms)
+    yield "PyTorch Geometric", min(checked_time(form, ours, LONG_SUM_TOLERANCE) for form in forms)
 
 
 def even_softmax(saved: Saved) -> Times:

@@ -47,15 +47,16 @@ impl Lookup {
         }
         let (tile, by_column) = (cuts.tile(index), per == Per::Column && !uses_position);
         let later_rows = tile.last_row - tile.first_row;
-        if per == Per::Row {
-            // SAFETY: those are the operands of the tile's rows.
-            unsafe { context.prefetch(tile.first_row * operand_bytes, (later_rows + 1) * operand_bytes) };
-        }
         if later_rows == 0 {
             return Self {
                 base: if by_column { origin - cuts.start(tile.first_row) } else { tile.first_row },
                 ..unmarked
             };
+        }
+        // Only here: if all tiles of a long row asked for its one operand, they would queue at that line of the cache.
+        if per == Per::Row {
+            // SAFETY: those are the operands of the tile's rows.
+            unsafe { context.prefetch(tile.first_row * operand_bytes, (later_rows + 1) * operand_bytes) };
         }
         let entry =
             |row: Row| if by_column { origin.wrapping_sub(row.start) } else { row.index - tile.first_row };
