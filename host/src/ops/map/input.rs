@@ -3,7 +3,8 @@
 use bytemuck::Pod;
 
 use crate::error::{Result, ensure};
-use crate::resident::{EvenRows, MatrixView, MatrixViewMut, Rows, ShapedParts};
+use crate::ops::batch::packed_rows;
+use crate::resident::{Rows, ShapedParts};
 use crate::runtime::{Device, Scratch, View, ViewMut};
 
 /// Values in rows. A matrix with gaps between its rows is copied without them.
@@ -33,11 +34,8 @@ impl<'a> Input<'a> {
         if let Rows::Even(even) = self.rows
             && even.pitch > even.len
         {
-            let (width, pitch) = (even.len * value_bytes, even.pitch * value_bytes);
-            let mut packed = device.scratch::<u8>(even.count * width)?;
-            let destination = MatrixViewMut::new(even.count, width, width, packed.view_mut())?;
-            device.copy_matrix_into(MatrixView::new(even.count, width, pitch, self.given)?, destination)?;
-            (self.packed, self.rows) = (Some(packed), Rows::Even(EvenRows { pitch: even.len, ..even }));
+            let (packed, even) = packed_rows(self.given, value_bytes, even)?;
+            (self.packed, self.rows) = (Some(packed), Rows::Even(even));
         } else {
             self.given = self.given.slice(..self.len * value_bytes)?;
         }

@@ -5,12 +5,13 @@
 use warpline_device::function::engine::tuning::{THREADS, TILE, WARPS, map_tile};
 use warpline_device::function::engine::{Context, Cuts, MapKernel, fused};
 use warpline_device::kernels::select::first_rows;
-use warpline_device::operator::engine::rows::{MOST_STEPS, RowShape};
+use warpline_device::operator::engine::rows::RowShape;
 use warpline_device::operator::engine::{OperatorKernel, tuning as reduce};
 
 use super::input::Input;
 use super::operand::Operands;
 use crate::error::{Result, ensure};
+use crate::ops::reduce::{seam_bytes, shares};
 use crate::resident::Rows;
 use crate::runtime::{Device, Launch, Scratch, View, ViewMut};
 
@@ -95,22 +96,12 @@ pub fn reduce(
         true => DeviceCuts::new(device, input.rows, input.len, TILE)?,
         false => DeviceCuts::without_tiles(input.rows, input.len),
     };
-    let weight = (reduce::ROW_END_BYTES / size.max(4)).ilog2();
-    let steps = input.len + (count << weight);
     // SAFETY: this is the kernel's launch plan.
     let handle = unsafe { kernel.handle() };
-    let blocks = (input.len + count)
-        .div_ceil(reduce::ROW_BLOCK_WORK)
-        .min(device.blocks_at_once(handle, reduce::THREADS)?);
-    let blocks = blocks.max(steps.div_ceil(reduce::WARPS * MOST_STEPS));
-    let pitch = if let Rows::Even(even) = input.rows { even.len as u64 } else { 0 };
-    let shape = RowShape {
-        share: steps.div_ceil(blocks * reduce::WARPS) as u64,
-        weight: weight.into(),
-        pitch,
-        gap: 0,
-    };
-    let mut seams = device.scratch::<u8>(blocks * 2 * (size_of::<u64>() + kernel.state_bytes))?;
+    let (blocks, shape) = shares(input.len, count, size, &|| device.blocks_at_once(handle, reduce::THREADS))?;
+    let shape =
+        RowShape { pitch: if let Rows::Even(even) = input.rows { even.len as u64 } else { 0 }, ..shape };
+    let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
     let (settings, context) = ([function.settings, kernel.settings], context(&cuts, operands));
     let params =
         (settings, values.param(), context, shape, seams.view_mut().param(), device.tally(), out.param());

@@ -23,7 +23,8 @@ use self::lists::{Lists, Tags};
 use self::params::{elements, no_results, nothing, rows_ref, words};
 use super::job::{Input, Sorted, Top};
 use crate::error::Result;
-use crate::resident::{EvenRows, MatrixView, MatrixViewMut, Rows};
+use crate::ops::batch::packed_rows;
+use crate::resident::Rows;
 use crate::runtime::ViewMut;
 
 pub fn sort(input: Input, mut out: Sorted) -> Result<()> {
@@ -111,9 +112,6 @@ fn with_short_rows_packed(input: Input, tags: Tags, work: impl FnOnce(Input) -> 
 /// Runs `work` on the input, or on a copy of it if there are gaps between its rows. Works on the CPU too.
 pub fn without_gaps(input: Input, work: impl FnOnce(Input) -> Result<()>) -> Result<()> {
     let (Rows::Even(even), 1..) = (input.rows, input.gap()) else { return work(input) };
-    let (device, width) = (input.device(), even.len * input.size());
-    let mut packed = device.scratch::<u8>(even.count * width)?;
-    let source = MatrixView::new(even.count, width, even.pitch * input.size(), input.values)?;
-    device.copy_matrix_into(source, MatrixViewMut::new(even.count, width, width, packed.view_mut())?)?;
-    work(Input { values: packed.view(), rows: Rows::Even(EvenRows { pitch: even.len, ..even }), ..input })
+    let (packed, even) = packed_rows(input.values, input.size(), even)?;
+    work(Input { values: packed.view(), rows: Rows::Even(even), ..input })
 }

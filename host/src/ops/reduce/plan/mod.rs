@@ -5,4 +5,4 @@ mod columns;
 mod rows;
 
 pub use columns::{ColumnCounts, columns};
-pub use rows::{rows, rows_scratch_bytes, scan};
+pub use rows::{rows, rows_scratch_bytes, scan, seam_bytes, shares};

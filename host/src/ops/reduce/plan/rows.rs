@@ -9,7 +9,8 @@ use warpline_device::operator::engine::tuning::{MARKED_ROWS, ROW_BLOCK_WORK, ROW
 use warpline_device::operator::engine::{self, OperatorKernel};
 
 use crate::error::{Result, ensure};
-use crate::resident::{EvenRows, MatrixView, MatrixViewMut, Rows};
+use crate::ops::batch::packed_rows;
+use crate::resident::Rows;
 use crate::runtime::{Device, Launch, View, ViewMut};
 
 /// The most scratch memory that [`rows`] takes, with states of `state_bytes` bytes.
@@ -18,7 +19,7 @@ pub fn rows_scratch_bytes(values: usize, rows: usize, state_bytes: usize) -> usi
 }
 
 /// Each block leaves two words and two states, for the rows that it has in common with its neighbours.
-fn seam_bytes(blocks: usize, state_bytes: usize) -> usize {
+pub fn seam_bytes(blocks: usize, state_bytes: usize) -> usize {
     blocks * 2 * (size_of::<u64>() + state_bytes)
 }
 
@@ -35,19 +36,24 @@ pub fn scan_words(len: usize) -> usize {
 /// The widest gap between rows that are reduced where they lie, in bytes. The kernel reads gaps too.
 const WIDEST_GAP: usize = 128;
 
-/// Runs `work` on a copy of `values` without the gaps between its rows.
-fn without_gaps(
-    device: &Device,
-    values: View<u8>,
+/// The blocks that reduce `count` rows of `len` values in all, and their warps' shares. `resident` tells how many blocks
+/// the device runs at once.
+pub fn shares(
+    len: usize,
+    count: usize,
     value_bytes: usize,
-    rows: EvenRows,
-    work: impl FnOnce(View<u8>, Option<Rows<View<u64>>>) -> Result<()>,
-) -> Result<()> {
-    let (width, pitch) = (rows.len * value_bytes, rows.pitch * value_bytes);
-    let mut packed = device.scratch::<u8>(rows.count * width)?;
-    let destination = MatrixViewMut::new(rows.count, width, width, packed.view_mut())?;
-    device.copy_matrix_into(MatrixView::new(rows.count, width, pitch, values)?, destination)?;
-    work(packed.view(), Some(Rows::Even(EvenRows { pitch: rows.len, ..rows })))
+    resident: &dyn Fn() -> Result<usize>,
+) -> Result<(usize, RowShape)> {
+    let weight = (ROW_END_BYTES / value_bytes.max(4)).ilog2();
+    let steps = len + (count << weight);
+    let blocks = match (len + count).div_ceil(ROW_BLOCK_WORK) {
+        1 => 1,
+        blocks => blocks.min(resident()?).max(steps.div_ceil(WARPS * MOST_STEPS)),
+    };
+    Ok((
+        blocks,
+        RowShape { share: steps.div_ceil(blocks * WARPS) as u64, weight: weight.into(), pitch: 0, gap: 0 },
+    ))
 }
 
 /// Reduces `rows`, of which there is at least one, or else all values.
@@ -73,24 +79,16 @@ pub fn rows(
             let gap = even.pitch - even.len;
             // The kernel's indices count the gaps, which a user's operator could tell.
             if gap * kernel.value_bytes > if kernel.is_relative { WIDEST_GAP } else { 0 } {
-                let reduce = |values: View<u8>, rows: Option<Rows<View<u64>>>| {
-                    self::rows(device, kernel, values, rows, out)
-                };
-                return without_gaps(device, values, kernel.value_bytes, even, reduce);
+                let (packed, even) = packed_rows(values, kernel.value_bytes, even)?;
+                return self::rows(device, kernel, packed.view(), Some(Rows::Even(even)), out);
             }
             (None, even.pitch, gap)
         }
     };
-    let weight = (ROW_END_BYTES / kernel.value_bytes.max(4)).ilog2();
-    let steps = len + (count << weight);
     // SAFETY: this is the kernel's launch plan.
     let handle = unsafe { kernel.handle() };
-    let blocks = match (len + count).div_ceil(ROW_BLOCK_WORK) {
-        1 => 1,
-        blocks => blocks.min(device.blocks_at_once(handle, THREADS)?).max(steps.div_ceil(WARPS * MOST_STEPS)),
-    };
-    let share = steps.div_ceil(blocks * WARPS) as u64;
-    let shape = RowShape { share, weight: weight.into(), pitch: pitch as u64, gap: gap as u64 };
+    let (blocks, shape) = shares(len, count, kernel.value_bytes, &|| device.blocks_at_once(handle, THREADS))?;
+    let shape = RowShape { pitch: pitch as u64, gap: gap as u64, ..shape };
     let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
     let (offsets, tally) = (View::param_or_empty(offsets), device.tally());
     let params =
@@ -110,8 +108,8 @@ pub fn scan(
     if let Some(Rows::Even(even)) = rows
         && even.pitch > even.len
     {
-        let scan = |values: View<u8>, rows: Option<Rows<View<u64>>>| scan(device, kernel, values, rows, out);
-        return without_gaps(device, values, kernel.value_bytes, even, scan);
+        let (packed, even) = packed_rows(values, kernel.value_bytes, even)?;
+        return scan(device, kernel, packed.view(), Some(Rows::Even(even)), out);
     }
     let len = values.len() / kernel.value_bytes;
     assert_eq!(out.len(), len * kernel.output_bytes);
