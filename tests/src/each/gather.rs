@@ -7,7 +7,7 @@ use crate::harness::{Outcome, Trial, assert_same};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
-    tests![every_device: taking_from_every_shape, padding_every_shape, gaps_are_neither_read_nor_written]
+    tests![every_device: taking_from_every_shape, padding_every_shape, padding_a_narrow_part_of_a_wide_matrix, endless_rows_without_values, gaps_are_neither_read_nor_written]
 }
 
 fn taking_from_every_shape(device: &Device) -> Outcome {
@@ -70,5 +70,22 @@ fn gaps_are_neither_read_nor_written(device: &Device) -> Outcome {
     assert_eq!(device.pad(matrix, 7, Some(2))?.download()?.to_rows(), [[1, 2], [0, 0], [5, 0]]);
     assert_eq!(device.pad(&files, 7, Some(0))?.rows(), 3);
     assert_eq!(device.take_rows(&files, indices.slice(..0)?)?.rows(), 0);
+    Ok(())
+}
+
+fn padding_a_narrow_part_of_a_wide_matrix(device: &Device) -> Outcome {
+    let rows = device.upload(warpline::Jagged::from(vec![vec![1, 2, 3], vec![], vec![4]]))?;
+    let mut cells = device.upload(vec![9; 3 * 50])?;
+    device.pad_into(&rows, -1, warpline::MatrixViewMut::new(3, 2, 50, &mut cells)?)?;
+    let expected = [[1, 2], [-1, -1], [4, -1]].map(|row| [&row[..], &[9; 48]].concat());
+    assert_eq!(cells.download()?, expected.concat());
+    Ok(())
+}
+
+fn endless_rows_without_values(device: &Device) -> Outcome {
+    let cells = device.zeros::<i32>(0)?;
+    let endless = warpline::MatrixView::new(usize::MAX, 0, 0, &cells)?;
+    assert!(device.filter_by(endless, warpline::Compare::Less, 0).is_err());
+    assert_eq!(device.softmax_rows(endless)?.rows(), usize::MAX);
     Ok(())
 }

@@ -129,6 +129,8 @@ fn every_grouping_on_the_device_and_from_the_host(device: &Device) -> Outcome {
 }
 
 fn the_columns_of_even_rows_and_of_matrices(device: &Device) -> Outcome {
+    let without_rows = device.median(&device.zero_matrix::<f32>(0, 5)?, Per::Column)?.download()?;
+    assert!(without_rows.len() == 5 && without_rows.iter().all(|median| median.is_nan()));
     for (count, width) in
         [(1, 9), (2, 300), (31, 8), (33, 7), (100, 17), (scaled(device, 1100, 70_000), 2), (4, 0)]
     {

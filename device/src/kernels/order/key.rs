@@ -286,12 +286,11 @@ impl Codec {
         self.biased(value, self.placed_bias)
     }
 
-    /// The placed key of any value. `place` is below 65535.
+    /// The placed key of a zero or a NaN. `place` is below 65535.
     #[inline(always)]
     pub fn placed_key<W: Word>(&self, value: W, place: u32) -> W {
         let first = select_unpredictable(self.is_nan(value), W::MAX, !W::SIGN) & !W::of(PLACES);
-        let placed = select_unpredictable(self.ignores(value), W::MAX, first | place.into());
-        select_unpredictable(self.is_odd(self.oddness(value)), placed, self.unplaced_key(value))
+        select_unpredictable(self.ignores(value), W::MAX, first | place.into())
     }
 
     /// The place that a placed key holds, if any.

@@ -14,7 +14,7 @@ pub const SHARE_STAGES: usize = 8;
 /// The values that a lane moves to or from the stage under one condition.
 pub const BATCH: usize = 4;
 /// So many of so many comparisons find their maximum from a sum.
-pub const SUMMED: (usize, usize) = (1, 2);
+pub const SUMMED: (usize, usize) = (3, 4);
 /// The greatest k for which the first values of a short row are picked one by one.
 pub const MOST_PICKED: usize = 24;
 

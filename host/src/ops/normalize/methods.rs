@@ -121,6 +121,9 @@ fn by_row<T: ToFloat>(
         Method::LOG_SUM_EXP => check_output(device, &out, input.rows.count(), "row")?,
         _ => check_output(device, &out, input.len, "value")?,
     }
+    if out.is_empty() {
+        return Ok(());
+    }
     let floats = converted::<T>(&input)?;
     let input = input.with_values(floats.as_ref().map_or(input.bytes(), |floats| floats.view().bytes()));
     if !device.is_cpu() {

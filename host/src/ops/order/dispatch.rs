@@ -81,7 +81,9 @@ impl<'a> Parts<'a> {
                 let device = input.device();
                 let mut values = device.scratch::<u8>(input.held() * input.size())?;
                 let mut offsets = device.scratch::<u64>(columns.count + 1)?;
-                if device.is_cpu() {
+                if input.held() == 0 {
+                    offsets.view_mut().fill_zero()?;
+                } else if device.is_cpu() {
                     let groups = columns.groups.map(|of| [of.first_rows.host(), of.first_columns.host()]);
                     cpu::transpose(input, groups, values.view_mut().host(), offsets.view_mut().host())?;
                 } else {

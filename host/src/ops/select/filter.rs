@@ -16,7 +16,7 @@ impl Device {
     /// empty.
     ///
     /// The mask is flat or has the input's shape, as the results of a [`Compare`](crate::Compare) do. It fails unless
-    /// there is a byte for each value.
+    /// there is a byte for each value. Bytes and values are paired by their index, as for an [`Operand`].
     ///
     /// This waits for queued work, and moves four words to the host. Groups take four more, and one for each group.
     ///
@@ -90,7 +90,7 @@ impl Device {
     fn kept<T: Number, S: Filterable<T>>(&self, rows: S, filter: &mut Filter<T>) -> Result<S::Kept> {
         let parts = rows.shaped();
         let (mut values, mut offsets) =
-            (self.uninit(parts.held())?, self.uninit(parts.columns.rows.count() + 1)?);
+            (self.uninit(parts.held())?, self.uninit(parts.columns.rows.count().saturating_add(1))?);
         filter(values.view_mut(), offsets.view_mut())?;
         let layout = RowLayout::from_offsets(offsets)?;
         // A result holds on to at most twice the memory that it needs.
@@ -136,7 +136,7 @@ fn run<T: Number>(
         room >= len,
         "the output has {room} elements, but a filter may keep all {len}; give it room for those"
     );
-    check_output(device, &offsets, input.rows.count() + 1, "row, and one more")?;
+    check_output(device, &offsets, input.rows.count().saturating_add(1), "row, and one more")?;
     if len == 0 {
         return offsets.fill_zero();
     }

@@ -115,6 +115,13 @@ impl Device {
         self.check_owns(out.device(), "the output")?;
         let (count, width, pitch) = (parts.columns.rows.count(), out.columns(), out.pitch());
         ensure!(out.rows() == count, "the output has {} rows, but must have the input's {count}", out.rows());
+        // The gather steps over the gaps too, so a narrow part of a wide matrix is quicker by way of a copy.
+        if count > 1 && pitch / 4 > width {
+            let mut packed = self.scratch(count * width)?;
+            let rows = Rows::Even(EvenRows { count, len: width, pitch: width });
+            gather(parts.by_row(), None, rows, width, fill, packed.view_mut())?;
+            return self.copy_matrix_into(MatrixView::new(count, width, width, packed.view())?, out);
+        }
         // Each row is taken to reach the next, and `width` spares the gap.
         let len = if count == 0 { 0 } else { (count - 1) * pitch + width };
         let rows = Rows::Even(EvenRows { count, len: pitch, pitch });

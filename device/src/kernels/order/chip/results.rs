@@ -103,19 +103,24 @@ impl Results {
         source: Slice<u8>,
         stage: Stage<W, N>,
     ) {
-        let (origin, is_narrow) = (stage.origin(), codec.is_narrow::<W>());
-        stage.for_taken(false, |index, batch| {
-            let (mut words, own) =
-                (batch.read(), W::from_on(self.values, origin.start + u64::from(index), is_narrow));
+        let origin = stage.origin();
+        let first = origin.address_in::<W>(source);
+        stage.for_taken(true, |index, batch| {
+            let (keys, own) =
+                (batch.read(), W::from_on(self.values.streamed(), origin.start + u64::from(index), false));
+            let mut values = keys;
+            unrolled(BATCH, |load| values[load] = codec.unplaced_value(keys[load]).hidden());
             unrolled(BATCH, |load| {
-                words[load] = match codec.place(words[load]) {
-                    // SAFETY: the key was made from the value at this place.
-                    Some(place) => unsafe { W::load(source, origin.source_of(place) as usize, false) },
-                    None => codec.unplaced_value(words[load]),
-                };
+                if let Some(place) = codec.place(keys[load]) {
+                    // SAFETY: the key was made from the float at this place.
+                    values[load] = unsafe {
+                        Slice::from_raw_parts(first.wrapping_add(place as usize * size_of::<W>()), 1)
+                    }
+                    .read(0);
+                }
             });
             // SAFETY: the caller vouches for the room.
-            batch.each(|load| unsafe { words[load].store(own, 32 * load, is_narrow) });
+            batch.each(|load| unsafe { values[load].store(own, 32 * load, false) });
         });
     }
 

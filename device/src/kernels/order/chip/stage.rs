@@ -146,26 +146,35 @@ impl<W: Word, const N: usize> Stage<W, N> {
             });
             needs_places = codec.is_odd(oddest);
         }
-        let has_places = warp::ballot(needs_places) != 0;
-        let stage = Self { len, taken: 0, has_places, marker: PhantomData };
-        if needs_places {
-            // Zeros and NaN, and the last values of all, take a second look. The cache has them now.
+        let has_places = codec.is_float() && warp::ballot(needs_places) != 0;
+        // Zeros and NaN take a second look, which finds them in the cache. At the input's end, it is the only look.
+        let look = |is_only: bool| {
             Self::for_batches(len, false, |index, batch| {
-                let (mut words, is_narrow) = ([W::of(0).hidden(); BATCH], codec.is_narrow::<W>());
+                let (mut words, is_narrow) = ([W::of(1).hidden(); BATCH], is_only && codec.is_narrow::<W>());
                 let own = W::from_on(values, source + u64::from(index), is_narrow);
                 // SAFETY: passed on to the caller.
                 unsafe {
                     batch.each(|load| words[load] = W::load(own, 32 * load, is_narrow));
-                    batch.each(|load| {
-                        batch.cell(load).write(
-                            0,
-                            codec.placed_key(words[load].hidden(), first + index + 32 * load as u32),
-                        )
-                    });
+                    let stage_one = |load: usize| {
+                        let word = words[load].hidden();
+                        if codec.is_odd(codec.oddness(word)) {
+                            batch
+                                .cell(load)
+                                .write(0, codec.placed_key(word, first + index + 32 * load as u32));
+                        } else if is_only {
+                            batch.cell(load).write(0, codec.unplaced_key(word));
+                        }
+                    };
+                    if is_only { batch.each(stage_one) } else { unrolled(BATCH, stage_one) }
                 }
             });
+        };
+        if !is_inside {
+            look(true);
+        } else if needs_places {
+            look(false);
         }
-        stage
+        Self { len, taken: 0, has_places, marker: PhantomData }
     }
 
     /// Calls `work` for each batch of this lane's keys that rounds have taken, with the index of its first.
@@ -204,6 +213,12 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The address that place 0 would have in the input, whose values are words.
+    #[inline(always)]
+    pub fn address_in<W: Word>(self, values: Slice<u8>) -> usize {
+        arch::opaque(values.address().wrapping_add((self.source_of(0) as usize).wrapping_mul(size_of::<W>())))
+    }
+
     /// The index in the input of the value at `place`, which is in one of the warp's rows.
     #[inline(always)]
     pub fn source_of(self, place: u32) -> u64 {

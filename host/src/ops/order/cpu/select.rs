@@ -16,6 +16,8 @@ const DIGIT_BITS: u32 = 11;
 /// The values that a task takes, and those whose keys it works out at a time.
 const BAND: usize = 1 << 18;
 const BLOCK: usize = 1024;
+/// The most ranks that are found together. Each takes a table of counts on every core.
+const RANKS_AT_ONCE: usize = 256;
 
 /// Runs `work` on each band of a row's bytes, on all cores, and returns the results in order.
 fn map_bands<R: Default + Send>(
@@ -105,8 +107,8 @@ pub fn quantiles(rows: HostRows, row: usize, fractions: &[f64], out: &mut [f64])
     };
     let Some(count @ 1..) = count else { return out.fill(f64::NAN) };
     let positions = fractions.iter().map(|&fraction| Position::new(fraction, count as u64));
-    let keys =
-        select(codec, bytes, &Vec::from_iter(positions.clone().flat_map(|at| [at.rank, at.upper_rank()])));
+    let ranks = Vec::from_iter(positions.clone().flat_map(|at| [at.rank, at.upper_rank()]));
+    let keys = Vec::from_iter(ranks.chunks(RANKS_AT_ONCE).flat_map(|ranks| select(codec, bytes, ranks)));
     let value = |(key, _)| codec.key_as_f64(key);
     for ((quantile, at), &[lower, upper]) in out.iter_mut().zip(positions).zip(keys.as_chunks().0) {
         *quantile = at.between(value(lower), value(upper));
