@@ -66,7 +66,10 @@ def argsorts(saved: Saved) -> Times:
     if count == 1:
         yield "CUB SortPairs", device_time(bind_cub("sort_pairs", *arguments))
     else:
-        yield "CUB StableSortPairs", device_time(bind_cub("sort_pair_segments", *arguments, offsets.int(), count))
+        yield (
+            "CUB StableSortPairs",
+            device_time(bind_cub("sort_pair_segments", *arguments, offsets.int(), count)),
+        )
     agree(moved.long(), saved.gpu("result", np.int64))
 
 
@@ -80,7 +83,7 @@ def row_medians(saved: Saved) -> Times:
 
 
 def torch_medians(matrix: torch.Tensor, axis: int, ours: torch.Tensor, tolerance: float) -> Times:
-    """torch.median gives the lower of two middle values, so the check needs a second call that is not timed."""
+    """torch.median gives the lower of two middle values, so the check makes a second, untimed call."""
     lower, upper = matrix.median(axis).values, -(-matrix).median(axis).values
     agree((lower.double() + upper) / 2, ours[: len(lower)], tolerance)
     yield "torch.median", device_time(lambda: matrix.median(axis), RUNS)
@@ -98,7 +101,9 @@ def column_medians(saved: Saved) -> Times:
 def top_values(saved: Saved) -> Times:
     """Equal values may have other columns in a peer, so ours are checked by what they point at."""
     matrix = whole_rows(saved)
-    ours, columns = (saved.gpu(*of).view(-1, TOP)[: len(matrix)] for of in (("result", np.float32), ("columns", np.int64)))
+    ours, columns = (
+        saved.gpu(*of).view(-1, TOP)[: len(matrix)] for of in (("result", np.float32), ("columns", np.int64))
+    )
     agree(matrix.gather(1, columns), ours)
     agree(matrix.topk(TOP, 1).values, ours)
     yield "torch.topk", device_time(lambda: matrix.topk(TOP, 1), RUNS)

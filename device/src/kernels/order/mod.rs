@@ -44,7 +44,7 @@ macro_rules! of_width {
     ($word:ty, $tagged_blocks:literal: $sort:ident $sort_tagged:ident $count:ident $pass:ident $pass_cargo:ident $select:ident $pick:ident) => {
         family_kernel! {
             /// # Safety
-            /// As for [`chip::run`].
+            /// As for `chip::run`.
             pub unsafe fn $sort(codec: Codec, values: Slice<u8>, work: Work, results: Results) {
                 thread::launch_bounds::<THREADS, 3>();
                 const N: usize = thread_items(size_of::<$word>(), false);
@@ -53,7 +53,7 @@ macro_rules! of_width {
             }
 
             /// # Safety
-            /// As for [`chip::run`].
+            /// As for `chip::run`.
             pub unsafe fn $sort_tagged(codec: Codec, values: Slice<u8>, work: Work, results: Results) {
                 thread::launch_bounds::<THREADS, $tagged_blocks>();
                 const N: usize = thread_items(size_of::<$word>(), true);
@@ -69,7 +69,7 @@ macro_rules! of_width {
             }
 
             /// # Safety
-            /// As for [`radix::run`].
+            /// As for `radix::run`.
             pub unsafe fn $pass(codec: Codec, long: LongRows, pass: Pass) {
                 thread::launch_bounds::<THREADS, PASS_BLOCKS>();
                 const N: usize = pass_items(size_of::<$word>(), false);
@@ -78,7 +78,7 @@ macro_rules! of_width {
             }
 
             /// # Safety
-            /// As for [`radix::run`].
+            /// As for `radix::run`.
             pub unsafe fn $pass_cargo(codec: Codec, long: LongRows, pass: Pass) {
                 thread::launch_bounds::<THREADS, PASS_BLOCKS>();
                 const N: usize = pass_items(size_of::<$word>(), true);
@@ -88,14 +88,14 @@ macro_rules! of_width {
             }
 
             /// # Safety
-            /// As for [`select::count`].
+            /// As for `select::count`.
             pub unsafe fn $select(codec: Codec, values: Slice<u8>, long: LongRows, selection: Selection) {
                 // SAFETY: passed on to the caller.
                 unsafe { select::count::<$word>(codec, values, long, selection) }
             }
 
             /// # Safety
-            /// As for [`top::pick`].
+            /// As for `top::pick`.
             pub unsafe fn $pick(codec: Codec, values: Slice<u8>, long: LongRows, selection: Selection, pick: Pick) {
                 // SAFETY: passed on to the caller.
                 unsafe { top::pick::<$word>(codec, values, long, selection, pick) }
@@ -110,7 +110,7 @@ of_width!(u64, 2: sort_64 sort_tagged_64 count_digits_64 radix_pass_64 radix_pas
 pub const WORDS_AT_ONCE: usize = 32;
 
 family_kernel! {
-    /// See [`list::rows`]. A thread takes a row.
+    /// See `list::rows`. A thread takes a row.
     pub fn list_rows(rows: RowsRef, lens: [u64; 3], counters: SliceMut<u64>, medium: SliceMut<u64>, long: SliceMut<LongRow>) {
         list::rows(rows, lens, counters, medium, long);
     }
@@ -121,13 +121,13 @@ family_kernel! {
     }
 
     /// # Safety
-    /// As for [`radix::halves`].
+    /// As for `radix::halves`.
     pub unsafe fn key_halves(codec: Codec, values: Slice<u64>, long: LongRows, columns: Cargo, halves: SliceMut<u32>) {
         // SAFETY: passed on to the caller.
         unsafe { radix::halves(codec, values, long, columns, halves) };
     }
 
-    /// See [`select::choose`].
+    /// See `select::choose`.
     pub fn choose_digits(codec: Codec, long: LongRows, selection: Selection, goal: Goal) {
         select::choose(codec, long, selection, goal);
     }
@@ -167,19 +167,19 @@ family_kernel! {
     }
 
     /// # Safety
-    /// As for [`transpose::even`].
+    /// As for `transpose::even`.
     pub unsafe fn transpose_even(rows: RowsRef, size: u64, values: Slice<u8>, columns: SliceMut<u8>, offsets: SliceMut<u64>) {
         // SAFETY: passed on to the caller.
         unsafe { transpose::even(rows, size, values, columns, offsets) };
     }
 
-    /// See [`transpose::measure`].
+    /// See `transpose::measure`.
     pub fn measure_columns(ranked: Ranked, seats: SliceMut<[u64; 2]>, lengths: SliceMut<u64>) {
         transpose::measure(ranked, seats, lengths);
     }
 
     /// # Safety
-    /// As for [`transpose::uneven`].
+    /// As for `transpose::uneven`.
     pub unsafe fn transpose_uneven(
         offsets: Slice<u64>,
         size: u64,

@@ -1,4 +1,4 @@
-//! Sorting the rows that fit on the chip, by [sorting networks](crate::network).
+//! Sorting the rows that fit on the chip, by the sorting networks of `network.rs`.
 //!
 //! A row gets a team with a thread for every 16 or 32 of its values. A *short* row's team fits a warp, and a *medium*
 //! row's a block. The work goes in rounds:

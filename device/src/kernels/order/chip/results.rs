@@ -194,8 +194,8 @@ impl Results {
         if seat.len == 0 || index >= self.fractions.len() {
             return;
         }
-        // SAFETY: every rank below is within the thread's row, of which each thread has packed its part.
         let key = |rank: u32| {
+            // SAFETY: every rank below is within the thread's row, of which each thread has packed its part.
             unsafe { stage.run(seat.place + rank - rank % N as u32).packed(rank as usize % N) }.read(0)
         };
         let mut count = seat.len;
