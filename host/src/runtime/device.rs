@@ -326,6 +326,13 @@ impl Device {
         Ok(())
     }
 
+    /// Fails unless the output `what`, which has `room` elements on `owner`, is this device's and has `len` of them.
+    pub(crate) fn check_room(&self, owner: &Device, room: usize, len: usize, what: &str) -> Result<()> {
+        self.check_owns(owner, what)?;
+        ensure!(room == len, "{what} has {room} elements, but must have {len}");
+        Ok(())
+    }
+
     /// Has the next download or wait fail, as if a kernel had reported a bad argument at `position`.
     pub(crate) fn defer_fault(&self, message: &'static str, position: usize) {
         let _idle = lock(&self.0.emulator);

@@ -14,7 +14,7 @@ use crate::ops::order::{Input, Quantiles, quantiles_of_rows, quantiles_scratch_b
 use crate::ops::reduce::Number;
 use crate::resident::{Rows, first_columns};
 use crate::runtime::{Buffer, Device, View};
-use crate::sys::host_vec;
+use crate::sys::{host_vec, last_that_fits};
 
 /// A chunk of this size hides the cost of its launches and waits.
 const MAX_CHUNK: usize = 128 << 20;
@@ -94,7 +94,12 @@ impl Job<'_> {
                 by_column = host_vec::<u64>(self.values.len().div_ceil(8))?;
                 let values = &mut bytemuck::cast_slice_mut(&mut by_column)[..self.values.len()];
                 if offsets.len() > 1 {
-                    let input = self.input(View::on_cpu(&cpu, self.values), View::on_cpu(&cpu, rows), rows);
+                    // The widest group has as many columns as the longest row has values.
+                    let input = self.input(
+                        View::on_cpu(&cpu, self.values),
+                        View::on_cpu(&cpu, rows),
+                        longest_row(&starts),
+                    );
                     timed(&mut times.kernel, || {
                         transpose_on_cpu(input, Some([groups, &starts]), values, &mut offsets)
                     })?;
@@ -119,8 +124,8 @@ impl Job<'_> {
         Matrix::from_vec(parts, each, results)
     }
 
-    fn input<'a>(&self, values: View<'a, u8>, offsets: View<'a, u64>, on_host: &[u64]) -> Input<'a> {
-        Input { codec: self.codec, values, rows: Rows::Offsets(offsets), longest: longest_row(on_host) }
+    fn input<'a>(&self, values: View<'a, u8>, offsets: View<'a, u64>, longest: usize) -> Input<'a> {
+        Input { codec: self.codec, values, rows: Rows::Offsets(offsets), longest }
     }
 
     /// The device memory that a chunk needs. Its scratch memory may be the larger one of an earlier chunk, so it is
@@ -144,13 +149,9 @@ impl ChunkedJob for Job<'_> {
         if !self.has_more() {
             return Ok(None);
         }
-        let (first, mut end, mut too_far) = (self.next, self.next, self.offsets.len());
-        while too_far - end > 1 {
-            let middle = end.midpoint(too_far);
-            let fits =
-                self.cost((self.offsets[middle] - self.offsets[first]) as usize, middle - first) <= self.room;
-            (end, too_far) = if fits { (middle, too_far) } else { (end, middle) };
-        }
+        let first = self.next;
+        let cost = |end: usize| self.cost((self.offsets[end] - self.offsets[first]) as usize, end - first);
+        let end = last_that_fits(first, self.offsets.len() - 1, |end| cost(end) <= self.room);
         let device = if end == first { &Device::cpu() } else { device };
         self.next = end.max(first + 1);
 
@@ -162,7 +163,11 @@ impl ChunkedJob for Job<'_> {
         let offsets = timed(&mut times.upload, || lend(device, &own, &mut offsets))?;
         let mut results = device.uninit((own.len() - 1) * self.fractions.len())?;
         timed(&mut times.kernel, || {
-            quantiles_of_rows(self.input(values, offsets, &own), self.fractions, results.view_mut())
+            quantiles_of_rows(
+                self.input(values, offsets, longest_row(&own)),
+                self.fractions,
+                results.view_mut(),
+            )
         })?;
         Ok(Some(results))
     }

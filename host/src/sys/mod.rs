@@ -21,6 +21,15 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The greatest of `least..=most` that `fits`, or else `least`. If a number fits, all lesser ones must.
+pub fn last_that_fits(mut least: usize, mut most: usize, fits: impl Fn(usize) -> bool) -> usize {
+    while least < most {
+        let middle = most - (most - least) / 2;
+        (least, most) = if fits(middle) { (middle, most) } else { (least, middle - 1) };
+    }
+    least
+}
+
 /// Fills `buffer`, and returns the number of bytes, which is short only at the end of `reader`.
 pub fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> std::io::Result<usize> {
     let mut filled = 0;

@@ -14,11 +14,10 @@ use warpline_device::operator::on_cpu::{FoldRows, LEAF};
 
 use super::input::Input;
 use super::operand::Operands;
+use crate::ops::reduce::{CpuLayout, TASK};
 use crate::resident::Rows;
-use crate::sys::{GRAIN, parallel, with_simd};
+use crate::sys::{parallel, with_simd};
 
-/// Values in one task.
-pub const TASK: usize = GRAIN / 4;
 /// Values in one run.
 const RUN: usize = LEAF;
 /// The copies of a row's operand that are written at a time. The last may reach into the next row's, which is quicker
@@ -150,7 +149,8 @@ pub fn reduce<T: Pod + Sync, F: Mapping<T>, O: Operator<F::Output>>(
     out: &mut [O::Output],
 ) {
     let (job, values) = (Job::new(input, operands, F::__USES_POSITION), input.host::<T>());
-    let start = |row: usize| if row == 0 { 0 } else { job.rows.range(row - 1, job.len).end };
+    let layout = CpuLayout::new(job.rows, job.len);
+    let start = |row: usize| layout.start(row);
     let fold = |bounds: &[u64], states: &mut [O::State]| {
         let (run, mut results) =
             (bounds[0] as usize..bounds[states.len()] as usize, [F::Output::zeroed(); RUN]);

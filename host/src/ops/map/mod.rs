@@ -8,7 +8,7 @@ mod plan;
 mod reduce;
 
 pub(crate) use apply::run as map_rows;
-pub(crate) use cpu::{TASK, pieces};
+pub(crate) use cpu::pieces;
 pub(crate) use input::{Input, check_output};
 pub(crate) use operand::AsOperand;
 pub use operand::{Operand, PerColumn, PerRow};

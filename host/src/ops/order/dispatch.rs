@@ -4,7 +4,7 @@ use super::job::{Input, Sorted, Top};
 use super::{cpu, plan};
 use crate::data::Per;
 use crate::error::Result;
-use crate::resident::{Columns, EvenRows, GroupLayout, RowLayout, Rows};
+use crate::resident::{Columns, EvenRows, GroupLayout, Rows};
 use crate::runtime::ViewMut;
 
 pub fn sort(input: Input, out: Sorted) -> Result<()> {
@@ -38,25 +38,19 @@ pub enum Parts<'a> {
 
 impl<'a> Parts<'a> {
     /// Data without `groups` is one group.
-    pub fn new(
-        input: Input<'a>,
-        per: Per,
-        columns: Columns<'a>,
-        layout: Option<&'a RowLayout>,
-        groups: Option<&'a GroupLayout>,
-    ) -> Self {
-        match (per, groups.filter(|groups| groups.groups() != 1), layout) {
-            (Per::Row, ..) => Self::Rows(input),
-            (Per::Group, Some(groups), _) => {
+    pub fn new(input: Input<'a>, per: Per, columns: Columns<'a>, groups: Option<&'a GroupLayout>) -> Self {
+        match (per, groups.filter(|groups| groups.groups() != 1)) {
+            (Per::Row, _) => Self::Rows(input),
+            (Per::Group, Some(groups)) => {
                 let longest = input.held();
                 Self::Rows(Input { rows: Rows::Offsets(groups.first_values()), longest, ..input })
             }
-            (Per::GroupColumn, Some(groups), Some(layout)) => Self::Columns(
-                Input { rows: Rows::Offsets(layout.offsets()), ..input },
+            (Per::GroupColumn, Some(groups)) => Self::Columns(
+                Input { rows: Rows::Offsets(groups.row_layout().offsets()), ..input },
                 groups.group_columns(),
             ),
-            (Per::Column | Per::GroupColumn, ..) => Self::Columns(input, columns),
-            (Per::Group | Per::All, ..) => Self::All(input),
+            (Per::Column | Per::GroupColumn, _) => Self::Columns(input, columns),
+            (Per::Group | Per::All, _) => Self::All(input),
         }
     }
 

@@ -4,7 +4,6 @@ use warpline_device::kernels::order::key::Codec;
 use warpline_device::operator::{Ignore, Number};
 
 use super::options::Order;
-use crate::error::{Result, ensure};
 use crate::resident::{Rows, ShapedParts};
 use crate::runtime::{Device, View, ViewMut};
 
@@ -66,11 +65,4 @@ pub(crate) struct Top<'a> {
     pub rows: Rows<View<'a, u64>>,
     pub values: ViewMut<'a, u8>,
     pub columns: ViewMut<'a, u64>,
-}
-
-/// Fails unless `out`, which the message calls `what`, is on `device` and has `len` elements.
-pub fn check_room<T: bytemuck::Pod>(device: &Device, out: View<T>, len: usize, what: &str) -> Result<()> {
-    device.check_owns(out.device(), what)?;
-    ensure!(out.len() == len, "{what} has {} elements, but must have {len}", out.len());
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use warpline_device::operator::Number;
 
 use super::dispatch::Parts;
-use super::job::{Input, check_room};
+use super::job::Input;
 use super::options::{Order, Quantiles};
 use crate::data::Per;
 use crate::error::Result;
@@ -57,7 +57,12 @@ impl Device {
     ) -> Result<()> {
         let (quantiles, out) = (quantiles.into(), out.into());
         let parts = self.parts(&data, per, quantiles)?;
-        check_room(self, out.view(), parts.count().saturating_mul(quantiles.fractions.len()), "the output")?;
+        self.check_room(
+            out.device(),
+            out.len(),
+            parts.count().saturating_mul(quantiles.fractions.len()),
+            "the output",
+        )?;
         parts.quantiles(quantiles.fractions, out)
     }
 
@@ -86,7 +91,7 @@ impl Device {
         self.check_owns(shaped.values.device(), "the input")?;
         quantiles.check()?;
         let input = Input::new(shaped, Order::Ascending, quantiles.ignore);
-        Ok(Parts::new(input, per, shaped.columns, shaped.layout, shaped.groups))
+        Ok(Parts::new(input, per, shaped.columns, shaped.groups))
     }
 
     fn quantiles_of(&self, parts: Parts, quantiles: Quantiles) -> Result<Buffer<f64>> {

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use warpline_device::operator::{Ignore, Number};
 
 use super::dispatch;
-use super::job::{Input, Sorted, check_room};
+use super::job::{Input, Sorted};
 use super::options::Order;
 use crate::error::{Result, ensure};
 use crate::resident::Shaped;
@@ -41,7 +41,7 @@ impl Device {
         out: impl Into<ViewMut<'b, T>>,
     ) -> Result<()> {
         let (input, out) = (self.to_order(&rows, order)?, out.into());
-        check_room(self, out.view(), input.held(), "the output")?;
+        self.check_room(out.device(), out.len(), input.held(), "the output")?;
         dispatch::sort(input, Sorted::Values(out.bytes()))
     }
 
@@ -60,7 +60,7 @@ impl Device {
         out: impl Into<ViewMut<'b, u64>>,
     ) -> Result<()> {
         let (input, out) = (self.to_order(&rows, order)?, out.into());
-        check_room(self, out.view(), input.held(), "the output")?;
+        self.check_room(out.device(), out.len(), input.held(), "the output")?;
         dispatch::sort(input, Sorted::Columns(out))
     }
 
@@ -106,8 +106,8 @@ impl Device {
             "there are {} values for {len} keys; give one for each key",
             values.len()
         );
-        check_room(self, keys.view(), len, "the output for the keys")?;
-        check_room(self, target.view(), len, "the output for the values")?;
+        self.check_room(keys.device(), keys.len(), len, "the output for the keys")?;
+        self.check_room(target.device(), target.len(), len, "the output for the values")?;
         let out = match size_of::<V>() {
             0 => Sorted::Values(keys.bytes()),
             size => {

@@ -3,7 +3,7 @@
 use warpline_device::operator::Number;
 
 use super::dispatch;
-use super::job::{Input, Top, check_room};
+use super::job::{Input, Top};
 use super::options::Order;
 use crate::error::Result;
 use crate::resident::{DeviceJagged, EvenRows, RowLayout, Rows, Shaped};
@@ -57,8 +57,13 @@ impl Device {
     ) -> Result<()> {
         let (input, values, columns) = (self.to_order(&rows, order)?, values.into(), columns.into());
         let count = input.rows.count();
-        check_room(self, values.view(), count.saturating_mul(k), "the output for the values")?;
-        check_room(self, columns.view(), count.saturating_mul(k), "the output for the columns")?;
+        self.check_room(values.device(), values.len(), count.saturating_mul(k), "the output for the values")?;
+        self.check_room(
+            columns.device(),
+            columns.len(),
+            count.saturating_mul(k),
+            "the output for the columns",
+        )?;
         let rows = Rows::Even(EvenRows { count, len: k, pitch: k });
         dispatch::top(input, Top { k, rows, values: values.bytes(), columns })
     }

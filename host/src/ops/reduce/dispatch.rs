@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use warpline_device::operator::Reduction;
 
 use super::{cpu, plan};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::resident::{ByColumn, ByRow, Rows};
 use crate::runtime::{Buffer, Device, View, ViewMut};
 
@@ -56,9 +56,7 @@ pub(crate) trait Parts<'a, T: Pod + Sync>: Copy {
 
 fn check(device: &Device, [input, output]: [&Device; 2], room: usize, results: usize) -> Result<()> {
     device.check_owns(input, "the input")?;
-    device.check_owns(output, "the output")?;
-    ensure!(room == results, "the output has {room} elements, but must have {results}");
-    Ok(())
+    device.check_room(output, room, results, "the output")
 }
 
 impl<'a, T: Pod + Sync> Parts<'a, T> for View<'a, T> {

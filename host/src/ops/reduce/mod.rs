@@ -8,6 +8,7 @@ mod reductions;
 mod scans;
 
 pub(crate) use cpu::columns_scratch_bytes as cpu_columns_scratch_bytes;
+pub(crate) use cpu::layout::{Layout as CpuLayout, TASK};
 pub(crate) use dispatch::Parts;
 pub(crate) use plan::{ColumnCounts, rows_scratch_bytes, seam_bytes, shares};
 pub use warpline_device::operator::{

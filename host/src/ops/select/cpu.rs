@@ -10,7 +10,8 @@ use warpline_device::function::engine::KeyRange;
 use warpline_device::operator::Number;
 
 use crate::error::Result;
-use crate::ops::map::{Input, TASK, pieces};
+use crate::ops::map::{Input, pieces};
+use crate::ops::reduce::{CpuLayout, TASK};
 use crate::resident::Rows;
 use crate::sys::{parallel, with_simd};
 
@@ -124,10 +125,7 @@ fn kept_offsets(rows: Rows<&[u64]>, len: usize, marks: &[Mark], firsts: &[usize]
 
 /// Writes the length of the row at each index. Returns the first position whose index has no row.
 pub fn lengths(rows: Rows<&[u64]>, values: usize, indices: &[u64], out: &mut [u64]) -> Option<usize> {
-    let count = match rows {
-        Rows::Offsets(offsets) => offsets.len() - 1,
-        Rows::Even(even) => even.count,
-    };
+    let count = CpuLayout::new(rows, values).count;
     let first_bad = AtomicUsize::new(usize::MAX);
     parallel::for_chunks(out, TASK, &|chunk, out| {
         for (position, len) in (chunk * TASK..).zip(out) {

@@ -14,7 +14,8 @@ use warpline_device::kernels::normalize::{Method, Sums, finite, reciprocal};
 use warpline_device::operator::Number;
 
 use self::vectors::{LANES, differences, exponentials, greatest, narrow, sum, transform};
-use crate::ops::map::{Input, TASK};
+use crate::ops::map::Input;
+use crate::ops::reduce::{CpuLayout, TASK};
 use crate::resident::Rows;
 use crate::sys::{parallel, with_simd};
 
@@ -27,7 +28,8 @@ type Room<T> = [T; BATCH + LANES];
 
 pub fn run<T: Number + Float>(method: Method, input: &Input, out: &mut [T]) {
     let (rows, values) = (input.rows.host(), input.host::<T>());
-    let start = |row: usize| if row == 0 { 0 } else { rows.range(row - 1, values.len()).end };
+    let layout = CpuLayout::new(rows, values.len());
+    let start = |row: usize| layout.start(row);
     let place = |row: usize| if method == Method::LOG_SUM_EXP { row } else { start(row) };
     let is_one_task = |rows: Range<usize>| start(rows.end) - start(rows.start) + rows.len() <= TASK;
     parallel::divide(0..input.rows.count(), out, &place, &is_one_task, &|some, out| {

@@ -9,7 +9,7 @@ use warpline_device::kernels::order::quantile::Position;
 use super::cached::Sorter;
 use super::item::Holds;
 use super::rows::{HostRows, LONGEST_CACHED, zip_values};
-use crate::sys::{parallel, with_simd};
+use crate::sys::{last_that_fits, parallel, with_simd};
 
 /// The values and rows together that repay a task.
 const TASK_STEPS: usize = 1 << 17;
@@ -29,9 +29,8 @@ pub struct Batch<'a, K: Word, I: Holds<K>> {
 
 /// Runs `work` on batches that cover the rows of up to [`LONGEST_CACHED`] values, on all cores.
 pub fn for_each<K: Word, I: Holds<K>>(all: HostRows, work: &(dyn Fn(&mut Batch<K, I>) + Sync)) {
-    let span = |rows: Range<usize>| all.places(rows.start).start..all.places(rows.end - 1).end;
-    let is_small = |rows: Range<usize>| span(rows.clone()).len() + rows.len() <= TASK_STEPS;
-    parallel::divide(0..all.count, &mut [(); 0], &|_| 0, &is_small, &|rows, _| {
+    let is_small = |rows: Range<usize>| all.span(rows.clone()).len() + rows.len() <= TASK_STEPS;
+    parallel::divide(0..all.layout.count, &mut [(); 0], &|_| 0, &is_small, &|rows, _| {
         let mut batch = Batch {
             all,
             rows: 0..rows.start,
@@ -41,13 +40,9 @@ pub fn for_each<K: Word, I: Holds<K>>(all: HostRows, work: &(dyn Fn(&mut Batch<K
             marker: PhantomData,
         };
         while batch.rows.end < rows.end {
-            let (first, mut end, mut too_far) = (batch.rows.end, batch.rows.end + 1, rows.end + 1);
-            while too_far - end > 1 {
-                let middle = end.midpoint(too_far);
-                (end, too_far) =
-                    if span(first..middle).len() <= BATCH_VALUES { (middle, too_far) } else { (end, middle) };
-            }
-            (batch.rows, batch.places) = (first..end, span(first..end));
+            let first = batch.rows.end;
+            let end = last_that_fits(first + 1, rows.end, |end| all.span(first..end).len() <= BATCH_VALUES);
+            (batch.rows, batch.places) = (first..end, all.span(first..end));
             if batch.places.len() <= LONGEST_CACHED {
                 batch.load();
                 work(&mut batch);
@@ -66,9 +61,9 @@ impl<'a, K: Word, I: Holds<K>> Batch<'a, K, I> {
         let (codec, items) = (self.all.codec, &mut self.sorter.items);
         items.resize(self.places.len(), I::LAST);
         // Rows with gaps between them are loaded one by one.
-        let (step, mut lossy) = (if self.all.gap > 0 { 1 } else { self.rows.len() }, 0);
+        let (step, mut lossy) = (if self.all.layout.gap > 0 { 1 } else { self.rows.len() }, 0);
         for row in self.rows.clone().step_by(step) {
-            let places = self.all.places(row).start..self.all.places(row + step - 1).end;
+            let places = self.all.span(row..row + step);
             let (source, mut index) =
                 (self.all.source(row, places.clone()), (places.start - self.places.start) as u32);
             let items = &mut items[index as usize..];

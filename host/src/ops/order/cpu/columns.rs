@@ -24,12 +24,13 @@ pub fn transpose(
     offsets: &mut [u64],
 ) -> Result<()> {
     let (rows, columns) = (HostRows::new(input), offsets.len() - 1);
-    let whole = [[0, rows.count as u64], [0, columns as u64]];
+    let whole = [[0, rows.layout.count as u64], [0, columns as u64]];
     let [first_rows, first_columns] = groups.unwrap_or([&whole[0], &whole[1]]);
-    let bands = (rows.held / columns / VALUES_PER_COUNT).clamp(1, MOST_BANDS);
+    let bands = (rows.layout.held / columns / VALUES_PER_COUNT).clamp(1, MOST_BANDS);
     // Calls `visit` with those rows of each group that lie in a band, and with the group's columns.
     let for_groups = |band: usize, visit: &mut dyn FnMut(Range<usize>, Range<usize>)| {
-        let [mut row, end] = [band, band + 1].map(|band| rows.count.min(band * rows.count.div_ceil(bands)));
+        let [mut row, end] =
+            [band, band + 1].map(|band| rows.layout.count.min(band * rows.layout.count.div_ceil(bands)));
         let mut group = first_rows.partition_point(|&first| first as usize <= row) - 1;
         while row < end {
             let group_end = end.min(first_rows[group + 1] as usize);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use warpline_device::kernels::order::key::{Codec, Word};
 
 use crate::ops::order::job::Input;
-use crate::resident::Rows;
+use crate::ops::reduce::CpuLayout;
 use crate::sys::parallel;
 
 /// The longest row that one core sorts in its cache.
@@ -16,22 +16,15 @@ pub const LONGEST_CACHED: usize = 1 << 16;
 pub struct HostRows<'a> {
     pub codec: Codec,
     values: &'a [u8],
-    /// Where the rows lie among the results, which have no gaps.
-    rows: Rows<&'a [u64]>,
-    pub count: usize,
-    pub held: usize,
-    pub gap: usize,
+    pub layout: CpuLayout<'a>,
     longest: usize,
 }
 
 impl<'a> HostRows<'a> {
     pub fn new(input: Input<'a>) -> Self {
-        let mut rows = input.rows.host();
-        if let Rows::Even(even) = &mut rows {
-            even.pitch = even.len;
-        }
-        let (values, count, held, gap) = (input.values.host(), input.rows.count(), input.held(), input.gap());
-        Self { codec: input.codec, values, rows, count, held, gap, longest: input.longest }
+        let values = input.values.host();
+        let layout = CpuLayout::new(input.rows.host(), values.len() / input.size());
+        Self { codec: input.codec, values, layout, longest: input.longest }
     }
 
     /// The bytes of one value.
@@ -42,7 +35,13 @@ impl<'a> HostRows<'a> {
     /// Where a row lies among the results.
     #[inline(always)]
     pub fn places(&self, row: usize) -> Range<usize> {
-        self.rows.range(row, self.held)
+        self.span(row..row + 1)
+    }
+
+    /// Where some rows lie among the results.
+    #[inline(always)]
+    pub fn span(&self, rows: Range<usize>) -> Range<usize> {
+        self.layout.start(rows.start)..self.layout.start(rows.end)
     }
 
     /// The bytes of the values at `places`, which start in `row` and span no gap.
@@ -50,7 +49,7 @@ impl<'a> HostRows<'a> {
         if places.is_empty() {
             return &self.values[..0];
         }
-        &self.values[(places.start + row * self.gap) * self.size()..][..places.len() * self.size()]
+        &self.values[self.layout.place(row, places.start) * self.size()..][..places.len() * self.size()]
     }
 
     /// The bytes of a row.
@@ -61,9 +60,9 @@ impl<'a> HostRows<'a> {
     /// The rows of more than [`LONGEST_CACHED`] values. Only ranges with that many values are searched.
     pub fn long(&self) -> Vec<usize> {
         let (mut long, mut waiting) =
-            (Vec::new(), Vec::from_iter((self.longest > LONGEST_CACHED).then_some(0..self.count)));
+            (Vec::new(), Vec::from_iter((self.longest > LONGEST_CACHED).then_some(0..self.layout.count)));
         while let Some(rows) = waiting.pop() {
-            if self.places(rows.end - 1).end - self.places(rows.start).start <= LONGEST_CACHED {
+            if self.span(rows.clone()).len() <= LONGEST_CACHED {
                 continue;
             }
             match rows.start.midpoint(rows.end) {

@@ -20,7 +20,7 @@ use warpline_device::kernels::order::tuning::{MOST_PICKED, SELECT_TILE};
 pub use self::columns::{lengths, transpose};
 pub use self::lists::longest_on_chip;
 use self::lists::{Lists, Tags};
-use self::params::{elements, no_results, nothing, rows_ref, words};
+use self::params::{elements, no_cargo, no_results, rows_ref, words};
 use super::job::{Input, Sorted, Top};
 use crate::error::Result;
 use crate::ops::batch::packed_rows;
@@ -90,13 +90,7 @@ pub fn top(input: Input, out: Top) -> Result<()> {
 }
 
 fn with_columns(columns: &ViewMut<u64>) -> Results {
-    let cargo = Cargo {
-        source: nothing(),
-        target: columns.param().as_bytes(),
-        words: 0,
-        word_bytes: 0,
-        number_bytes: 8,
-    };
+    let cargo = Cargo { target: columns.param().as_bytes(), number_bytes: 8, ..no_cargo() };
     Results { cargo, ..no_results() }
 }
 

@@ -4,7 +4,7 @@
 
 mod columns;
 mod fold;
-mod layout;
+pub mod layout;
 mod scan;
 #[cfg(test)]
 mod tests;
