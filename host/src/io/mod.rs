@@ -13,6 +13,7 @@
 //! cannot be read is an [`Error::Io`](crate::Error::Io), and a writer fails if its destination does.
 
 mod bits;
+mod chunk;
 mod dataset;
 mod element;
 mod folder;
@@ -28,6 +29,7 @@ mod tree;
 pub(crate) mod whole_file;
 
 pub use bits::read_npy_bits;
+pub use chunk::Chunk;
 pub use dataset::Dataset;
 pub use element::{ElementType, Real};
 pub use input::Input;

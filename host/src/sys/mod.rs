@@ -2,6 +2,7 @@
 
 pub mod allocator;
 pub mod copy;
+mod file_at;
 mod memory;
 pub mod parallel;
 #[cfg(all(feature = "cli", target_os = "linux"))]
@@ -12,6 +13,7 @@ use std::io::{ErrorKind, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use allocator::fallibly;
+pub use file_at::FileAt;
 pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec};
 pub use parallel::GRAIN;
 pub use simd::{prefetch, with_simd};

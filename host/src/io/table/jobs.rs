@@ -29,7 +29,7 @@ pub(super) enum Steps<'a> {
 }
 
 impl Steps<'_> {
-    fn advance(&mut self) -> Result<Option<Step<Piece>>> {
+    fn advance(&mut self) -> Result<Option<Step<Piece<'static>>>> {
         match std::mem::replace(self, Self::Done) {
             Self::Closed(mut input, options) => match input.open()? {
                 Content::Text(stream) => {
@@ -52,7 +52,7 @@ impl Steps<'_> {
 }
 
 impl Iterator for Steps<'_> {
-    type Item = Result<Step<Piece>>;
+    type Item = Result<Step<Piece<'static>>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.advance().transpose()
@@ -61,7 +61,7 @@ impl Iterator for Steps<'_> {
 
 pub(super) enum Work<'a> {
     File(Steps<'a>),
-    Step(Result<Step<Piece>>),
+    Step(Result<Step<Piece<'static>>>),
 }
 
 pub(super) struct ReadJob<'a> {

@@ -59,7 +59,7 @@ impl<T: Real> Parsed<T> {
 const INEXACT: f64 = (1_u64 << 53) as f64;
 
 pub(super) struct Parser<'a, T> {
-    pub piece: &'a Piece,
+    pub piece: &'a Piece<'a>,
     pub options: &'a Options,
     pub out: Parsed<T>,
     pub line_start: usize,

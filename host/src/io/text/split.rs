@@ -1,5 +1,6 @@
 //! Cuts a file into pieces that can be parsed apart from each other.
 
+use std::borrow::Cow;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,8 +24,8 @@ const FIRST_READ: usize = 16 << 10;
 const MAX_SKIPPED: usize = 256 << 20;
 
 /// Whole lines of data, or part of a line that is longer than a piece.
-pub(in crate::io) struct Piece {
-    pub(super) text: Vec<u8>,
+pub(in crate::io) struct Piece<'a> {
+    pub(super) text: Cow<'a, [u8]>,
     pub(super) separator: Separator,
     /// The characters of the first line that earlier pieces hold.
     pub(super) column: u64,
@@ -38,7 +39,7 @@ pub(in crate::io) struct Piece {
     pub(super) fault: Option<Fault>,
 }
 
-impl Piece {
+impl Piece<'_> {
     pub(in crate::io) fn size(&self) -> usize {
         self.text.len()
     }
@@ -88,12 +89,12 @@ impl<'a> Splitter<'a> {
         Ok((splitter, Head { lines, ..head }))
     }
 
-    fn piece(&self, text: Vec<u8>) -> Piece {
+    fn piece(&self, text: Vec<u8>) -> Piece<'static> {
         let (separator, layout) = (self.separator.unwrap_or(Separator::Blank), self.layout.clone());
-        Piece { text, separator, column: 0, open: false, layout, first_after: None, fault: None }
+        Piece { text: text.into(), separator, column: 0, open: false, layout, first_after: None, fault: None }
     }
 
-    pub(in crate::io) fn next_piece(&mut self) -> Result<Option<Piece>> {
+    pub(in crate::io) fn next_piece(&mut self) -> Result<Option<Piece<'static>>> {
         if self.blanks > 0 {
             let text = vec![b'\n'; self.blanks.min(PIECE as u64) as usize];
             self.blanks -= text.len() as u64;
