@@ -13,8 +13,8 @@ mod tree;
 #[cfg(feature = "arrow")]
 pub use arrow::ArrowValue;
 pub use float::StencilValue;
-pub(crate) use jagged::longest_row;
 pub use jagged::{Jagged, Jagged3};
+pub(crate) use jagged::{check_offsets, longest_row};
 pub use matrix::Matrix;
 pub use per::Per;
 pub(crate) use tree::{Cycle, check_size, flatten};

@@ -206,7 +206,7 @@ impl Input {
         };
         let file = seekable(&head, rest).map_err(|cause| self.failure(cause))?;
         if !is_archive {
-            return Ok(Content::Npy(Source::File(file)));
+            return Ok(Content::Npy(Source::File(file.into())));
         }
         let archive = Archive::open(&self.name, file)?;
         if packed::is_packed(&archive) {

@@ -1,7 +1,7 @@
 //! Several readers of one open file.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 /// Reads a file from a position of its own, which no other reader of the file moves.
@@ -26,5 +26,17 @@ impl Read for FileAt {
         let count = std::os::windows::fs::FileExt::seek_read(&*self.file, out, self.position)?;
         self.position += count as u64;
         Ok(count)
+    }
+}
+
+impl Seek for FileAt {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.file.metadata()?.len().checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
     }
 }

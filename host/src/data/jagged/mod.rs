@@ -5,5 +5,5 @@ mod offsets;
 mod rows;
 
 pub use groups::Jagged3;
-pub(crate) use offsets::longest_row;
+pub(crate) use offsets::{check_offsets, longest_row};
 pub use rows::Jagged;

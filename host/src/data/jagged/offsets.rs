@@ -17,21 +17,9 @@ impl Offsets {
         Self(offsets)
     }
 
-    /// Checks that `offsets` cut exactly `total` items. `part` and `items` are the nouns for errors.
+    /// Fails as [`check_offsets`] does.
     pub(super) fn try_new(offsets: Vec<u64>, total: usize, part: &str, items: &str) -> Result<Self> {
-        let (Some(&first), Some(&last)) = (offsets.first(), offsets.last()) else {
-            return Err(Error::invalid(format_args!("the {part} offsets are empty; they must start with 0")));
-        };
-        ensure!(first == 0, "the {part} offsets start at {first}; they must start with 0");
-        if let Some(index) = offsets.windows(2).position(|pair| pair[0] > pair[1]) {
-            let (start, end) = (offsets[index], offsets[index + 1]);
-            return Err(Error::invalid(format_args!(
-                "the {part} offsets decrease: {part} {index} starts at {start} and ends at {end}"
-            )));
-        }
-        let total = total as u64;
-        ensure!(last <= total, "the {part} offsets overrun: they end at {last}, past the {total} {items}");
-        ensure!(last == total, "the {part} offsets end at {last} and leave out some of the {total} {items}");
+        check_offsets(&offsets, total, part, items)?;
         Ok(Self(offsets))
     }
 
@@ -66,6 +54,24 @@ impl Offsets {
     pub(super) fn into_vec(self) -> Vec<u64> {
         self.0
     }
+}
+
+/// Checks that `offsets` cut exactly `total` items. `part` and `items` are the nouns for errors.
+pub(crate) fn check_offsets(offsets: &[u64], total: usize, part: &str, items: &str) -> Result<()> {
+    let (Some(&first), Some(&last)) = (offsets.first(), offsets.last()) else {
+        return Err(Error::invalid(format_args!("the {part} offsets are empty; they must start with 0")));
+    };
+    ensure!(first == 0, "the {part} offsets start at {first}; they must start with 0");
+    if let Some(index) = offsets.windows(2).position(|pair| pair[0] > pair[1]) {
+        let (start, end) = (offsets[index], offsets[index + 1]);
+        return Err(Error::invalid(format_args!(
+            "the {part} offsets decrease: {part} {index} starts at {start} and ends at {end}"
+        )));
+    }
+    let total = total as u64;
+    ensure!(last <= total, "the {part} offsets overrun: they end at {last}, past the {total} {items}");
+    ensure!(last == total, "the {part} offsets end at {last} and leave out some of the {total} {items}");
+    Ok(())
 }
 
 /// The length of the longest row that valid `offsets` cut. Many rows are shared among the cores.

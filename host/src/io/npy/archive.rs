@@ -1,22 +1,30 @@
 //! A `.npz`, which is a zip archive of arrays.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Arc;
 
+use flate2::CrcReader;
+use flate2::bufread::DeflateDecoder;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::array::{Array, Extent, Origin, quoted};
+use super::array::{Array, Extent, Origin, Storage, quoted};
 use crate::error::{Error, Result};
 use crate::io::gzip::Limit;
+use crate::sys::FileAt;
 
 /// The most arrays that an error lists.
 const LISTED: usize = 8;
 
+/// Compressed bytes read at a time.
+const CHUNK: usize = 64 << 10;
+
 pub(in crate::io) struct Archive {
+    file: Arc<File>,
     size: u64,
-    zip: ZipArchive<File>,
+    zip: ZipArchive<Arc<File>>,
 }
 
 impl Archive {
@@ -29,14 +37,15 @@ impl Archive {
         if !has_end_record(&mut file, size).map_err(|cause| Error::io(path, cause))? {
             return Err(Error::format(path, "the archive is damaged or cut short: its directory is missing"));
         }
-        let zip = ZipArchive::new(file).map_err(|cause| {
+        let file = Arc::new(file);
+        let zip = ZipArchive::new(Arc::clone(&file)).map_err(|cause| {
             Error::format(path, format_args!("the archive is damaged or cut short: {cause}"))
         })?;
         if ["[Content_Types].xml", "mimetype"].iter().any(|member| zip.index_for_name(member).is_some()) {
             let message = "found a spreadsheet or document (xlsx, ods, docx), expected text; save it as CSV";
             return Err(Error::format(path, message));
         }
-        Ok(Self { size, zip })
+        Ok(Self { file, size, zip })
     }
 
     pub(in crate::io) fn holds(&self, array: &str) -> bool {
@@ -64,14 +73,10 @@ impl Archive {
         Err(Error::format(path, message))
     }
 
-    pub(in crate::io) fn array<'a>(
-        &'a mut self,
-        path: &'a Path,
-        name: &'a str,
-        limit: Limit,
-    ) -> Result<Array<'a>> {
-        let origin = Origin { path, member: Some(name) };
-        let entry = self.zip.by_name(&format!("{name}.npy")).map_err(|cause| match cause {
+    /// Reads an array's header. Any number of arrays can be read side by side.
+    pub(in crate::io) fn array(&mut self, path: &Path, name: &str, limit: Limit) -> Result<Array> {
+        let origin = Origin::new(path, Some(name));
+        let mut entry = self.zip.by_name(&format!("{name}.npy")).map_err(|cause| match cause {
             ZipError::FileNotFound => origin.fault(
                 "it is missing from what looks like a packed file; `unzip` gives a .npy for each array",
             ),
@@ -90,7 +95,42 @@ impl Archive {
                 origin.fault(format_args!("damaged: it claims {size} bytes in a file of {}", self.size))
             );
         }
-        Array::new(origin, Box::new(entry), Extent::Exactly(size))
+        let position = entry.data_start().ok_or_else(|| origin.fault("damaged: its data is missing"))?;
+        let start = FileAt { file: Arc::clone(&self.file), position };
+        let raw = start.clone().take(entry.compressed_size());
+        let (content, storage): (Box<dyn Read + Send>, _) = match entry.compression() {
+            CompressionMethod::Stored => (Box::new(raw), Storage::Checked(start)),
+            CompressionMethod::Deflated => {
+                (Box::new(DeflateDecoder::new(BufReader::with_capacity(CHUNK, raw))), Storage::Compressed)
+            }
+            // The zip reader's own refusal names the method.
+            _ => {
+                let cause = entry.read(&mut [0]).err();
+                return Err(origin.read_fault(cause.unwrap_or(io::ErrorKind::Unsupported.into())));
+            }
+        };
+        let member = Member { content: CrcReader::new(content), left: size, checksum: entry.crc32() };
+        Array::new(origin, Box::new(member), Extent::Exactly(size), storage)
+    }
+}
+
+/// The content of a member, which is compared with the size and the checksum in the directory.
+struct Member {
+    content: CrcReader<Box<dyn Read + Send>>,
+    left: u64,
+    checksum: u32,
+}
+
+impl Read for Member {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let fault = |message| io::Error::new(io::ErrorKind::InvalidData, message);
+        let count = self.content.read(out)?;
+        let left = self.left.checked_sub(count as u64);
+        self.left = left.ok_or_else(|| fault("File is larger than its declared uncompressed size"))?;
+        if count == 0 && !out.is_empty() && self.content.crc().sum() != self.checksum {
+            return Err(fault("Invalid checksum"));
+        }
+        Ok(count)
     }
 }
 

@@ -3,9 +3,13 @@
 mod archive;
 mod array;
 mod descr;
+mod elements;
+mod fortran;
 mod header;
+mod numbers;
 mod source;
 mod spool;
+mod tile;
 
 use std::io::{self, Write};
 
@@ -13,9 +17,11 @@ use bytemuck::Pod;
 
 pub(super) use self::archive::Archive;
 pub(super) use self::array::{Array, MAX_STRING, Origin};
+pub(super) use self::elements::reserve;
 pub(super) use self::header::{Header, MAGIC};
+pub(super) use self::numbers::{Indices, Numbers};
 pub(super) use self::source::Source;
-pub(super) use self::spool::spool;
+pub(super) use self::spool::{spool, temporary_failure};
 use super::{ElementType, Real};
 use crate::data::Matrix;
 use crate::error::Result;
@@ -25,9 +31,9 @@ use crate::sys::host_vec;
 pub(super) const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
 /// Reads an array of two dimensions with `append`, and passes on what that returns.
-pub(super) fn read_matrix<'a, T: Pod, R>(
-    array: Array<'a>,
-    append: impl FnOnce(Array<'a>, &mut Vec<T>) -> Result<R>,
+pub(super) fn read_matrix<T: Pod, R>(
+    array: Array,
+    append: impl FnOnce(Array, &mut Vec<T>) -> Result<R>,
 ) -> Result<(Matrix<T>, R)> {
     if array.dimensions() != 2 {
         return Err(array.wrong_shape("a matrix, which has two dimensions"));

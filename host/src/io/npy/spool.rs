@@ -1,6 +1,7 @@
 //! Copies a `.npy` that arrives as a stream, and no more than its header accounts for.
 
 use std::io::{self, Read, Write};
+use std::path::Path;
 
 use super::Header;
 
@@ -18,6 +19,11 @@ pub(in crate::io) fn spool(mut stream: impl Read, out: &mut impl Write) -> io::R
         Err(cause) => return Err(cause),
     };
     io::copy(&mut stream.take(size.map_or(0, |size| size.saturating_add(1))), out).map(drop)
+}
+
+/// Says that `cause` befell a temporary file in `folder`, and not the file that the user named.
+pub(in crate::io) fn temporary_failure(folder: &Path, cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("cannot use a temporary file in {}: {cause}", folder.display()))
 }
 
 fn data_size(header: &Header) -> Option<u64> {

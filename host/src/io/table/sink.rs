@@ -3,8 +3,9 @@
 use std::mem;
 use std::path::PathBuf;
 
+use super::binary::ArrayRows;
+use super::matrix;
 use super::values::reserve;
-use super::{choose, matrix};
 use crate::data::{Jagged3, Matrix};
 use crate::error::{Error, Result};
 use crate::io::text::{Head, Layout, Marks, Options, Parsed};
@@ -78,12 +79,15 @@ impl Sink {
         options: &Options,
         values: &mut Vec<T>,
     ) -> Result<()> {
-        if !choose::applies(options) {
-            return self.binary(input, options, values);
+        self.end_text()?;
+        let appended = ArrayRows::open(input, options)?.append(usize::MAX, values, &mut self.row_offsets)?;
+        self.notes.extend(appended.notes);
+        self.file_offsets.pop();
+        for (first_row, name) in appended.files {
+            self.file_offsets.push(first_row as u64);
+            self.names.push(name);
         }
-        let (path, first_row) = (input.name().to_owned(), self.row_offsets.len() - 1);
-        self.binary(input, &Options { keep_gaps: true, ..Options::default() }, values)?;
-        choose::apply(&path, options, values, &mut self.row_offsets[first_row..])?;
+        self.file_offsets.push(self.row_offsets.len() as u64 - 1);
         self.len = values.len() as u64;
         Ok(())
     }
