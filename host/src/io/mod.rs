@@ -35,7 +35,7 @@ pub use element::{ElementType, Real};
 pub use input::Input;
 pub use note::Note;
 pub use npy::{write_npy, write_npy_bits};
-pub use packed::write_packed;
+pub use packed::{PackedWriter, write_packed};
 pub use table::TableReader;
 pub use text::{Decimal, Missing, Separator};
 pub use tree::{TreeFormat, TreeReader};

@@ -1,20 +1,15 @@
 //! Writes packed files.
 
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, Seek, Write};
 
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
-
-use super::{VERSION, gaps};
+use super::archive::{self, Content, Counts, Destination};
+use super::gaps;
 use crate::data::Jagged3;
+use crate::io::chunk::End;
 use crate::io::element::compiled_once;
-use crate::io::npy::{self, Header, MAX_STRING};
-use crate::io::{Dataset, ElementType, Real};
+use crate::io::{Dataset, Real};
 
-const OPTIONS: SimpleFileOptions =
-    SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored).large_file(true);
-
-type CountGaps<T> = fn(&[T]) -> usize;
+type WriteWhole<T> = fn(&mut dyn Destination, &Dataset<T>) -> io::Result<()>;
 
 /// Writes a dataset as a packed `.npz` file, which [`TableReader`](crate::io::TableReader) and `numpy.load`
 /// read without parsing. The same dataset always gives the same bytes.
@@ -46,103 +41,73 @@ type CountGaps<T> = fn(&[T]) -> usize;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write_packed<T: Real>(mut out: impl Write + Seek, dataset: &Dataset<T>) -> io::Result<()> {
-    let (names, data) = (dataset.names(), dataset.data());
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max(1);
-    if width > MAX_STRING || names.iter().any(|name| name.contains('\0')) {
-        let message = format!("a packed name can hold neither U+0000 nor more than {MAX_STRING} characters");
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
-    }
-    let position = out.stream_position()?;
-    let mut zip = ZipWriter::new(Deferred { out, position, end: position, result: Ok(()) });
-
-    zip.start_file("version.npy", OPTIONS)?;
-    npy::write_array(&mut zip, ElementType::I64, &[], &[VERSION])?;
-
-    zip.start_file("names.npy", OPTIONS)?;
-    Header::write(&mut zip, &format!("{}U{width}", npy::NATIVE_ORDER), &[names.len()])?;
-    for name in names {
-        let mut codes: Vec<u32> = name.chars().map(u32::from).collect();
-        codes.resize(width, 0);
-        zip.write_all(bytemuck::cast_slice(&codes))?;
-    }
-
-    zip.start_file("file_offsets.npy", OPTIONS)?;
-    npy::write_array(&mut zip, ElementType::I64, &[data.groups() + 1], data.group_offsets())?;
-
-    match compiled_once!(gaps::count as CountGaps<T>)(data.values()) {
-        0 => {
-            zip.start_file("row_offsets.npy", OPTIONS)?;
-            npy::write_array(&mut zip, ElementType::I64, &[data.rows() + 1], data.row_offsets())?;
-            zip.start_file("values.npy", OPTIONS)?;
-            npy::write_array(&mut zip, T::TYPE, &[data.values().len()], data.values())?;
-        }
-        count => write_with_gaps(&mut zip, data, count)?,
-    }
-    let Deferred { mut out, result, .. } = zip.finish()?;
-    result.and_then(|()| out.flush())
+    compiled_once!(write_whole as WriteWhole<T>)(&mut out, dataset)
 }
 
-/// Writes the rows with their `count` gaps closed, and the places of those.
-fn write_with_gaps<T: Real>(
-    zip: &mut ZipWriter<impl Write + Seek>,
-    data: &Jagged3<T>,
-    count: usize,
-) -> io::Result<()> {
-    let mut array = |name, element, shape: &[usize], content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-        zip.start_file(format!("{name}.npy"), OPTIONS)?;
-        let mut out = BufWriter::with_capacity(64 << 10, &mut *zip);
-        npy::write_header(&mut out, element, shape)?;
-        content(&mut out).and_then(|()| out.flush())
-    };
-    array("row_offsets", ElementType::I64, &[data.rows() + 1], &|out| {
-        [0].into_iter()
-            .chain(gaps::closed_ends(data))
-            .try_for_each(|offset| out.write_all(&offset.to_ne_bytes()))
-    })?;
-    // Not last, where a damaged count of the members could lose it unnoticed.
-    array(gaps::NAME, ElementType::I64, &[count, 2], &|out| {
-        gaps::places(data).try_for_each(|place| out.write_all(bytemuck::bytes_of(&place)))
-    })?;
-    array("values", T::TYPE, &[data.values().len() - count], &|out| {
-        data.values()
-            .split(|value| value.is_gap())
-            .try_for_each(|run| out.write_all(bytemuck::cast_slice(run)))
-    })
+fn write_whole<T: Real>(out: &mut dyn Destination, dataset: &Dataset<T>) -> io::Result<()> {
+    let part = Part::new(dataset, Counts::default(), 0, End::Input)?;
+    archive::write(out, T::TYPE, part.after, &mut |content, out| part.write(content, out))
 }
 
-/// Keeps its first error for the end. A `ZipWriter` that meets one prints it when it is dropped.
-struct Deferred<W> {
-    out: W,
-    position: u64,
-    end: u64,
-    result: io::Result<()>,
+/// A stretch of a packed file's rows, which may be all of them.
+pub(super) struct Part<'a, T> {
+    /// Those of the files that end in it.
+    pub names: &'a [String],
+    data: &'a Jagged3<T>,
+    /// The column at which its first row starts.
+    column: u64,
+    /// What has ended before it, and with it.
+    before: Counts,
+    pub after: Counts,
 }
 
-impl<W: Write> Write for Deferred<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.result.is_ok() {
-            self.result = self.out.write_all(bytes);
-        }
-        self.position += bytes.len() as u64;
-        self.end = self.end.max(self.position);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl<W: Seek> Seek for Deferred<W> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.position = match to {
-            SeekFrom::Start(position) => position,
-            SeekFrom::Current(offset) => self.position.saturating_add_signed(offset),
-            SeekFrom::End(offset) => self.end.saturating_add_signed(offset),
+impl<'a, T: Real> Part<'a, T> {
+    pub(super) fn new(dataset: &'a Dataset<T>, before: Counts, column: u64, end: End) -> io::Result<Self> {
+        let (names, data) = (dataset.names(), dataset.data());
+        let width = before.width.max(archive::width_of(names)?);
+        let names = &names[..names.len().saturating_sub((end < End::File).into())];
+        let gaps = gaps::count(data.values());
+        let after = Counts {
+            width,
+            files: before.files + names.len(),
+            rows: before.rows + data.rows().saturating_sub((end < End::Row).into()),
+            values: before.values + data.values().len() - gaps,
+            gaps: before.gaps + gaps,
         };
-        if self.result.is_ok() {
-            self.result = self.out.seek(SeekFrom::Start(self.position)).map(drop);
-        }
-        Ok(self.position)
+        Ok(Self { names, data, column, before, after })
     }
+
+    /// Writes its share of `content`.
+    pub(super) fn write(&self, content: Content, out: &mut dyn Write) -> io::Result<()> {
+        let Self { names, data, column, before, after } = *self;
+        let (rows, has_gaps) = (after.rows - before.rows, after.gaps > before.gaps);
+        match content {
+            Content::Names => names.iter().try_for_each(|name| archive::write_name(out, name, after.width)),
+            Content::FileEnds => write_ends(out, &data.group_offsets()[1..][..names.len()], before.rows),
+            Content::RowEnds if has_gaps => gaps::closed_ends(data)
+                .take(rows)
+                .try_for_each(|end| out.write_all(&(before.values as u64 + end).to_ne_bytes())),
+            Content::RowEnds => write_ends(out, &data.row_offsets()[1..][..rows], before.values),
+            Content::GapPlaces if has_gaps => gaps::places(data).try_for_each(|[row, own]| {
+                let place = [before.rows as u64 + row, if row == 0 { column + own } else { own }];
+                out.write_all(bytemuck::bytes_of(&place))
+            }),
+            Content::GapPlaces => Ok(()),
+            Content::Values if has_gaps => data
+                .values()
+                .split(|value| value.is_gap())
+                .try_for_each(|run| out.write_all(bytemuck::cast_slice(run))),
+            Content::Values => out.write_all(bytemuck::cast_slice(data.values())),
+        }
+    }
+}
+
+/// Writes each of `ends` plus `base`.
+fn write_ends(out: &mut dyn Write, ends: &[u64], base: usize) -> io::Result<()> {
+    if base == 0 {
+        return out.write_all(bytemuck::cast_slice(ends));
+    }
+    ends.chunks(archive::BUFFER / 8).try_for_each(|ends| {
+        out.write_all(bytemuck::cast_slice(&Vec::from_iter(ends.iter().map(|end| base as u64 + end))))
+    })
 }
