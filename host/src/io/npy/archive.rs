@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
 
-use flate2::CrcReader;
+use crc32fast::Hasher;
 use flate2::bufread::DeflateDecoder;
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
@@ -109,14 +109,15 @@ impl Archive {
                 return Err(origin.read_fault(cause.unwrap_or(io::ErrorKind::Unsupported.into())));
             }
         };
-        let member = Member { content: CrcReader::new(content), left: size, checksum: entry.crc32() };
+        let member = Member { content, hasher: Hasher::new(), left: size, checksum: entry.crc32() };
         Array::new(origin, Box::new(member), Extent::Exactly(size), storage)
     }
 }
 
 /// The content of a member, which is compared with the size and the checksum in the directory.
 struct Member {
-    content: CrcReader<Box<dyn Read + Send>>,
+    content: Box<dyn Read + Send>,
+    hasher: Hasher,
     left: u64,
     checksum: u32,
 }
@@ -127,7 +128,8 @@ impl Read for Member {
         let count = self.content.read(out)?;
         let left = self.left.checked_sub(count as u64);
         self.left = left.ok_or_else(|| fault("File is larger than its declared uncompressed size"))?;
-        if count == 0 && !out.is_empty() && self.content.crc().sum() != self.checksum {
+        self.hasher.update(&out[..count]);
+        if count == 0 && !out.is_empty() && self.hasher.clone().finalize() != self.checksum {
             return Err(fault("Invalid checksum"));
         }
         Ok(count)

@@ -28,6 +28,10 @@ impl Numbers {
         self.elements.left()
     }
 
+    pub(in crate::io) fn is_fortran(&self) -> bool {
+        self.is_fortran
+    }
+
     /// Appends the next `count` in C order.
     pub(in crate::io) fn append<T: Real>(&mut self, count: usize, out: &mut Vec<T>) -> Result<()> {
         let Self { elements, element, is_fortran, changed } = self;

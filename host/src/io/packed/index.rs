@@ -26,15 +26,16 @@ impl RowEnds {
         ends.refill().map(|()| ends)
     }
 
-    /// The end of the row in turn, of which there must be one.
+    /// The ends of the row in turn and of some after it.
     #[inline]
-    pub(super) fn current(&self) -> u64 {
-        self.batch[self.at]
+    pub(super) fn ahead(&self) -> &[u64] {
+        &self.batch[self.at..]
     }
 
+    /// Passes some of the `rows` that are [ahead](Self::ahead).
     #[inline]
-    pub(super) fn advance(&mut self) -> Result<()> {
-        self.at += 1;
+    pub(super) fn advance(&mut self, rows: usize) -> Result<()> {
+        self.at += rows;
         if self.at == self.batch.len() && self.indices.left() > 0 { self.refill() } else { Ok(()) }
     }
 
@@ -103,6 +104,12 @@ impl GapPlaces {
     pub(super) fn left(&self) -> usize {
         let unread = self.indices.as_ref().map_or(0, Indices::left);
         (unread + self.batch.len() - self.at) / 2 + usize::from(self.current.is_some())
+    }
+
+    /// The row of the gap in turn.
+    #[inline]
+    pub(super) fn row(&self) -> Option<u64> {
+        self.current.map(|place| place[0])
     }
 
     /// The column of the gap in turn, if that is in `row`.

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::io::gzip::Limit;
 use crate::io::npy::{Archive, Array, Indices, Numbers, Origin, reserve};
 use crate::io::{ElementType, Note, Real};
+use crate::sys::last_that_fits;
 
 /// How far a compressed array may expand. Measured data stays far below.
 const LIMIT: Limit = Limit { always: 16 << 20, times: 100 };
@@ -66,7 +67,20 @@ impl PackedRows {
         reserve(row_offsets, ((self.rows - self.row) as usize).min(room / 8 + 1))?;
         reserve(&mut gaps, self.places.left().min(room / size_of::<T>() + 1))?;
         while self.row < self.rows && (room > 0 || self.column > 0) {
-            let rest = self.ends.current() - self.value;
+            // The rows before the next gap go in bulk, as far as they fit.
+            let (ends, value) = (self.ends.ahead(), self.value);
+            let most = (self.places.row().unwrap_or(self.rows) - self.row).min(ends.len() as u64) as usize;
+            let bytes = |rows: usize| {
+                ((ends[rows - 1] - value) as usize).saturating_mul(size_of::<T>()).saturating_add(8 * rows)
+            };
+            if let rows @ 1.. = last_that_fits(0, most, |rows| bytes(rows) <= room) {
+                row_offsets.extend(ends[..rows].iter().map(|end| len as u64 + (end - value)));
+                (len, room) = (len + (ends[rows - 1] - value) as usize, room - bytes(rows));
+                (self.row, self.column, self.value) = (self.row + rows as u64, 0, ends[rows - 1]);
+                self.ends.advance(rows)?;
+                continue;
+            }
+            let rest = ends[0] - value;
             let to_gap = self.places.column_in(self.row).map(|column| column - self.column);
             if to_gap.is_some_and(|to_gap| to_gap > rest) {
                 self.ends.check_rest()?;
@@ -86,7 +100,7 @@ impl PackedRows {
             } else {
                 row_offsets.push(len as u64);
                 (self.row, self.column, room) = (self.row + 1, 0, room.saturating_sub(8));
-                self.ends.advance()?;
+                self.ends.advance(1)?;
             }
         }
         reserve(values, len - values.len())?;

@@ -15,6 +15,10 @@ use crate::error::{Error, Result};
 use crate::io::text::Options;
 use crate::io::{Input, Note, Real};
 
+/// The bytes that are read at a time to choose from: few enough to stay in the cache. Unit tests need small
+/// files to exceed it.
+const WINDOW: usize = if cfg!(test) { 100 } else { 256 << 10 };
+
 /// The rows of an array or a packed file that are yet to be read.
 pub(crate) struct ArrayRows {
     rows: Rows,
@@ -96,6 +100,7 @@ impl Chosen {
     ) -> Result<bool> {
         let window = self.window.get_or_insert_with(|| Box::new(Window::<T>::new(Vec::new(), vec![0])));
         let window: &mut Window<T> = window.downcast_mut().expect("all calls have one type");
+        let at_a_time = if rows.gains_from_room() { room } else { room.min(WINDOW) };
         let (mut left, mut refusal) = (room, None);
         loop {
             // A refusal waits for the end, as damage or a column that no row has may be its real cause.
@@ -111,7 +116,7 @@ impl Chosen {
             if self.is_read {
                 return refusal.map_or(Ok(true), Err);
             }
-            self.is_read = rows.append(room, &mut window.cells, &mut window.offsets)?;
+            self.is_read = rows.append(at_a_time, &mut window.cells, &mut window.offsets)?;
             self.widest = self.widest.max(longest_row(&window.offsets));
             if self.is_read {
                 self.chooser.check_width(self.widest)?;

@@ -38,6 +38,11 @@ impl Rows {
         }
     }
 
+    /// Whether reading more at a time spares reads, or a temporary file.
+    pub(super) fn gains_from_room(&self) -> bool {
+        matches!(self, Self::Even(rows) if rows.numbers.is_fortran())
+    }
+
     /// Appends about `room` bytes of values and of their rows' ends, and tells whether those were the last.
     pub(super) fn append<T: Real>(
         &mut self,

@@ -175,7 +175,7 @@ fn a_checksum_is_compared_in_either_order() {
 
 fn random_files(random: &mut Rng) -> Files {
     let mut files =
-        Files::from_iter(('a'..'z').take(random.usize(..6)).map(|name| (name.into(), Vec::new())));
+        Files::from_iter(('a'..='z').take(random.usize(..6)).map(|name| (name.into(), Vec::new())));
     let gaps = random.u8(..4);
     for (_, rows) in &mut files {
         for _ in 0..[0, random.usize(..4), random.usize(..12)][random.usize(..3)] {
