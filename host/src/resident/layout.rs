@@ -40,12 +40,20 @@ struct RowState {
     longest: usize,
     last_start: usize,
     index: OnceLock<ColumnIndex>,
+    first_rows: OnceLock<(usize, Buffer<u64>)>,
 }
 
 impl RowLayout {
     /// `offsets` are valid and end at `values`. `last_start` is the one before the last, or else 0.
     pub(crate) fn of_checked(offsets: Buffer<u64>, values: usize, longest: usize, last_start: usize) -> Self {
-        Self(Arc::new(RowState { offsets, values, longest, last_start, index: OnceLock::new() }))
+        Self(Arc::new(RowState {
+            offsets,
+            values,
+            longest,
+            last_start,
+            index: OnceLock::new(),
+            first_rows: OnceLock::new(),
+        }))
     }
 
     /// Uploads valid offsets.
@@ -82,6 +90,11 @@ impl RowLayout {
     /// Where each row starts among the values, and then where the last one ends.
     pub fn offsets(&self) -> View<'_, u64> {
         self.0.offsets.view()
+    }
+
+    /// Where the first map that needs it keeps the length of its tiles, and the row at which each starts.
+    pub(crate) fn first_rows(&self) -> &OnceLock<(usize, Buffer<u64>)> {
+        &self.0.first_rows
     }
 
     /// The rows as the operations see them.

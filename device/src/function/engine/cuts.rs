@@ -149,6 +149,26 @@ impl Cuts {
         low
     }
 
+    /// [`search`](Self::search) among all `rows`, which are not in the cache. It probes three at once, and so waits for
+    /// memory half as often.
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    pub(crate) fn search_all(self, index: usize, rows: usize) -> usize {
+        let (mut low, mut step) = (0, 1_usize << (rows.ilog2() & !1));
+        while step > 0 {
+            // A probe past the last row finds the end of the values, which is after `index`.
+            let starts = [1, 2, 3].map(|probe| self.offset(low + probe * step));
+            low += step * starts.iter().filter(|&&start| start <= index).count();
+            step /= 4;
+        }
+        low
+    }
+
+    /// The first of even rows that starts at `index` or later.
+    #[inline(always)]
+    pub(crate) fn even_row_from(self, index: usize) -> usize {
+        self.even_row_of(index + self.len - 1)
+    }
+
     /// Starts to bring a tile's offsets into the cache, a line for each of its threads.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub(crate) fn prefetch(self, tile: Tile, rank: u32) {

@@ -1,4 +1,4 @@
-//! The filter: stream compaction that reads each value once, and does not look at the rows.
+//! The filter: stream compaction that reads each value once.
 //!
 //! 1. A block takes a tile. Each of its warps loads 32 consecutive values in each *round*, and tests them.
 //! 2. A ballot for each round tells the lanes how many values before their own are kept. The warp packs its kept values
@@ -6,12 +6,15 @@
 //! 3. The block learns where its values go from the earlier tiles. See `look_back.rs`.
 //! 4. The warps copy their values there.
 //!
-//! Each ballot is also stored as a *mark*. From those, a second launch finds how many values are kept before any index.
-//! A row's new offset is that number for its old one.
+//! A row's new offset is the number of values that are kept before its old one, which the ballots tell. If the rows are
+//! even, each warp knows which start among its values, and writes their offsets. Otherwise each ballot is stored as a
+//! *mark*, and a second launch writes the offsets from those.
 
 use super::look_back;
 use super::tuning::{BLOCKS, PREFETCH, THREADS, WARPS, rounds, tile};
-use crate::function::engine::{KeyRange, for_rounds, hidden, lane, prefetch_ahead, rounds_below, typed};
+use crate::function::engine::{
+    Cuts, KeyRange, for_rounds, hidden, lane, prefetch_ahead, rounds_below, typed,
+};
 use crate::operator::Number;
 use crate::unroll::unrolled;
 use crate::{Slice, SliceMut, arch, shared_array, thread, warp};
@@ -23,18 +26,27 @@ pub type Mark = u64;
 /// The bytes in which a warp packs its values.
 const STAGE: usize = 4096;
 
+/// What is written for the rows. One of the two spans is empty.
+pub struct Rows {
+    pub cuts: Cuts,
+    /// The new offsets, if the rows are even.
+    pub offsets: SliceMut<u64>,
+    /// Otherwise a mark for each round of each warp.
+    pub marks: SliceMut<Mark>,
+}
+
 /// # Safety
 /// - There is a block of [`THREADS`] threads for each [`tile`], and at least one.
 /// - `values` and `out` are aligned words, and `out` has room for all values.
 /// - `mask` is empty, or has a byte for each value.
-/// - `board` has a 0 for each tile and one more. `marks` is empty, or has one for each round of each warp.
+/// - `board` has a 0 for each tile and one more.
 #[cfg_attr(not(target_os = "cuda"), inline(never))]
 pub unsafe fn run<W: Number>(
     values: Slice<u8>,
     mask: Slice<u8>,
     range: KeyRange,
     board: SliceMut<u64>,
-    marks: SliceMut<Mark>,
+    Rows { cuts, offsets, marks }: Rows,
     out: SliceMut<u8>,
 ) {
     thread::launch_bounds::<THREADS, BLOCKS>();
@@ -114,7 +126,23 @@ pub unsafe fn run<W: Number>(
         }
         thread::sync_threads();
 
-        let out = out.streamed().tail(shared.read(1) as usize + before_warp as usize);
+        let before = shared.read(1) + u64::from(before_warp);
+        if !offsets.is_empty() {
+            // The rows that start at the very end fall to the warp with the last value.
+            let end = (origin + 32 * rounds).min(values.len());
+            let last =
+                if origin < end && end == values.len() { offsets.len() } else { cuts.even_row_from(end) };
+            let mut row = cuts.even_row_from(origin) + lane() as usize;
+            while origin < end && row < last {
+                let place = (cuts.start(row) - origin) as u32;
+                let round = (place as usize / 32).min(rounds - 1);
+                let [lanes, earlier]: [u32; 2] = ballots.read_packed(2 * round);
+                let in_round = (lanes & !u32::MAX.unbounded_shl(place - 32 * round as u32)).count_ones();
+                offsets.write_unchecked(row, before + u64::from(earlier + in_round));
+                row += 32;
+            }
+        }
+        let out = out.streamed().tail(before as usize);
         // Places count from the start of a line of the cache, so that each store fills whole lines.
         let mut first = lane().wrapping_sub((out.address() / size_of::<W>() % 32) as u32);
         while (first as i32) < count as i32 {

@@ -10,6 +10,7 @@ pub mod tuning;
 pub use filter::Mark;
 pub use gather::Source;
 
+use self::filter::Rows;
 use crate::function::engine::{Cuts, KeyRange};
 use crate::mailbox::Faults;
 use crate::{Slice, SliceMut, thread};
@@ -29,11 +30,13 @@ macro_rules! of_width {
                 mask: Slice<u8>,
                 range: KeyRange,
                 board: SliceMut<u64>,
+                rows: Cuts,
+                offsets: SliceMut<u64>,
                 marks: SliceMut<Mark>,
                 out: SliceMut<u8>,
             ) {
                 // SAFETY: passed on to the caller.
-                unsafe { filter::run::<$word>(values, mask, range, board, marks, out) }
+                unsafe { filter::run::<$word>(values, mask, range, board, Rows { cuts: rows, offsets, marks }, out) }
             }
 
             /// Fills the first `width` values of each row of `out` from a row of `source`, and then with `fill`.
@@ -68,11 +71,11 @@ family_kernel! {
     pub fn first_rows(cuts: Cuts, rows: usize, out: SliceMut<u64>) {
         let tile = thread::index_1d();
         if tile < out.len() {
-            out.write(tile, cuts.search(cuts.origin(tile).min(cuts.values() - 1), 0, rows - 1) as u64);
+            out.write(tile, cuts.search_all(cuts.origin(tile).min(cuts.values() - 1), rows) as u64);
         }
     }
 
-    /// Writes the offsets of the rows that a filter has left, with a thread for each. A tile has 2^`tile_bits` values.
+    /// Writes the offsets of the uneven rows that a filter has left, with a thread for each. A tile has 2^`tile_bits` values.
     pub fn kept_offsets(cuts: Cuts, tile_bits: u32, board: Slice<u64>, marks: Slice<Mark>, out: SliceMut<u64>) {
         let row = thread::index_1d();
         if row < out.len() {

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use crate::error::{Result, ensure};
 use crate::ops::batch::packed_rows;
-use crate::resident::{Rows, ShapedParts};
+use crate::resident::{RowLayout, Rows, ShapedParts};
 use crate::runtime::{Device, Scratch, View, ViewMut};
 
 /// Values in rows. A matrix with gaps between its rows is copied without them.
@@ -16,17 +16,23 @@ pub(crate) struct Input<'a> {
     pub len: usize,
     /// The length of the longest row.
     pub longest: usize,
+    /// Set for the jagged types.
+    pub layout: Option<&'a RowLayout>,
 }
 
 impl<'a> Input<'a> {
     /// `what` names the values in an error.
     pub fn new<T: Pod>(device: &'a Device, parts: ShapedParts<'a, T>, what: &str) -> Result<Self> {
         let (rows, longest) = (parts.columns.rows, parts.columns.longest);
-        Self { given: parts.values.bytes(), packed: None, rows, len: parts.held(), longest }.pack(
-            device,
-            size_of::<T>(),
-            what,
-        )
+        Self {
+            given: parts.values.bytes(),
+            packed: None,
+            rows,
+            len: parts.held(),
+            longest,
+            layout: parts.layout,
+        }
+        .pack(device, size_of::<T>(), what)
     }
 
     fn pack(mut self, device: &'a Device, value_bytes: usize, what: &str) -> Result<Self> {

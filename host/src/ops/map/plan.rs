@@ -12,7 +12,7 @@ use super::input::Input;
 use super::operand::Operands;
 use crate::error::{Result, ensure};
 use crate::ops::reduce::{seam_bytes, shares};
-use crate::resident::Rows;
+use crate::resident::{RowLayout, Rows};
 use crate::runtime::{Device, Launch, Scratch, View, ViewMut};
 
 /// Rows as the kernels take them, with the memory that they borrow.
@@ -38,25 +38,55 @@ impl<'a> DeviceCuts<'a> {
     pub fn new(device: &'a Device, rows: Rows<View<'a, u64>>, len: usize, tile: usize) -> Result<Self> {
         let offsets = match rows {
             Rows::Even(even) => return Ok(Self { cuts: Cuts::even(len, even.len, tile), _table: None }),
-            Rows::Offsets(offsets) => offsets.param(),
+            Rows::Offsets(offsets) => offsets,
         };
-        let entries = if len == 0 { 0 } else { len.div_ceil(tile) + 1 };
-        let mut table = device.scratch::<u64>(entries)?;
-        // SAFETY: the offsets are valid and borrowed. The launch that fills the table does not read one.
-        unsafe {
-            let cuts = Cuts::uneven(len, offsets, View::param_or_empty(None), tile);
-            device.launch_params(
-                first_rows(),
-                entries.into(),
-                (cuts, rows.count(), table.view_mut().param()),
-            )?;
-            Ok(Self { cuts: Cuts::uneven(len, offsets, table.view().param(), tile), _table: Some(table) })
+        let mut table = device.scratch::<u64>(table_len(len, tile))?;
+        fill_table(offsets, len, tile, table.view_mut())?;
+        // SAFETY: the offsets are valid and borrowed, and that is their table.
+        Ok(Self {
+            cuts: unsafe { Cuts::uneven(len, offsets.param(), table.view().param(), tile) },
+            _table: Some(table),
+        })
+    }
+
+    /// [`new`](Self::new) for all of `input`. Its layout keeps the table of the first length of tile that is asked for.
+    fn of_input(input: &Input<'a>, tile: usize) -> Result<Self> {
+        let (device, len) = (input.device(), input.len);
+        if let (Rows::Offsets(offsets), Some(kept)) = (input.rows, input.layout.map(RowLayout::first_rows)) {
+            if kept.get().is_none() {
+                let mut table = device.uninit(table_len(len, tile))?;
+                fill_table(offsets, len, tile, table.view_mut())?;
+                kept.get_or_init(|| (tile, table));
+            }
+            if let Some((_, table)) = kept.get().filter(|(kept_tile, _)| *kept_tile == tile) {
+                // SAFETY: the offsets are the layout's, which is borrowed, and that is their table.
+                let cuts = unsafe { Cuts::uneven(len, offsets.param(), table.view().param(), tile) };
+                return Ok(Self { cuts, _table: None });
+            }
         }
+        Self::new(device, input.rows, len, tile)
     }
 
     /// The launch that gives each tile a warp.
     pub fn warps(&self) -> Launch {
         Launch::blocks(self.cuts.tiles().div_ceil(WARPS), THREADS)
+    }
+}
+
+fn table_len(len: usize, tile: usize) -> usize {
+    if len == 0 { 0 } else { len.div_ceil(tile) + 1 }
+}
+
+/// Writes the row at which each tile of `len` values starts.
+fn fill_table(offsets: View<u64>, len: usize, tile: usize, table: ViewMut<u64>) -> Result<()> {
+    // SAFETY: the offsets are valid and borrowed. The launch that fills the table does not read one.
+    unsafe {
+        let cuts = Cuts::uneven(len, offsets.param(), View::param_or_empty(None), tile);
+        table.device().launch_params(
+            first_rows(),
+            table.len().into(),
+            (cuts, offsets.len() - 1, table.param()),
+        )
     }
 }
 
@@ -69,7 +99,7 @@ fn context(cuts: &DeviceCuts, operands: &Operands) -> Context {
 pub fn map(kernel: &MapKernel, input: &Input, operands: &Operands, out: ViewMut<u8>) -> Result<()> {
     let (device, tile) = (input.device(), map_tile(kernel.value_bytes));
     let cuts = match kernel.uses_position || operands.need_rows() {
-        true => DeviceCuts::new(device, input.rows, input.len, tile)?,
+        true => DeviceCuts::of_input(input, tile)?,
         false => DeviceCuts { cuts: Cuts::even(input.len, input.len, tile), _table: None },
     };
     let params = (kernel.settings, input.bytes().param(), context(&cuts, operands), out.param());
@@ -93,7 +123,7 @@ pub fn reduce(
         values.address()
     );
     let cuts = match function.uses_position || operands.need_rows() {
-        true => DeviceCuts::new(device, input.rows, input.len, TILE)?,
+        true => DeviceCuts::of_input(input, TILE)?,
         false => DeviceCuts::without_tiles(input.rows, input.len),
     };
     // SAFETY: this is the kernel's launch plan.

@@ -16,7 +16,16 @@ use crate::runtime::{Launch, View, ViewMut};
 pub const BAD_ROW: &str =
     "the row index at position {} is past the input's last row; rows are counted from 0";
 
-type FilterKernel = Kernel<(Slice<u8>, Slice<u8>, KeyRange, SliceMut<u64>, SliceMut<Mark>, SliceMut<u8>)>;
+type FilterKernel = Kernel<(
+    Slice<u8>,
+    Slice<u8>,
+    KeyRange,
+    SliceMut<u64>,
+    Cuts,
+    SliceMut<u64>,
+    SliceMut<Mark>,
+    SliceMut<u8>,
+)>;
 type GatherKernel = Kernel<(Slice<u8>, Source, Cuts, usize, u64, SliceMut<u8>)>;
 
 /// Declares functions that give the kernel for the width of `T`, so that a program holds only the widths that it uses.
@@ -44,7 +53,7 @@ by_width! {
 
 /// Filters at least one value of `value_bytes` bytes, which is the kernel's width. The sizes were checked.
 ///
-/// The scratch memory is a word for each tile, and for more than one row a word for each 32 values.
+/// The scratch memory is a word for each tile, and for uneven rows a word for each 32 values.
 pub fn filter(
     kernel: FilterKernel,
     value_bytes: usize,
@@ -56,7 +65,8 @@ pub fn filter(
 ) -> Result<()> {
     let (device, tile) = (input.device(), tuning::tile(value_bytes));
     let tiles = input.len.div_ceil(tile);
-    let marks = if input.rows.count() > 1 { tiles * tile / 32 } else { 0 };
+    let is_even = matches!(input.rows, Rows::Even(_));
+    let marks = if is_even { 0 } else { tiles * tile / 32 };
     // The marks start on a line of the cache.
     let words = (tiles + 1).next_multiple_of(16);
     let mut scratch = device.scratch::<u64>(words + marks)?;
@@ -64,9 +74,12 @@ pub fn filter(
     board.fill_zero()?;
     let (source, mask) = (input.bytes().param(), View::param_or_empty(mask));
     let rows = DeviceCuts::without_tiles(input.rows, input.len);
+    let even_rows = if is_even { offsets.len() } else { 0 };
+    let (even, offsets) = offsets.split_at(even_rows)?;
     // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
     unsafe {
-        let params = (source, mask, range, board.param(), marks.param(), values.param());
+        let params =
+            (source, mask, range, board.param(), rows.cuts, even.param(), marks.param(), values.param());
         device.launch_params(kernel, Launch::blocks(tiles, tuning::THREADS), params)?;
         let params = (rows.cuts, tile.ilog2(), board.view().param(), marks.view().param(), offsets.param());
         device.launch_params(kernels::kept_offsets(), offsets.len().into(), params)
