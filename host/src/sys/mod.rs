@@ -16,6 +16,8 @@ pub use allocator::fallibly;
 pub use file_at::FileAt;
 pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec};
 pub use parallel::GRAIN;
+#[cfg(target_arch = "x86_64")]
+pub use simd::Avx2;
 pub use simd::{prefetch, with_simd};
 
 /// Locks state that stays valid even if a holder panicked.

@@ -10,6 +10,7 @@ mod long_text;
 pub mod npy;
 mod npz;
 mod packed;
+mod plain;
 mod shrinking;
 mod text;
 mod titles;
@@ -30,6 +31,7 @@ pub fn tests() -> Vec<Trial> {
         npy::tests(),
         npz::tests(),
         packed::tests(),
+        plain::tests(),
         shrinking::tests(),
         text::tests(),
         titles::tests(),

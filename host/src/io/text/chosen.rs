@@ -9,25 +9,30 @@ use crate::io::Real;
 impl<T: Real> Parser<'_, T> {
     #[inline(never)]
     pub(super) fn chosen_rows(&mut self, layout: &Layout) -> Result<(), Fault> {
-        let (piece, mut record) = (self.piece, Record::default());
-        while self.line_start < piece.text.len() {
-            record.read(&piece.text, self.line_start, piece.separator);
-            let line = &piece.text[self.line_start..record.end];
-            let is_row = if record.cells.is_empty() && cells::is_comment(line) {
-                self.watch_comment(line, layout);
-                false
-            } else {
-                self.chosen_cells(&record, layout)?
-            };
-            self.end_line(is_row);
-            self.out.lines += record.breaks;
-            self.line_start = record.next;
+        let (mut picked, mut converted, mut record) = Default::default();
+        while self.line_start < self.piece.text.len() {
+            self.picked_rows(&mut picked, &mut converted, &mut record, layout)?;
         }
         Ok(())
     }
 
+    /// Takes a row of whatever kind. `known` may hold the values of its chosen cells, with NaN for each odd one.
+    pub(super) fn chosen_row(&mut self, record: &Record, layout: &Layout, known: &[T]) -> Result<(), Fault> {
+        let line = &self.piece.text[self.line_start..record.end];
+        let is_row = if record.cells.is_empty() && cells::is_comment(line) {
+            self.watch_comment(line, layout);
+            false
+        } else {
+            self.chosen_cells(record, layout, known)?
+        };
+        self.end_line(is_row);
+        self.out.lines += record.breaks;
+        self.line_start = record.next;
+        Ok(())
+    }
+
     /// Returns whether the line is a row.
-    fn chosen_cells(&mut self, record: &Record, layout: &Layout) -> Result<bool, Fault> {
+    fn chosen_cells(&mut self, record: &Record, layout: &Layout, known: &[T]) -> Result<bool, Fault> {
         let (text, spans) = (&self.piece.text, &record.cells);
         let is_filled = |column: usize| !cells::content(&text[spans[column].clone()]).is_empty();
         let filled = (0..spans.len()).rfind(|&column| is_filled(column)).map_or(0, |last| last + 1);
@@ -51,8 +56,12 @@ impl<T: Real> Parser<'_, T> {
         self.out.widest = self.out.widest.max(spans.len());
 
         let (mut holes, before) = (Holes::default(), self.out.values.len());
+        let mut known = known.iter().copied();
         for column in layout.columns(spans.len()) {
-            if column < filled && is_filled(column) {
+            if let Some(value) = known.next().filter(|&value| !value.into().is_nan()) {
+                self.fill_holes(&mut holes)?;
+                self.out.values.push(value);
+            } else if column < filled && is_filled(column) {
                 self.fill_holes(&mut holes)?;
                 self.any_cell(spans[column].clone())?;
             } else {

@@ -7,12 +7,16 @@ mod advice;
 mod cells;
 mod chosen;
 mod columns;
+mod convert;
 mod dialect;
 mod encoding;
+mod index;
 mod marks;
 mod number;
 mod options;
 mod parse;
+mod picked;
+mod plain;
 mod preamble;
 mod record;
 mod shape;
@@ -20,6 +24,8 @@ mod short;
 mod sniff;
 mod split;
 mod value;
+#[cfg(target_arch = "x86_64")]
+mod vector;
 mod whole;
 
 use std::path::Path;

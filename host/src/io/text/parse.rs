@@ -1,12 +1,15 @@
 //! Turns a piece of text into values and rows.
+//!
+//! Runs of plain numbers are taken in bulk by `plain.rs`. The code here takes every other cell, and knows all the rules.
 
 use std::ops::Range;
 
 use super::advice::BadRow;
-use super::cells::{self, MAX_CELL};
+use super::convert::{INEXACT, Rules};
 use super::encoding::{excerpt, width};
+use super::plain::Stretch;
 use super::value::TextCell;
-use super::{Decimal, Fault, Marks, Missing, Options, Piece, Separator, number, short};
+use super::{Decimal, Fault, Marks, Missing, Options, Piece, Separator, cells};
 use crate::io::Real;
 
 /// The numbers of one piece. Positions count from the piece's start.
@@ -55,15 +58,20 @@ impl<T: Real> Parsed<T> {
     }
 }
 
-/// From here on, an `f64` cannot hold every integer.
-const INEXACT: f64 = (1_u64 << 53) as f64;
-
 pub(super) struct Parser<'a, T> {
     pub piece: &'a Piece<'a>,
     pub options: &'a Options,
     pub out: Parsed<T>,
     pub line_start: usize,
     scratch: Vec<u8>,
+}
+
+/// The start of a cell.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub at: usize,
+    /// Whether an earlier cell of the line is not empty.
+    pub filled: bool,
 }
 
 /// Empty cells that are inside the row if another cell follows, and padding if none does.
@@ -81,65 +89,37 @@ impl Holes {
 
 impl<T: Real> Parser<'_, T> {
     fn run(&mut self) -> Result<(), Fault> {
-        while self.line_start < self.piece.text.len() {
-            let (at, filled) = self.plain_cells(self.line_start);
-            let is_done = filled && self.piece.text.get(at) == Some(&b'\n') && !self.options.keep_padding;
-            self.line_start = if is_done {
-                self.end_line(true);
-                at + 1
-            } else {
-                self.rest_of_line(at, filled)?
-            };
+        let (mut stretch, mut place) = (Stretch::default(), Place::default());
+        loop {
+            place = self.plain_cells(&mut stretch, place);
+            if self.line_start == self.piece.text.len() {
+                return Ok(());
+            }
+            place = self.odd_cells(place)?;
         }
-        Ok(())
     }
 
-    /// The fast path: takes plain finite numbers while they last. Gives the start of the first cell that
-    /// is something else, or the line's end, and whether it took any.
+    /// What the options, and the cells so far, allow the fast paths to take.
     #[inline]
-    fn plain_cells(&mut self, mut at: usize) -> (usize, bool) {
-        let before = self.out.values.len();
-        let comma = match self.options.decimal {
+    pub(super) fn rules(&self) -> Rules {
+        let (decimal, marks) = (self.options.decimal, &self.out.marks);
+        let comma = match decimal {
             Some(decimal) => decimal == Decimal::Comma,
-            None => self.out.marks.sure_comma && self.piece.separator != Separator::Blank,
+            None => marks.sure_comma && !matches!(self.piece.separator, Separator::Blank | Separator::Comma),
         };
-        let mark = if comma { b',' } else { b'.' };
-        if !self.options.missing_values.is_empty() {
-            return (self.unmarked_cells(at), self.out.values.len() > before);
+        Rules {
+            mark: if comma { b',' } else { b'.' },
+            takes_points: decimal != Some(Decimal::Comma),
+            watches_points: decimal.is_none() && marks.doubtful_point.is_none(),
+            has_rounded: self.out.remarks[0].is_some(),
         }
-        if mark != self.piece.separator.byte() {
-            at = self.cells_of(at, |text| short::parse_prefix(text, mark));
-        }
-        if self.options.decimal != Some(Decimal::Comma) && self.piece.text.get(at) != Some(&b'\n') {
-            let has_rounded = self.out.remarks[0].is_some();
-            at = self.cells_of(at, |text| ordinary(text, has_rounded));
-        }
-        (at, self.out.values.len() > before)
-    }
-
-    /// The fast path where some numbers mark missing values.
-    #[inline(never)]
-    fn unmarked_cells(&mut self, at: usize) -> usize {
-        let (options, has_rounded) = (self.options, self.out.remarks[0].is_some());
-        if options.decimal == Some(Decimal::Comma) {
-            return at;
-        }
-        self.cells_of(at, |text| {
-            ordinary::<T>(text, has_rounded).filter(|&(value, _)| !options.marks_missing(value.into()))
-        })
     }
 
     /// Takes a cell that is not empty, the fast way if it can.
     #[inline]
     pub(super) fn any_cell(&mut self, span: Range<usize>) -> Result<(), Fault> {
-        let text = &self.piece.text[span.clone()];
-        match ordinary::<T>(text, self.out.remarks[0].is_some()) {
-            Some((value, length))
-                if length == text.len()
-                    && self.options.decimal != Some(Decimal::Comma)
-                    && !self.options.marks_missing(value.into())
-                    && !(self.watches_points() && number::could_be_grouped(text, b'.')) =>
-            {
+        match self.rules().ordinary::<T>(&self.piece.text[span.clone()]) {
+            Some(value) if !self.options.marks_missing(value.into()) => {
                 self.out.values.push(value);
                 Ok(())
             }
@@ -147,50 +127,8 @@ impl<T: Real> Parser<'_, T> {
         }
     }
 
-    /// Takes cells while `parse_prefix` reads the whole of them.
-    // Inlined, the two loops would compete for registers.
-    #[inline(never)]
-    fn cells_of(&mut self, at: usize, parse_prefix: impl Fn(&[u8]) -> Option<(T, usize)>) -> usize {
-        let (separator, watch_points) = (self.piece.separator, self.watches_points());
-        let (between, values) = (separator.byte(), &mut self.out.values);
-        let mut rest = &self.piece.text[at..];
-        loop {
-            let mut cell = rest;
-            while let [padding, after @ ..] = cell
-                && *padding <= b' '
-                && separator.pads(*padding)
-            {
-                cell = after;
-            }
-            let Some((value, length)) = parse_prefix(cell) else { break };
-            let (number, after) = cell.split_at(length);
-            if watch_points && matches!(number, [.., b'.', _, _, _]) && number::could_be_grouped(number, b'.')
-            {
-                break;
-            }
-            if let [next, after @ ..] = after
-                && *next == between
-            {
-                values.push(value);
-                rest = after;
-                continue;
-            }
-            if let [b'\n', ..] | [b'\r', b'\n', ..] = after {
-                values.push(value);
-                rest = &after[usize::from(after[0] == b'\r')..];
-            }
-            break;
-        }
-        self.piece.text.len() - rest.len()
-    }
-
-    /// Whether the first number like `1.234` is still being looked for.
-    fn watches_points(&self) -> bool {
-        self.options.decimal.is_none() && self.out.marks.doubtful_point.is_none()
-    }
-
-    /// Takes the cells from `at` on, of whatever kind. Gives the start of the next line.
-    fn rest_of_line(&mut self, mut at: usize, mut filled: bool) -> Result<usize, Fault> {
+    /// Takes a cell of whatever kind, with the empty ones before it, or else the rest of the line.
+    fn odd_cells(&mut self, Place { mut at, mut filled }: Place) -> Result<Place, Fault> {
         let Piece { ref text, separator, column, open, .. } = *self.piece;
         let mut holes = Holes::default();
         let starts_line = at == self.line_start && (at > 0 || column == 0);
@@ -199,7 +137,7 @@ impl<T: Real> Parser<'_, T> {
             let end = at + cells::cell_length(&text[at..], |byte| separator.separates(byte));
             if open && at == text.len() {
                 self.fill_holes(&mut holes)?;
-                return Ok(at);
+                return Ok(self.start_line(at));
             }
             let padded = &text[at..end];
             if !cells::content(padded).is_empty() {
@@ -216,10 +154,7 @@ impl<T: Real> Parser<'_, T> {
                 None | Some(b'\n' | b'\r') => break,
                 Some(b'#') => comment = true,
                 Some(_) if holes.count > 0 => at += 1,
-                Some(_) => {
-                    let (next, took) = self.plain_cells(at + 1);
-                    (at, filled) = (next, filled || took);
-                }
+                Some(_) => return Ok(Place { at: at + 1, filled }),
             }
         }
         // This is how pandas writes a row of NaN: `,,`, or `""` if there is one column.
@@ -232,7 +167,13 @@ impl<T: Real> Parser<'_, T> {
             self.pad(&holes);
         }
         self.end_line(filled || (self.options.keep_blank && !comment));
-        Ok(at + cells::line_end(&text[at..]).1)
+        Ok(self.start_line(at + cells::line_end(&text[at..]).1))
+    }
+
+    #[inline]
+    pub(super) fn start_line(&mut self, at: usize) -> Place {
+        self.line_start = at;
+        Place { at, filled: false }
     }
 
     #[inline]
@@ -279,7 +220,7 @@ impl<T: Real> Parser<'_, T> {
         let (piece, line, line_start, at) = (self.piece, self.out.lines, self.line_start, span.start);
         let raw = &piece.text[span];
         let (text, options) = (cells::content(raw), self.options);
-        if !options.missing_words.is_empty() && options.means_missing(text) {
+        if options.means_missing(text) {
             return self.missing(at, || excerpt(text));
         }
         // Some lines of keys and values may have passed for rows.
@@ -306,16 +247,6 @@ impl<T: Real> Parser<'_, T> {
         }
         Ok(())
     }
-}
-
-/// The plain number that `text` starts with, and its length, unless it may need an error or a first note.
-#[inline(always)]
-fn ordinary<T: Real>(text: &[u8], has_rounded: bool) -> Option<(T, usize)> {
-    T::parse_prefix(text).filter(|&(value, length)| {
-        let is_fraction = || text[..length].iter().any(|byte| b".eE".contains(byte));
-        let size = value.into().abs();
-        length <= MAX_CELL && (size < INEXACT || size.is_finite() && (has_rounded || is_fraction()))
-    })
 }
 
 /// Whether `cell` is an integer other than `value`.

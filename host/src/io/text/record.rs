@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 
 use super::{Separator, cells, number};
 
@@ -91,12 +91,23 @@ fn starts_remark(cell_so_far: &[u8], rest: &[u8], separator: Separator) -> bool 
 pub(super) fn settled_length(text: &[u8], separator: Separator) -> usize {
     let (mut record, mut at) = (Record::default(), 0);
     loop {
+        let (end, next) = cells::line_end(&text[at..]);
+        if next > end && closes_quotes(&text[at..at + end], separator) {
+            at += next;
+            continue;
+        }
         record.read(text, at, separator);
         if !record.is_settled {
             return at;
         }
         at = record.next;
     }
+}
+
+/// Whether it is plain that no quote is open at the end of `line`: its last can neither open a cell nor be doubled.
+fn closes_quotes(line: &[u8], separator: Separator) -> bool {
+    let is_text = |&byte: &u8| byte != b'"' && !separator.separates(byte) && !separator.pads(byte);
+    memrchr(b'"', line).is_none_or(|last| line[..last].last().is_some_and(is_text))
 }
 
 /// The rows of `text` that are neither blank nor comments.
