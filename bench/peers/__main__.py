@@ -16,16 +16,23 @@ import numpy as np
 import pyarrow
 import torch
 
-from . import copies, cpu, dense, each, each_on_cpu, host, kernels, native, order, rows, trees
+from . import copies, cpu, dense, each, each_on_cpu, host, kernels, native, order, rows, text, trees
 from .case import CORES, Case, DisagreementError, Saved
 
-MODULES = (copies, cpu, dense, each, each_on_cpu, host, order, rows, trees)
+MODULES = (copies, cpu, dense, each, each_on_cpu, host, order, rows, text, trees)
 CASES: dict[str, Case] = dict(sorted(case for module in MODULES for case in module.CASES.items()))
 SWEEP = "sweep/"
 
 
-def time_ours(*arguments: str) -> list[dict[str, str]]:
-    command = [str(native.BUILT / "warpline"), "bench", "--format=csv", *arguments]
+def time_ours(name: str, *arguments: str) -> list[dict[str, str]]:
+    command = [
+        *text.on_cores(name),
+        str(native.BUILT / "warpline"),
+        "bench",
+        "--format=csv",
+        name,
+        *arguments,
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(done.stderr.strip())
@@ -54,6 +61,8 @@ def measure(name: str, scratch: Path | None) -> list[list[str]]:
         finally:
             print(file=sys.stderr)
     torch.cuda.empty_cache()
+    if not peers:
+        return [[name, ours["ours_us"], "", "", ours["floor_us"]]]
     fastest = min(peers, key=peers.__getitem__)
     return [[name, ours["ours_us"], fastest, f"{peers[fastest]:.2f}", ours["floor_us"]]]
 
@@ -69,7 +78,7 @@ def setting() -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("prefixes", nargs="*", default=[""], help="run only the cases that start so")
-    parser.add_argument("--scratch", type=Path, help="a folder with 3 GiB of room, best in memory (/dev/shm)")
+    parser.add_argument("--scratch", type=Path, help="a folder with 9 GiB of room, best in memory (/dev/shm)")
     args = parser.parse_args()
     known = [*sorted([*CASES, *kernels.CASES]), SWEEP]
     names = [name for name in known if name.startswith(tuple(args.prefixes))]

@@ -1,5 +1,5 @@
 //! Reads a folder of text files of ragged rows, standardizes each row to find its outliers, drops those, and prints
-//! the median of each file. The numbers go to the device once, and only the medians and a few counts come back.
+//! the median of each file. The text goes to the device once, and only the medians and a few counts come back.
 //!
 //! `cargo run --release --example clean_medians -- FOLDER`. Without a folder, it reads two small tables.
 
@@ -15,12 +15,11 @@ fn main() -> warpline::Result<()> {
         inputs.push(Input::stream("first.txt", "1 2 3 2 1 2 90\n5 6 8\n".as_bytes()));
         inputs.push(Input::stream("second.csv", "10,11,12,11,10,-70\n".as_bytes()));
     }
-    let dataset = TableReader::new().read_files::<f64>(inputs)?;
-    dataset.notes().iter().for_each(|note| eprintln!("{note}"));
-    let (names, data) = dataset.into_parts();
-
     let device = Device::best()?;
-    let files = device.upload(data)?;
+    let dataset = device.read_files::<f64>(&TableReader::new(), inputs)?;
+    dataset.notes().iter().for_each(|note| eprintln!("{note}"));
+    let (names, files) = dataset.into_parts();
+
     let scores = device.standardize_rows(&files)?;
     let is_usual = device.map_with(&scores, Compare::AbsLess, LIMIT)?;
     let kept = device.filter(&files, &is_usual)?;

@@ -11,12 +11,11 @@ fn main() -> warpline::Result<()> {
         inputs.push(Input::stream("first.txt", "1 2 3\n5 6\n".as_bytes()));
         inputs.push(Input::stream("second.csv", "left;right\n0,5;10\n1,5\n".as_bytes()));
     }
-    let dataset = TableReader::new().read_files::<f64>(inputs)?;
-    dataset.notes().iter().for_each(|note| eprintln!("{note}"));
-    let (names, data) = dataset.into_parts();
-
     let device = Device::best()?;
-    let files = device.upload(data)?;
+    let dataset = device.read_files::<f64>(&TableReader::new(), inputs)?;
+    dataset.notes().iter().for_each(|note| eprintln!("{note}"));
+    let (names, files) = dataset.into_parts();
+
     let means = device.reduce_group_columns(&files, Mean)?.into_host()?;
     let means = Jagged::from_parts(means, files.column_offsets().to_vec())?;
 

@@ -135,11 +135,6 @@ impl Error {
     pub(crate) fn out_of_memory(bytes: u128, kind: MemoryKind, owner: &dyn Display) -> Self {
         Self::OutOfMemory { bytes, device: owner.to_string(), kind }
     }
-
-    /// The host has no room for `len` elements of the type `T`.
-    pub(crate) fn host_is_full<T>(len: usize) -> Self {
-        NoMemory(len as u128 * size_of::<T>() as u128).into()
-    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -69,12 +69,14 @@ pub use runtime::{
 pub use runtime::{CudarcMut, CudarcRef};
 #[doc(hidden)]
 pub use stream::StreamTimes;
+pub use stream::{DeviceChunks, DeviceDataset, FileSummaries};
 
 /// What the command line and its fuzz target need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::io::text::{first_inexact_integer, first_row_of_words, looks_like_a_table};
     pub use crate::io::whole_file::WholeFile;
+    pub use crate::stream::{Found, Request};
     #[cfg(feature = "cli")]
     pub use crate::sys::allocator::ending::{EndingAllocator, end_process};
     #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -14,6 +14,7 @@ mod driver;
 mod each;
 mod emulator;
 mod endurance;
+mod files;
 mod formats;
 mod genetic;
 mod interop;
@@ -44,6 +45,7 @@ fn main() -> std::process::ExitCode {
         each::tests(),
         emulator::tests(),
         endurance::tests(),
+        files::tests(),
         formats::tests(),
         genetic::tests(),
         interop::tests(),

@@ -19,5 +19,6 @@ pub mod order;
 pub mod reduce;
 pub mod select;
 pub mod stencil;
+pub mod text;
 pub mod tree;
 pub mod xor_sum;

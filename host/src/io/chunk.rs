@@ -1,5 +1,7 @@
 //! A part of the input, with its place in the whole.
 
+use crate::error::Result;
+
 /// Consecutive rows of some files, as a dataset of their own.
 ///
 /// The dataset has a group, a name and a header for each file that the chunk reaches into. So a file that does not
@@ -31,7 +33,55 @@ pub(crate) enum End {
     Input,
 }
 
+/// What a chunk does not end inside of. Where one such thing is larger than a chunk should be, the chunk grows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Whole {
+    /// A chunk may end inside a long row, so that memory is bounded for any input.
+    Nothing,
+    /// A row lies in one chunk.
+    #[default]
+    Rows,
+    /// A file lies in one chunk.
+    Files,
+}
+
+/// How the input is cut into chunks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cutting {
+    /// The size that a chunk should not exceed.
+    pub bytes: usize,
+    /// The least thing that ends with each chunk.
+    pub whole: End,
+}
+
+impl Cutting {
+    pub const NEVER: Self = Self { bytes: usize::MAX, whole: End::Input };
+}
+
+impl Default for Cutting {
+    /// This size repays the waits between two chunks, and is still small beside a machine's memory.
+    fn default() -> Self {
+        Self { bytes: 32 << 20, whole: Whole::default().into() }
+    }
+}
+
+impl From<Whole> for End {
+    fn from(whole: Whole) -> Self {
+        match whole {
+            Whole::Nothing => Self::Value,
+            Whole::Rows => Self::Row,
+            Whole::Files => Self::File,
+        }
+    }
+}
+
 impl<D> Chunk<D> {
+    /// The same place, with another form of the dataset.
+    pub(crate) fn try_map<E>(self, convert: impl FnOnce(D) -> Result<E>) -> Result<Chunk<E>> {
+        Ok(Chunk { dataset: convert(self.dataset)?, start: self.start, end: self.end })
+    }
+
     /// The numbers, with their files' names and the notes on them.
     pub fn dataset(&self) -> &D {
         &self.dataset

@@ -137,4 +137,4 @@ macro_rules! compiled_once {
         *instances.find_map(|instance| instance.downcast_ref::<$pointer<$real>>()).expect("`Real` is sealed")
     }};
 }
-pub(super) use compiled_once;
+pub(crate) use compiled_once;

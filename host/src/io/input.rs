@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::{fmt, mem};
 
+use encoding_rs::{Encoding, UTF_8};
 use rayon::prelude::*;
 
 use super::gzip::{self, Gunzip, Limit};
@@ -16,6 +17,9 @@ use crate::error::{Error, Result};
 
 /// A compressed file up to this size is planned for as if it were not compressed.
 const SMALL_GZIP: u64 = 256 << 10;
+
+/// Few tables shrink to less than this part of their size.
+const GZIP_GAIN: u64 = 10;
 
 /// Something to read: a path, or a stream with a name for error messages.
 ///
@@ -85,6 +89,22 @@ impl Input {
     /// The size to plan the reading by, unless there may be far more to read.
     pub(super) fn expected_size(&self) -> Option<u64> {
         self.size.filter(|&size| !self.is_gzip || size <= SMALL_GZIP)
+    }
+
+    /// The size of a regular file whose name promises neither gzip nor an array, and which so is most likely text.
+    #[doc(hidden)]
+    pub fn text_size(&self) -> Option<u64> {
+        self.size.filter(|_| !self.is_gzip && !self.is_named_array())
+    }
+
+    pub(crate) fn is_named_array(&self) -> bool {
+        has_extension(&self.name, "npy") || has_extension(&self.name, "npz")
+    }
+
+    /// The bytes of text that this input most likely gives, if that can be told and is not very much.
+    pub(super) fn likely_text(&self) -> Option<u64> {
+        let size = self.expected_size()?;
+        Some(if self.is_gzip { GZIP_GAIN * size } else { size })
     }
 
     /// The files under a folder, in natural order (2 before 10) and without hidden ones.
@@ -214,6 +234,14 @@ impl Input {
         }
         archive.only_array(&self.name).map(|array| Content::Npy(Source::Member(archive, array)))
     }
+}
+
+/// The text after any byte-order mark, if a file that starts with `bytes` needs neither unpacking nor decoding.
+pub(super) fn plain_text(bytes: &[u8]) -> Option<&[u8]> {
+    let head = &bytes[..bytes.len().min(foreign::HEAD)];
+    let is_binary = [gzip::MAGIC, npy::MAGIC, Archive::MAGIC].iter().any(|mark| head.starts_with(mark));
+    let (encoding, mark) = Encoding::for_bom(head).unwrap_or((UTF_8, 0));
+    (!is_binary && encoding == UTF_8 && foreign::refusal(head).is_none()).then(|| &bytes[mark..])
 }
 
 /// Gives a file that holds the first bytes, which have been read already, and the rest.

@@ -3,6 +3,8 @@
 //! | to | use |
 //! | --- | --- |
 //! | read numbers from text, `.npy` and `.npz` files, and from folders of them | [`TableReader`] |
+//! | read more of them than memory holds | [`TableReader::chunks`] |
+//! | read them onto a device, which parses the text | [`Device::read_files`](crate::Device::read_files) |
 //! | read a forest from Newick, NEXUS, JSON or a parent table | [`TreeReader`] |
 //! | write a matrix for `numpy.load` | [`write_npy`] |
 //! | write many files' rows into one | [`write_packed`] |
@@ -13,9 +15,9 @@
 //! cannot be read is an [`Error::Io`](crate::Error::Io), and a writer fails if its destination does.
 
 mod bits;
-mod chunk;
-mod dataset;
-mod element;
+pub(crate) mod chunk;
+pub(crate) mod dataset;
+pub(crate) mod element;
 mod folder;
 mod foreign;
 mod gzip;
@@ -23,19 +25,19 @@ mod input;
 mod note;
 mod npy;
 mod packed;
-mod table;
+pub(crate) mod table;
 pub(crate) mod text;
 mod tree;
 pub(crate) mod whole_file;
 
 pub use bits::read_npy_bits;
-pub use chunk::Chunk;
+pub use chunk::{Chunk, Whole};
 pub use dataset::Dataset;
 pub use element::{ElementType, Real};
 pub use input::Input;
 pub use note::Note;
 pub use npy::{write_npy, write_npy_bits};
 pub use packed::{PackedWriter, write_packed};
-pub use table::TableReader;
+pub use table::{Chunks, TableReader};
 pub use text::{Decimal, Missing, Separator};
 pub use tree::{TreeFormat, TreeReader};

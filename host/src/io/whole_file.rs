@@ -1,7 +1,7 @@
 //! A file whose end is not believed if it comes early.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 
 /// Reads a file from its start, and fails at the end if the file has shrunk meanwhile.
 pub struct WholeFile {
@@ -16,6 +16,13 @@ impl WholeFile {
     /// Takes a file that has just been opened.
     pub fn new(file: File) -> io::Result<Self> {
         Ok(Self { size: file.metadata()?.len(), file, read: 0, at_end: false })
+    }
+
+    /// Goes on with a file that had `size` bytes when it was opened, of which `read` are behind.
+    pub(super) fn resume(file: &File, size: u64, read: u64) -> io::Result<Self> {
+        let mut file = file.try_clone()?;
+        file.seek(SeekFrom::Start(read))?;
+        Ok(Self { file, size, read, at_end: false })
     }
 }
 

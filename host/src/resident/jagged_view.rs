@@ -60,7 +60,7 @@ impl<'a, T: Pod> JaggedView<'a, T> {
         ByRow { values: self.values, rows: self.layout.all_columns().rows }
     }
 
-    pub(super) fn column_parts(self) -> ByColumn<'a, T> {
+    pub(crate) fn column_parts(self) -> ByColumn<'a, T> {
         ByColumn { values: self.values, columns: self.layout.all_columns() }
     }
 

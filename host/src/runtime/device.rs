@@ -308,11 +308,13 @@ impl Device {
 
     /// Waits for queued work, and gives back the scratch memory and freed buffers that are kept for reuse.
     ///
-    /// Without this call, a process keeps up to an eighth of a GPU's memory in freed buffers, even after
-    /// its last device is gone.
+    /// Without this call, a process keeps up to an eighth of a GPU's memory in freed buffers, and up to 96 MiB of
+    /// pinned memory for reading text, even after its last device is gone.
     pub fn release_unused_memory(&self) -> Result<()> {
         self.0.scratch.clear();
-        self.cuda().map_or(Ok(()), |stream| stream.synchronize().and_then(|()| stream.context().trim_pool()))
+        let Some(stream) = self.cuda() else { return Ok(()) };
+        lock(&stream.context().spare_buffers).clear();
+        stream.synchronize().and_then(|()| stream.context().trim_pool())
     }
 
     /// Whether operations run as native code, not as launch plans.

@@ -16,6 +16,8 @@ use crate::runtime::{Buffer, Device, View};
 pub struct StreamTimes {
     /// Opening the side streams.
     pub start: Duration,
+    /// Reading files, as far as nothing else went on meanwhile.
+    pub read: Duration,
     /// Cutting or reading chunks, and handing them to the device.
     pub upload: Duration,
     /// Queueing kernels and waiting for them, and so for any upload that was still on its way.

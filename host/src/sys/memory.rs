@@ -19,6 +19,14 @@ pub fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>, NoMemory> {
     Ok(values)
 }
 
+/// Makes room for `more` elements, and in an empty vector for no more than those. Near the end of memory, it settles for
+/// less than double.
+pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), NoMemory> {
+    let len = vector.len();
+    fallibly(|| vector.try_reserve(more).or_else(|_| vector.try_reserve_exact(more.max(len / 16))))
+        .map_err(|_| NoMemory((len as u128 + more as u128) * size_of::<T>() as u128))
+}
+
 /// Whether address space that is never touched costs nothing: on Linux, unless `ulimit` counts it.
 pub fn address_space_is_free() -> bool {
     #[cfg(target_os = "linux")]

@@ -12,9 +12,8 @@ mod simd;
 use std::io::{ErrorKind, Read};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use allocator::fallibly;
 pub use file_at::FileAt;
-pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec};
+pub use memory::{Aligned, NoMemory, address_space_is_free, host_vec, reserve};
 pub use parallel::GRAIN;
 #[cfg(target_arch = "x86_64")]
 pub use simd::Avx2;

@@ -4,7 +4,7 @@ pub mod tree;
 
 use std::io::{self, Cursor, Read, Write};
 
-use warpline::io::{Dataset, Decimal, Input, Separator};
+use warpline::io::{Dataset, Decimal, Input, Missing, Separator, TableReader};
 use warpline::{Error, Result};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -70,6 +70,20 @@ pub fn separator(choice: u8) -> Option<Separator> {
 /// The decimal mark that a byte of the input picks.
 pub fn decimal(choice: u8) -> Option<Decimal> {
     [Decimal::Point, Decimal::Comma].get(usize::from(choice % 4)).copied()
+}
+
+/// The reader of tables that three bytes of the input pick.
+pub fn table_reader([dialect, lines, more]: [u8; 3]) -> TableReader<'static> {
+    const COLUMNS: [&[&str]; 8] = [&[], &[], &[], &[], &["1"], &["1-"], &["2", "0-1"], &["b", "A"]];
+    TableReader::new()
+        .separator(separator(dialect))
+        .decimal(decimal(dialect >> 3))
+        .missing([Missing::Refuse, Missing::Skip, Missing::Nan][usize::from(dialect >> 5) % 3])
+        .skip((lines & 4 != 0).then_some(u64::from(lines & 3)))
+        .keep_blank(lines & 8 != 0)
+        .missing_as(["?", "-9"].iter().filter(|_| more & 16 != 0))
+        .use_columns(COLUMNS[usize::from(more >> 5)])
+        .header(more & 8 != 0 && lines < 12 << 4)
 }
 
 /// Runs `work` with this thread as rayon's only one, which spares a hand-over for each input.

@@ -7,14 +7,14 @@
 use std::sync::LazyLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use warpline::io::{Decimal, Input, Missing, Separator, TableReader};
+use warpline::io::{Decimal, Input, Separator, TableReader};
 use warpline::{Error, Result};
-use warpline_fuzz::{bits, check_message, checked, decimal, on_one_thread, rows, separator, stream, trickle};
+use warpline_fuzz::{
+    bits, check_message, checked, on_one_thread, rows, separator, stream, table_reader, trickle,
+};
 
 static THREE_THREADS: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(3).build().unwrap());
-
-const COLUMNS: [&[&str]; 8] = [&[], &[], &[], &[], &["1"], &["1-"], &["2", "0-1"], &["b", "A"]];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Some((&choices, text)) = data.split_first_chunk()
@@ -32,17 +32,7 @@ fn read(reader: &TableReader, input: Input) -> Result<Vec<Vec<u64>>> {
 }
 
 fn check([dialect, lines, shift]: [u8; 3], text: &[u8]) {
-    let options = || {
-        TableReader::new()
-            .separator(separator(dialect))
-            .decimal(decimal(dialect >> 3))
-            .missing([Missing::Refuse, Missing::Skip, Missing::Nan][usize::from(dialect >> 5) % 3])
-            .skip((lines & 4 != 0).then_some(u64::from(lines & 3)))
-            .keep_blank(lines & 8 != 0)
-            .missing_as(["?", "-9"].iter().filter(|_| shift & 16 != 0))
-            .use_columns(COLUMNS[usize::from(shift >> 5)])
-            .header(shift & 8 != 0 && lines < 12 << 4)
-    };
+    let options = || table_reader([dialect, lines, shift]);
     let result = read(&options(), stream(text));
     let same = |other: Result<_>| assert_eq!(format!("{other:?}"), format!("{result:?}"));
     match lines >> 4 {

@@ -14,6 +14,8 @@ mod out_of_memory;
 mod output;
 mod pack;
 mod stencil;
+#[cfg(target_os = "linux")]
+mod streaming;
 mod tree;
 mod xorsum;
 
@@ -40,7 +42,7 @@ pub fn tests() -> Vec<Trial> {
         xorsum::tests(),
     ];
     #[cfg(target_os = "linux")]
-    tests.extend([out_of_memory::tests(), output::tests()]);
+    tests.extend([out_of_memory::tests(), output::tests(), streaming::tests()]);
     #[cfg(unix)]
     tests.push(manual::tests());
     tests.into_iter().flatten().collect()

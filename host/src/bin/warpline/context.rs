@@ -5,14 +5,16 @@
 
 use std::cell::{self, OnceCell};
 use std::io;
+use std::thread;
 use std::time::{Duration, Instant};
 
+use warpline::io::Input;
 use warpline::{Device, DeviceKind, StreamTimes};
 
 use crate::device_choice::{DeviceChoice, DeviceParser};
 use crate::failure::{Result, note, tell};
-use crate::flags;
 use crate::output::{Format, Output, Table};
+use crate::{flags, listing, thresholds};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For every command")]
@@ -89,6 +91,49 @@ impl Context {
         Ok(self.device.get_or_init(auto).clone())
     }
 
+    /// The device for reading and reducing the files that `list` gives, and those files. Unless their text
+    /// `is_plain`, the CPU has to parse it.
+    ///
+    /// A GPU takes a while to open. Meanwhile the files are listed, and the first are read into the system's cache.
+    pub fn device_for_files(
+        &self,
+        is_plain: bool,
+        list: &dyn Fn() -> Result<Vec<Input>>,
+    ) -> Result<(Device, Vec<Input>)> {
+        let (choice, list) = (self.args.device, || self.time(Phase::Read, list));
+        let listed = if matches!(choice, DeviceChoice::Gpu(_)) { None } else { Some(list()?) };
+        let repays = |inputs: &Vec<Input>| {
+            choice == DeviceChoice::Auto
+                && is_plain
+                && thresholds::files_repay_the_gpu(inputs, self.args.memory_limit)
+        };
+        if !listed.as_ref().is_none_or(repays) {
+            return Ok((self.device_for_chunks(0, u64::MAX)?, listed.unwrap_or_default()));
+        }
+        let (inputs, opened) = thread::scope(|scope| {
+            let opening = scope.spawn(move || choice.open()?.map_or_else(Device::best, Ok));
+            let inputs = listed.map_or_else(list, Ok);
+            self.time(Phase::Start, || {
+                inputs.iter().for_each(|inputs| listing::read_ahead(inputs, &|| opening.is_finished()));
+                (inputs, opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
+        });
+        let (inputs, device) = match opened {
+            Err(why) if choice == DeviceChoice::Auto => {
+                note(format_args!("running on the CPU: {why}"));
+                (inputs?, Device::cpu())
+            }
+            opened => (inputs?, opened?),
+        };
+        Ok((self.device.get_or_init(|| self.limit(device)).clone(), inputs))
+    }
+
+    /// The device that the user named, if it opens. It is for a command that has no need of one.
+    pub fn named_device(&self) -> Option<Device> {
+        self.check_device().unwrap_or_else(|why| note(format_args!("running on the CPU: {why}")));
+        self.device.get().cloned()
+    }
+
     /// The device that the user named, else a GPU if there is one.
     pub fn best_device(&self) -> Result<Device> {
         self.device_for_chunks(0, 0)
@@ -144,7 +189,7 @@ impl Context {
     /// Counts the phases of a streamed operation, whose reader took `reading` of the time of its uploads.
     pub fn add_stream_times(&self, times: &StreamTimes, reading: Duration) {
         self.add_time(Phase::Start, times.start);
-        self.add_time(Phase::Read, reading);
+        self.add_time(Phase::Read, times.read + reading);
         self.add_time(Phase::Upload, times.upload.saturating_sub(reading));
         self.add_time(Phase::Kernel, times.kernel);
         self.add_time(Phase::Download, times.download);

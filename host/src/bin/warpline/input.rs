@@ -1,20 +1,18 @@
 //! The files that a command reads, and the flags that say how.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::builder::NonEmptyStringValueParser;
 use warpline::Matrix;
-use warpline::io::{Dataset, ElementType, Input, Note, Real, TableReader};
+use warpline::io::{ElementType, Input, Real, TableReader};
 
-use crate::failure::{Failure, Result, note};
+use crate::failure::{Failure, Result};
 use crate::flags::{Decimal, Dtype, Missing, Separator};
+use crate::notes::Notes;
 use crate::output::Output;
 use crate::progress::Progress;
-
-/// The most notes of a kind that are printed one by one.
-const MAX_NOTES: usize = 10;
 
 /// A path from the command line, where `-` is standard input.
 pub fn open(path: &Path) -> Input {
@@ -68,10 +66,14 @@ impl TableArgs {
         self.dtype.is_some()
             || self.separator.is_some()
             || self.decimal.is_some()
-            || self.missing != Missing::Refuse
-            || !self.missing_as.is_empty()
+            || self.expects_missing_values()
             || !self.use_columns.is_empty()
             || self.header
+    }
+
+    /// Whether a flag speaks of missing values, which a GPU leaves to the CPU.
+    pub fn expects_missing_values(&self) -> bool {
+        self.missing != Missing::Refuse || !self.missing_as.is_empty()
     }
 
     pub fn lines_to_skip(&self) -> usize {
@@ -98,29 +100,18 @@ impl TableArgs {
     }
 
     pub fn read_matrix<T: Real>(&self, input: Input) -> Result<Matrix<T>> {
-        let (matrix, skipped) = self.reader().read_matrix(input)?;
-        print_notes(&skipped);
+        let (matrix, found) = self.reader(Progress::new("reading").into()).read_matrix(input)?;
+        let mut notes = Notes::default();
+        notes.add(&found);
+        notes.print();
         Ok(matrix)
-    }
-
-    pub fn read_files<T: Real>(&self, inputs: Vec<Input>, keep_gaps: bool) -> Result<Dataset<T>> {
-        let dataset = self.reader().keep_gaps(keep_gaps).read_files(inputs)?;
-        print_notes(dataset.notes());
-        let mut seen = HashSet::new();
-        if let Some(name) = dataset.names().iter().find(|&name| !seen.insert(name)) {
-            note(format_args!(
-                "{name}: counted more than once, as it is given twice or is also in a packed file"
-            ));
-        }
-        Ok(dataset)
     }
 
     pub fn separator(&self) -> Option<warpline::io::Separator> {
         self.separator.map(Separator::into)
     }
 
-    fn reader(&self) -> TableReader<'static> {
-        let progress = Progress::new("reading");
+    pub fn reader(&self, progress: Arc<Progress>) -> TableReader<'static> {
         TableReader::new()
             .separator(self.separator())
             .decimal(self.decimal.map(Decimal::into))
@@ -131,19 +122,5 @@ impl TableArgs {
             .skip(self.skip)
             .keep_blank(self.keep_blank)
             .progress(move |done, total| progress.set(done, total))
-    }
-}
-
-/// Prints the first notes and counts the rest. Notes about titles are common, and crowd out no others.
-fn print_notes(notes: &[Note]) {
-    let (titles, others): (Vec<_>, Vec<_>) = notes.iter().partition(|note| note.skipped_lines() > 0);
-    titles.iter().take(MAX_NOTES).for_each(note);
-    if let Some(rest @ [_, ..]) = titles.get(MAX_NOTES..) {
-        let lines: u64 = rest.iter().map(|note| note.skipped_lines()).sum();
-        note(format_args!("skipped {lines} more title or header lines in {} more files", rest.len()));
-    }
-    others.iter().take(MAX_NOTES).for_each(note);
-    if let Some(rest @ [next, ..]) = others.get(MAX_NOTES..) {
-        note(format_args!("{} more notes, from {} on", rest.len(), next.path().display()));
     }
 }

@@ -64,6 +64,26 @@ impl Paths {
     }
 }
 
+/// Reads the first files and forgets them, until it `may_stop`. From a slow disk, they then come out of the cache.
+pub fn read_ahead(inputs: &[Input], may_stop: &dyn Fn() -> bool) {
+    /// Few enough bytes to stay in any machine's cache.
+    const MOST: usize = 256 << 20;
+    let (mut buffer, mut left) = (vec![0; 256 << 10], MOST);
+    for mut file in
+        inputs.iter().filter(|input| input.size().is_some()).flat_map(|input| File::open(input.name()))
+    {
+        loop {
+            if left == 0 || may_stop() {
+                return;
+            }
+            match file.read(&mut buffer) {
+                Ok(count @ 1..) => left = left.saturating_sub(count),
+                _ => break,
+            }
+        }
+    }
+}
+
 fn start_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     File::open(path)?.take(8 << 10).read_to_end(&mut start)?;

@@ -13,6 +13,7 @@ mod flags;
 mod input;
 mod jagged;
 mod listing;
+mod notes;
 mod out_of_memory;
 mod output;
 mod pack;

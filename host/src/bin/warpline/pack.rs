@@ -1,15 +1,19 @@
 //! `warpline pack`: parses once into a file that loads without parsing.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use warpline::io::{Input, Real, write_packed};
+use warpline::DeviceKind;
+use warpline::io::{Chunk, Dataset, Input, PackedWriter, Real, Whole};
 
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
 use crate::flags::Dtype;
 use crate::input::TableArgs;
 use crate::listing::Paths;
+use crate::notes::Notes;
 use crate::output::Output;
+use crate::progress::Progress;
 
 /// Parse files and folders once, into a .npz that `jagged` and numpy.load read
 #[derive(clap::Args)]
@@ -48,6 +52,35 @@ fn starts_like_a_packed_file(start: &[u8]) -> bool {
 }
 
 fn pack<T: Real>(args: &Args, context: &Context, inputs: Vec<Input>, output: &Output) -> Result {
-    let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs, true))?;
-    context.time(Phase::Write, || output.write_seekable(|out| write_packed(out, &dataset)))
+    let progress = Arc::new(Progress::new("reading"));
+    let reader = args.table.reader(Arc::clone(&progress)).keep_gaps(true).keep_whole(Whole::Nothing);
+    // The result's own folder must have room for it, and the system's may be small or lie in memory.
+    let (mut writer, mut notes) =
+        (output.folder().map_or_else(PackedWriter::new, PackedWriter::new_in), Notes::default());
+    let mut files = 0;
+    let mut push = |chunk: &Chunk<Dataset<T>>| {
+        let names = chunk.dataset().names();
+        names[files - chunk.first_file()..].iter().for_each(|name| notes.add_file(name));
+        files = chunk.first_file() + names.len();
+        notes.add(chunk.dataset().notes());
+        context.time(Phase::Write, || writer.push(chunk)).map_err(|cause| output.failure(cause))
+    };
+    context.time(Phase::Read, || {
+        match context.named_device().filter(|device| device.kind() != DeviceKind::Cpu) {
+            Some(device) => {
+                device.read_chunks(&reader, inputs)?.try_for_each(|chunk| push(&chunk?.into_host()?))
+            }
+            None => {
+                let mut chunks = reader.chunks(inputs)?;
+                while let Some(chunk) = chunks.next().transpose()? {
+                    push(&chunk)?;
+                    chunks.reuse(chunk);
+                }
+                Ok(())
+            }
+        }
+    })?;
+    progress.finish();
+    notes.print();
+    context.time(Phase::Write, || output.write_seekable(|out| writer.finish(out)))
 }

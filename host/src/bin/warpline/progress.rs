@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -15,8 +17,11 @@ const TICK: Duration = Duration::from_millis(100);
 pub struct Progress {
     bar: ProgressBar,
     /// The thread that draws, until the sender is dropped.
-    painter: Option<(Sender<()>, JoinHandle<()>)>,
+    painter: Mutex<Option<(Sender<()>, JoinHandle<()>)>>,
 }
+
+/// The painters that run. A later one waits for those before it, as two bars would share a line.
+static PAINTERS: AtomicUsize = AtomicUsize::new(0);
 
 impl Progress {
     pub fn new(label: impl Display) -> Self {
@@ -24,9 +29,13 @@ impl Progress {
             .with_message(label.to_string().escape_debug().to_string());
         let start = || {
             let ((sender, stop), bar) = (mpsc::channel(), bar.clone());
+            let earlier = PAINTERS.fetch_add(1, Relaxed);
             let paint = move || {
                 let mut pause = DELAY;
                 while stop.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                    if earlier > 0 && PAINTERS.load(Relaxed) > 1 {
+                        continue;
+                    }
                     bar.set_style(style(&bar));
                     if std::mem::replace(&mut pause, TICK) == DELAY {
                         bar.set_draw_target(ProgressDrawTarget::stderr());
@@ -34,10 +43,11 @@ impl Progress {
                     bar.tick();
                 }
                 bar.finish_and_clear();
+                PAINTERS.fetch_sub(1, Relaxed);
             };
             Some((sender, thread::Builder::new().spawn(paint).ok()?))
         };
-        Self { painter: io::stderr().is_terminal().then(start).flatten(), bar }
+        Self { painter: io::stderr().is_terminal().then(start).flatten().into(), bar }
     }
 
     pub fn set(&self, done: u64, total: Option<u64>) {
@@ -45,6 +55,14 @@ impl Progress {
             self.bar.set_length(total);
         }
         self.bar.set_position(done);
+    }
+
+    /// Clears the bar for good.
+    pub fn finish(&self) {
+        if let Some((sender, painter)) = self.painter.lock().ok().and_then(|mut painter| painter.take()) {
+            drop(sender);
+            let _ = painter.join();
+        }
     }
 
     /// Counts what is written to `out`.
@@ -64,9 +82,6 @@ fn style(bar: &ProgressBar) -> ProgressStyle {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some((sender, painter)) = self.painter.take() {
-            drop(sender);
-            let _ = painter.join();
-        }
+        self.finish();
     }
 }

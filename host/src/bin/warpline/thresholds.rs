@@ -4,8 +4,13 @@
 //! there takes less than computing on it here. Both depend on the number of cores. docs/performance.md
 //! says how the figures were measured.
 
+use warpline::io::Input;
+
 /// Milliseconds to open and close the GPU.
 const START: f64 = 350.0;
+
+/// With less device memory, the CPU parses.
+const PARSING_MEMORY: usize = 32 << 20;
 
 /// Milliseconds for each GiB in memory, on 2 cores and on 16.
 type Cost = [f64; 2];
@@ -30,8 +35,11 @@ pub fn crossover() -> u64 {
     break_even(rayon::current_num_threads(), [141.0, 45.0], [267.0, 114.0])
 }
 
-pub fn jagged() -> u64 {
-    break_even(rayon::current_num_threads(), [229.0, 49.0], [108.0, 104.0])
+/// Whether `jagged` is faster on the GPU. It goes by the text whose size is known, as the GPU gains little on arrays.
+pub fn files_repay_the_gpu(inputs: &[Input], memory_limit: usize) -> bool {
+    let text: u64 = inputs.iter().filter_map(Input::text_size).sum();
+    memory_limit >= PARSING_MEMORY
+        && text >= break_even(rayon::current_num_threads(), [900.0, 130.0], [170.0, 45.0])
 }
 
 pub fn tree() -> u64 {

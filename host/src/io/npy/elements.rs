@@ -7,7 +7,7 @@ use bytemuck::{Pod, pod_read_unaligned};
 use super::array::{Array, Origin, Storage};
 use super::fortran;
 use crate::error::{Error, Result};
-use crate::sys::fallibly;
+use crate::sys::reserve;
 
 /// Bytes read at a time: few enough to stay in the cache while they are converted.
 pub(super) const CHUNK: usize = 256 << 10;
@@ -119,11 +119,4 @@ pub(super) fn check_end(array: &mut Array) -> Result<()> {
         0 => Ok(()),
         _ => Err(array.origin.fault("more follows the array")),
     }
-}
-
-/// Makes room for `more` elements, and in an empty vector for no more than those.
-pub(in crate::io) fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
-    let len = vector.len();
-    fallibly(|| vector.try_reserve(more).or_else(|_| vector.try_reserve_exact(more.max(len / 16))))
-        .map_err(|_| Error::host_is_full::<T>(len.saturating_add(more)))
 }

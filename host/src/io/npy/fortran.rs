@@ -8,11 +8,12 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
 use super::array::{Array, Origin, Storage};
-use super::elements::{CHUNK, check_end, reserve};
+use super::elements::{CHUNK, check_end};
 use super::temporary_failure;
 use super::tile::{Part, Sides, Tile, volume};
 use crate::error::{Error, Result};
 use crate::sys::FileAt;
+use crate::sys::reserve;
 
 /// The bytes that a block may hold, however few are asked for at a time. Unit tests need small arrays to exceed it.
 const MIN_BLOCK: usize = if cfg!(test) { 256 } else { 16 << 20 };

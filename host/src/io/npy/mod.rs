@@ -17,7 +17,6 @@ use bytemuck::Pod;
 
 pub(super) use self::archive::Archive;
 pub(super) use self::array::{Array, MAX_STRING, Origin};
-pub(super) use self::elements::reserve;
 pub(super) use self::header::{Header, MAGIC};
 pub(super) use self::numbers::{Indices, Numbers};
 pub(super) use self::source::Source;

@@ -7,9 +7,10 @@ use super::{VERSION, gaps};
 use crate::data::check_offsets;
 use crate::error::{Error, Result};
 use crate::io::gzip::Limit;
-use crate::io::npy::{Archive, Array, Indices, Numbers, Origin, reserve};
+use crate::io::npy::{Archive, Array, Indices, Numbers, Origin};
 use crate::io::{ElementType, Note, Real};
 use crate::sys::last_that_fits;
+use crate::sys::reserve;
 
 /// How far a compressed array may expand. Measured data stays far below.
 const LIMIT: Limit = Limit { always: 16 << 20, times: 100 };

@@ -9,11 +9,11 @@ use std::collections::VecDeque;
 
 use self::rows::Rows;
 use super::choose::{Chooser, Window};
-use super::values::reserve;
 use crate::data::{Jagged3, longest_row};
 use crate::error::{Error, Result};
 use crate::io::text::Options;
 use crate::io::{Input, Note, Real};
+use crate::sys::reserve;
 
 /// The bytes that are read at a time to choose from: few enough to stay in the cache. Unit tests need small
 /// files to exceed it.

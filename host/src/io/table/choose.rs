@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::matrix::uneven;
-use super::values::reserve;
 use crate::data::{Matrix, longest_row};
 use crate::error::{Error, Result};
 use crate::io::text::{Choice, Layout, Options};
 use crate::io::{Missing, Real};
+use crate::sys::reserve;
 
 /// Rows with all their cells and gaps. The cells after the last offset start a row that has not ended.
 pub(super) struct Window<T> {

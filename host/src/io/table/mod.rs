@@ -1,29 +1,40 @@
 //! Reads tables of numbers from files of any format, on all cores.
 
+pub(crate) mod batches;
 mod binary;
 mod choose;
+mod chunks;
 mod jobs;
+mod ledger;
 mod matrix;
+pub(crate) mod merge;
 mod pipeline;
+mod reading;
 mod sink;
+mod steps;
 mod values;
 
 use std::fmt;
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
 
-use self::sink::{Rows, Sink};
+pub use self::chunks::Chunks;
+pub(crate) use self::ledger::Count;
+use self::pipeline::Pipeline;
+use self::reading::OnProgress;
+pub(crate) use self::reading::{Meter, Reading};
+use self::sink::Rows;
+use super::chunk::Cutting;
 use super::element::compiled_once;
 use super::input::Content;
 use super::text::{Choice, Options};
-use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, npy};
+use super::{Dataset, Decimal, Input, Missing, Note, Real, Separator, Whole, npy};
 use crate::data::{Jagged3, Matrix};
 use crate::error::{Error, Result};
 
-type ReadFiles<T> = fn(&TableReader, Vec<Input>) -> Result<Dataset<T>>;
 type ReadMatrix<T> = fn(&TableReader, Input) -> Result<(Matrix<T>, Vec<Note>)>;
 type ReadPlanes<T> = fn(Input) -> Result<(Jagged3<T>, Vec<Note>)>;
-type OnProgress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 
 /// Reads numbers from text tables, `.npy` arrays and packed `.npz` files.
 ///
@@ -49,7 +60,8 @@ type OnProgress<'a> = dyn Fn(u64, Option<u64>) + Send + Sync + 'a;
 pub struct TableReader<'a> {
     options: Options,
     include: Vec<String>,
-    progress: Option<Box<OnProgress<'a>>>,
+    progress: Option<Arc<OnProgress<'a>>>,
+    cutting: Cutting,
 }
 
 impl<'a> TableReader<'a> {
@@ -160,7 +172,19 @@ impl<'a> TableReader<'a> {
     /// Calls `report` now and then with the bytes read so far, and the bytes in all if they are known.
     /// The calls come from any thread, one at a time, and hold up the others.
     pub fn progress(mut self, report: impl Fn(u64, Option<u64>) + Send + Sync + 'a) -> Self {
-        self.progress = Some(Box::new(report));
+        self.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Sets the bytes that the values and offsets of a [chunk](Self::chunks) should not exceed. The default is 32 MiB.
+    pub fn chunk_size(mut self, bytes: usize) -> Self {
+        self.cutting.bytes = bytes;
+        self
+    }
+
+    /// Sets what a [chunk](Self::chunks) does not end inside of. By default that is a row.
+    pub fn keep_whole(mut self, whole: Whole) -> Self {
+        self.cutting.whole = whole.into();
         self
     }
 
@@ -181,11 +205,50 @@ impl<'a> TableReader<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn read_files<T: Real>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Dataset<T>> {
+        let reading = Reading { cutting: Cutting::NEVER, ..self.reading(inputs)? };
+        Ok(Chunks::new(reading).next().expect("there is a chunk")?.dataset)
+    }
+
+    /// Reads what [`read_files`](Self::read_files) does, a chunk at a time, so that any amount fits in memory.
+    ///
+    /// Where the chunks end depends only on the rows and the [size](Self::chunk_size), not on the files' format or
+    /// the number of threads. A bad file may be refused after some of its rows were handed out, as only its end may show
+    /// that a number could be read in two ways. This call itself fails only if a folder cannot be listed.
+    ///
+    /// ```
+    /// use warpline::io::{Input, TableReader};
+    ///
+    /// let text = Input::stream("long.txt", std::io::Cursor::new("1 2 3\n".repeat(1000)));
+    /// let (mut rows, mut sum) = (0, 0.0);
+    /// for chunk in TableReader::new().chunk_size(4096).chunks::<f64>([text])? {
+    ///     let chunk = chunk?;
+    ///     assert_eq!((chunk.first_file(), chunk.first_row()), (0, rows));
+    ///     rows += chunk.dataset().data().rows() as u64;
+    ///     sum += chunk.dataset().data().values().iter().sum::<f64>();
+    /// }
+    /// assert_eq!((rows, sum), (1000, 6000.0));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn chunks<T: Real>(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Chunks<'a, T>> {
+        self.reading(inputs).map(Chunks::new)
+    }
+
+    /// Lists the files of `inputs`.
+    pub(crate) fn reading(&self, inputs: impl IntoIterator<Item: Into<Input>>) -> Result<Reading<'a>> {
         let mut files = Vec::new();
         for input in inputs {
             files.extend(self.files(input.into())?);
         }
-        compiled_once!(files_of as ReadFiles<T>)(self, files)
+        Ok(self.reading_of(files, self.options.clone(), self.cutting))
+    }
+
+    fn reading_of(&self, inputs: Vec<Input>, options: Options, cutting: Cutting) -> Reading<'a> {
+        Reading {
+            meter: Meter::new(&inputs, self.progress.clone()),
+            inputs,
+            options: options.into(),
+            cutting,
+        }
     }
 
     /// Reads a text table whose rows have one length, or a `.npy` of two dimensions. Also returns notes
@@ -217,12 +280,6 @@ impl<'a> TableReader<'a> {
     }
 }
 
-fn files_of<T: Real>(reader: &TableReader, files: Vec<Input>) -> Result<Dataset<T>> {
-    let mut sink = Sink::new(Rows::Ragged);
-    let values = pipeline::run(reader, &reader.options, files, &mut sink)?;
-    sink.into_dataset(values)
-}
-
 fn matrix_of<T: Real>(reader: &TableReader, mut input: Input) -> Result<(Matrix<T>, Vec<Note>)> {
     match input.open()? {
         Content::Npy(mut source) => {
@@ -235,10 +292,11 @@ fn matrix_of<T: Real>(reader: &TableReader, mut input: Input) -> Result<(Matrix<
         text @ Content::Text(_) => {
             input.put_back(text);
             let keep_padding = reader.options.missing == Missing::Nan;
-            let mut sink = Sink::new(if keep_padding { Rows::Padded(Vec::new()) } else { Rows::Even });
+            let rows = if keep_padding { Rows::Padded(Vec::new()) } else { Rows::Even };
             let options = Options { keep_padding, ..reader.options.clone() };
-            let values = pipeline::run(reader, &options, vec![input], &mut sink)?;
-            sink.into_matrix(values)
+            let mut pipeline = Pipeline::new(reader.reading_of(vec![input], options, Cutting::NEVER), rows);
+            let dataset = pipeline.chunk()?.dataset;
+            pipeline.sink().matrix(dataset)
         }
     }
 }

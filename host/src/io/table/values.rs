@@ -2,30 +2,68 @@
 
 use std::mem;
 
-use crate::error::{Error, Result};
+use super::ledger::Cut;
+use crate::error::Result;
 use crate::io::Real;
-use crate::sys::{address_space_is_free, fallibly, host_vec};
+use crate::io::chunk::End;
+use crate::io::text::PIECE;
+use crate::sys::{address_space_is_free, host_vec, reserve};
 
 /// Less input than this has too few pages to gain from a reservation.
 const MIN_RESERVATION: u64 = 16 << 20;
 
-/// The values so far, and the reserved room after them.
+/// The values since the last cut, and the reserved room after them.
 pub(super) struct Values<T> {
     all: Vec<T>,
     /// How many elements at the end of `all` are room.
     room: usize,
+    /// The elements that a chunk is likely to need, with the piece that overfills it.
+    chunk: usize,
+    /// The memory for the next chunk, from a cut until it is put to use.
+    next: Option<Vec<T>>,
 }
 
 impl<T: Real> Values<T> {
-    /// Takes address space for as many numbers as `bytes` of text can hold, before the first arrives.
+    /// Takes address space for as many numbers as `bytes` of text can hold, or a chunk of `chunk_bytes`.
     ///
     /// Only pages that get values cost memory, and in one allocation they can be huge pages, which are
     /// much quicker to fill. Where the space is refused, or would count as used, the values grow instead.
-    pub(super) fn expecting(bytes: u64) -> Self {
+    pub(super) fn expecting(bytes: u64, chunk_bytes: usize) -> Self {
+        let chunk = chunk_bytes / size_of::<T>() + chunk_bytes.min(PIECE);
         let reserves = bytes >= MIN_RESERVATION && address_space_is_free();
         let len = usize::try_from(bytes / 2 + 1).ok().filter(|_| reserves);
-        let all = len.and_then(|len| host_vec(len).ok()).unwrap_or_default();
-        Self { room: all.len(), all }
+        let all = len.and_then(|len| host_vec(len.min(chunk)).ok()).unwrap_or_default();
+        Self { room: all.len(), all, chunk, next: None }
+    }
+
+    /// Gives up the values before `cut`.
+    pub(super) fn take(&mut self, cut: Cut) -> Vec<T> {
+        let rest = self.growing()[cut.count.values..].to_vec();
+        let mut taken = mem::replace(&mut self.all, rest);
+        taken.truncate(cut.count.values);
+        if cut.end == End::Input {
+            taken.shrink_to_fit();
+        }
+        self.next = Some(Vec::new());
+        taken
+    }
+
+    /// Offers memory for the next chunk.
+    pub(super) fn reuse(&mut self, memory: Vec<T>) {
+        self.next = self.next.take().map(|_| memory);
+    }
+
+    /// After a cut, moves the values that are left into memory with room for a chunk.
+    pub(super) fn resume(&mut self) {
+        let len = self.chunk.max(self.all.len());
+        let enough = |memory: Vec<T>| Some(memory).filter(|memory| memory.capacity() >= len);
+        if let Some(mut memory) =
+            self.next.take().and_then(|memory| enough(memory).or_else(|| host_vec(len).ok()))
+        {
+            memory.resize(len, T::zeroed());
+            memory[..self.all.len()].copy_from_slice(&self.all);
+            (self.room, self.all) = (len - self.all.len(), memory);
+        }
     }
 
     /// Where the next values go: into the reservation while it lasts.
@@ -40,11 +78,6 @@ impl<T: Real> Values<T> {
     pub(super) fn growing(&mut self) -> &mut Vec<T> {
         self.all.truncate(self.all.len() - mem::take(&mut self.room));
         &mut self.all
-    }
-
-    pub(super) fn into_vec(mut self) -> Vec<T> {
-        self.growing().shrink_to_fit();
-        self.all
     }
 }
 
@@ -75,11 +108,4 @@ impl<'a, T: Real> Tail<'a, T> {
             }
         }
     }
-}
-
-/// Makes room for `more` elements. Near the end of memory, it settles for less than double.
-pub(super) fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
-    let len = vector.len();
-    fallibly(|| vector.try_reserve(more).or_else(|_| vector.try_reserve_exact(more.max(len / 16))))
-        .map_err(|_| Error::host_is_full::<T>(len.saturating_add(more)))
 }

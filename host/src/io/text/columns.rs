@@ -10,7 +10,7 @@ const NAME_LIKE: usize = 1000;
 
 /// One item of the list of columns to read.
 #[derive(Clone, Debug)]
-pub(in crate::io) enum Choice {
+pub(crate) enum Choice {
     Name(String),
     /// A range without an end goes up to `usize::MAX`.
     Numbers(RangeInclusive<usize>),
@@ -53,7 +53,7 @@ pub(super) fn name_of(cell: &[u8]) -> String {
 
 /// The cells to read from each row of a file.
 #[derive(Clone, Debug)]
-pub(in crate::io) struct Layout {
+pub(crate) struct Layout {
     pub(super) ranges: Vec<RangeInclusive<usize>>,
     /// The number of cells in the header, or without one in the first row.
     pub(super) width: usize,

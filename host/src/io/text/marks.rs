@@ -4,7 +4,7 @@ use super::Fault;
 
 /// What a file's numbers show about its decimal mark.
 #[derive(Debug, Default)]
-pub(in crate::io) struct Marks {
+pub(crate) struct Marks {
     /// Whether a comma stands where it cannot be between thousands, as in `1,5`.
     pub(super) sure_comma: bool,
     /// The first number like `1,234`.
@@ -21,6 +21,11 @@ impl Marks {
             self.doubtful_comma.take().or(piece.doubtful_comma.map(|fault| fault.after(lines)));
         self.doubtful_point =
             self.doubtful_point.take().or(piece.doubtful_point.map(|fault| fault.after(lines)));
+    }
+
+    /// Whether a number like `1.234`, and one like `1,234`, is still looked for.
+    pub(in crate::io) fn lacks(&self) -> [bool; 2] {
+        [self.doubtful_point.is_none(), self.doubtful_comma.is_none() && !self.sure_comma]
     }
 
     /// The number that may have been misread, once all pieces are merged.

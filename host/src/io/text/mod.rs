@@ -23,10 +23,12 @@ mod shape;
 mod short;
 mod sniff;
 mod split;
+mod task;
 mod value;
 #[cfg(target_arch = "x86_64")]
 mod vector;
 mod whole;
+mod window;
 
 use std::path::Path;
 
@@ -34,20 +36,22 @@ pub(super) use self::columns::{Choice, Layout};
 pub(super) use self::encoding::ByteSource;
 pub(super) use self::marks::Marks;
 pub(super) use self::number::read_plain;
-pub(super) use self::options::Options;
+pub(crate) use self::options::Options;
 pub use self::options::{Decimal, Missing, Separator};
-pub(super) use self::parse::Parsed;
-pub(super) use self::preamble::Head;
+pub(crate) use self::parse::Parsed;
+pub(crate) use self::preamble::Head;
 pub use self::sniff::{first_inexact_integer, first_row_of_words, looks_like_a_table};
-pub(super) use self::split::{Piece, Splitter};
+pub(super) use self::split::{PIECE, Piece, Splitter};
+pub(super) use self::task::Tasks;
 pub(super) use self::value::{is_null, read_column};
 pub(super) use self::whole::{place_after, read_whole};
+pub(super) use self::window::Window;
 use super::Note;
 use crate::error::Error;
 
 /// Why text is refused or remarked on, and where.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(crate) struct Fault {
     /// Lines before the fault, from the start of its piece until the piece's place in the file is known.
     line: u64,
     column: u64,

@@ -62,7 +62,7 @@ pub enum Missing {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::io) struct Options {
+pub(crate) struct Options {
     pub separator: Option<Separator>,
     pub decimal: Option<Decimal>,
     pub missing: Missing,

@@ -13,7 +13,7 @@ use super::{Decimal, Fault, Marks, Missing, Options, Piece, Separator, cells};
 use crate::io::Real;
 
 /// The numbers of one piece. Positions count from the piece's start.
-pub(in crate::io) struct Parsed<T> {
+pub(crate) struct Parsed<T> {
     pub values: Vec<T>,
     /// The rows that end in this piece.
     pub rows: Vec<Row>,
@@ -29,7 +29,7 @@ pub(in crate::io) struct Parsed<T> {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::io) struct Row {
+pub(crate) struct Row {
     /// The number of values up to the row's end.
     pub end: u32,
     pub line: u32,

@@ -5,32 +5,29 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use memchr::{memchr, memchr2, memrchr2};
+use memchr::{memchr, memchr2};
 
 use super::dialect::{self, WordCount};
-use super::encoding::{ByteSource, width, without_bom};
+use super::encoding::width;
 use super::preamble::{Head, Line, Preamble};
 use super::record::{self, MAX_ROW, Record};
-use super::{Fault, Layout, Missing, Options, Separator, cells, shape};
+use super::{Fault, Layout, Missing, Options, Separator, Window, cells, shape};
 use crate::error::{Error, Result};
-use crate::sys::read_fully;
 
 /// The most bytes in a piece: few enough to be parsed from the cache that they were read into.
-const PIECE: usize = 4 * cells::MAX_CELL;
-
-const FIRST_READ: usize = 16 << 10;
+pub(in crate::io) const PIECE: usize = 4 * cells::MAX_CELL;
 
 /// The longest title, comment or other skipped line, in bytes. The header of ten million columns fits.
 const MAX_SKIPPED: usize = 256 << 20;
 
 /// Whole lines of data, or part of a line that is longer than a piece.
-pub(in crate::io) struct Piece<'a> {
-    pub(super) text: Cow<'a, [u8]>,
+pub(crate) struct Piece<'a> {
+    pub(in crate::io) text: Cow<'a, [u8]>,
     pub(super) separator: Separator,
     /// The characters of the first line that earlier pieces hold.
     pub(super) column: u64,
     /// Whether the line goes on in the next piece, which then starts with a cell that is not empty.
-    pub(super) open: bool,
+    pub(in crate::io) open: bool,
     /// The cells to read, unless all are. With a layout, a piece holds whole rows.
     pub(super) layout: Option<Arc<Layout>>,
     /// The lines before it, if it is the file's first.
@@ -43,17 +40,18 @@ impl Piece<'_> {
     pub(in crate::io) fn size(&self) -> usize {
         self.text.len()
     }
+
+    /// The same piece, whose text now lies elsewhere.
+    pub(in crate::io) fn with_text(self, text: Cow<[u8]>) -> Piece {
+        let Self { separator, column, open, layout, first_after, fault, .. } = self;
+        Piece { text, separator, column, open, layout, first_after, fault }
+    }
 }
 
-/// Reads one file from start to end.
-pub(in crate::io) struct Splitter<'a> {
+/// Reads one file from start to end, through the [`Window`] that each call is given.
+pub(crate) struct Splitter {
     path: PathBuf,
-    stream: ByteSource,
-    started: bool,
-    at_end: bool,
-    /// What has been read and not handed out.
-    text: Vec<u8>,
-    options: &'a Options,
+    options: Arc<Options>,
     layout: Option<Arc<Layout>>,
     separator: Option<Separator>,
     column: u64,
@@ -64,16 +62,12 @@ pub(in crate::io) struct Splitter<'a> {
     is_first_piece: bool,
 }
 
-impl<'a> Splitter<'a> {
+impl Splitter {
     /// Reads past the titles.
-    pub(in crate::io) fn new(path: &Path, stream: ByteSource, options: &'a Options) -> Result<(Self, Head)> {
+    pub(in crate::io) fn new(path: &Path, text: &mut Window, options: &Arc<Options>) -> Result<(Self, Head)> {
         let mut splitter = Self {
             path: path.into(),
-            stream: without_bom(stream).map_err(|cause| Error::io(path, cause))?.0,
-            started: false,
-            at_end: false,
-            text: Vec::new(),
-            options,
+            options: Arc::clone(options),
             layout: None,
             separator: None,
             column: 0,
@@ -82,108 +76,112 @@ impl<'a> Splitter<'a> {
             is_first_piece: true,
         };
         let mut preamble = Preamble::new(path, options);
-        let head = splitter.skip_leading_lines(&mut preamble)?;
+        let head = splitter.skip_leading_lines(text, options, &mut preamble)?;
         (splitter.separator, splitter.layout) =
             (head.separator.or(preamble.separator), head.layout.clone().map(Arc::new));
         let lines = splitter.skipped;
         Ok((splitter, Head { lines, ..head }))
     }
 
-    fn piece(&self, text: Vec<u8>) -> Piece<'static> {
-        let (separator, layout) = (self.separator.unwrap_or(Separator::Blank), self.layout.clone());
-        Piece { text: text.into(), separator, column: 0, open: false, layout, first_after: None, fault: None }
+    /// The characters of the current line that are in pieces already.
+    pub(in crate::io) fn column(&self) -> u64 {
+        self.column
     }
 
-    pub(in crate::io) fn next_piece(&mut self) -> Result<Option<Piece<'static>>> {
+    fn piece<'a>(&self, text: Cow<'a, [u8]>) -> Piece<'a> {
+        let (separator, layout) = (self.separator.unwrap_or(Separator::Blank), self.layout.clone());
+        Piece { text, separator, column: 0, open: false, layout, first_after: None, fault: None }
+    }
+
+    pub(in crate::io) fn next_piece<'a>(&mut self, text: &mut Window<'a>) -> Result<Option<Piece<'a>>> {
         if self.blanks > 0 {
             let text = vec![b'\n'; self.blanks.min(PIECE as u64) as usize];
             self.blanks -= text.len() as u64;
             self.skipped += text.len() as u64;
-            return Ok(Some(self.piece(text)));
+            return Ok(Some(self.piece(text.into())));
         }
-        self.fill()?;
-        if self.text.is_empty() {
+        self.fill(text)?;
+        if text.is_empty() {
             return Ok(None);
         }
         let first_after = mem::take(&mut self.is_first_piece).then_some(self.skipped);
         if let (Some(_), Some(separator)) = (&self.layout, self.separator) {
-            let (end, fault) = self.whole_rows(separator)?;
-            let text = self.take(end);
+            let (end, fault) = self.whole_rows(text, separator)?;
+            let text = text.take(end);
             return Ok(Some(Piece { first_after, fault, ..self.piece(text) }));
         }
-        let too_long = if self.whole_lines().is_none() { self.shorten_comment()? } else { None };
-        let lines = self.whole_lines();
-        let mut fault = too_long.or_else(|| self.settle_separator(lines.unwrap_or(self.text.len())));
+        let too_long = if text.whole_lines().is_none() { self.shorten_comment(text)? } else { None };
+        let lines = text.whole_lines();
+        let mut fault = too_long.or_else(|| self.settle_separator(&text[..lines.unwrap_or(text.len())]));
         let separator = self.separator.unwrap_or(Separator::Blank);
-        let end = lines.or_else(|| last_cell_start(&self.text, separator)).unwrap_or_else(|| {
-            let message = cells::too_long(&self.text);
+        let end = lines.or_else(|| last_cell_start(text, separator)).unwrap_or_else(|| {
+            let message = cells::too_long(text);
             fault = Some(Fault { line: 0, column: self.column + 1, message });
-            self.text.len()
+            text.len()
         });
-        let text = self.take(end);
+        let text = text.take(end);
         let (column, open) = (self.column, lines.is_none());
         self.column = if open { column + width(&text) } else { 0 };
         Ok(Some(Piece { column, open, first_after, fault, ..self.piece(text) }))
     }
 
-    fn take(&mut self, length: usize) -> Vec<u8> {
-        let rest = self.text.split_off(length);
-        mem::replace(&mut self.text, rest)
-    }
-
     /// Reads on until a row is whole, and gives the length of those that are. If it is too long, reading ends.
-    fn whole_rows(&mut self, separator: Separator) -> Result<(usize, Option<Fault>)> {
+    fn whole_rows(&self, text: &mut Window, separator: Separator) -> Result<(usize, Option<Fault>)> {
         loop {
-            let length = match memchr(b'"', &self.text) {
-                Some(_) if !self.at_end => record::settled_length(&self.text, separator),
-                _ => self.whole_lines().unwrap_or(0),
+            let length = match memchr(b'"', text) {
+                Some(_) if !text.at_end => record::settled_length(text, separator),
+                _ => text.whole_lines().unwrap_or(0),
             };
-            if length > 0 || self.at_end {
+            if length > 0 || text.at_end {
                 return Ok((length, None));
             }
-            if self.text.len() > MAX_ROW {
-                self.at_end = true;
+            if text.len() > MAX_ROW {
+                text.at_end = true;
                 let message = format!("found more than {} MiB in one row, expected its end", MAX_ROW >> 20);
-                return Ok((self.text.len(), Some(Fault { line: 0, column: 1, message })));
+                return Ok((text.len(), Some(Fault { line: 0, column: 1, message })));
             }
-            self.read(self.text.len().min(MAX_ROW + 1 - self.text.len()))?;
+            self.read(text, text.len().min(MAX_ROW + 1 - text.len()))?;
         }
     }
 
-    /// Looks for the separator in the first `length` bytes, until some line has shown one.
-    fn settle_separator(&mut self, length: usize) -> Option<Fault> {
+    /// Looks for the separator, until some line has shown one.
+    fn settle_separator(&mut self, text: &[u8]) -> Option<Fault> {
         if self.separator.is_some() {
             return None;
         }
-        let text = &self.text[..length];
         self.separator = dialect::detect(text, self.options.decimal);
         if self.separator != Some(Separator::Comma) || self.options.decimal.is_some() {
             return None;
         }
-        let (line, found) = dialect::lone_decimal_comma(text, false, self.options)?;
+        let (line, found) = dialect::lone_decimal_comma(text, false, &self.options)?;
         Some(Fault { line, column: 1, message: dialect::one_or_two(found) })
     }
 
-    fn skip_leading_lines(&mut self, preamble: &mut Preamble) -> Result<Head> {
-        let (options, mut record) = (self.options, Record::default());
+    fn skip_leading_lines(
+        &mut self,
+        text: &mut Window,
+        options: &Options,
+        preamble: &mut Preamble,
+    ) -> Result<Head> {
+        let mut record = Record::default();
         let chooses = !options.columns.is_empty();
         loop {
-            self.fill()?;
+            self.fill(text)?;
             if self.skipped + self.blanks == 0 {
                 preamble.separator =
-                    preamble.separator.or(dialect::declared(&self.text[..cells::line_end(&self.text).0]));
+                    preamble.separator.or(dialect::declared(&text[..cells::line_end(text).0]));
             }
             if chooses && preamble.separator.is_none() {
-                preamble.separator = Some(dialect::detect_for_chosen(&self.text, options));
+                preamble.separator = Some(dialect::detect_for_chosen(text, options));
             }
-            let mut lines = self.whole_lines();
+            let mut lines = text.whole_lines();
             if (chooses || options.header) && !self.is_skipping() {
-                let (length, fault) = self.whole_rows(preamble.separator.unwrap_or(Separator::Comma))?;
+                let (length, fault) =
+                    self.whole_rows(text, preamble.separator.unwrap_or(Separator::Comma))?;
                 fault
                     .map_or(Ok(()), |fault| Err(fault.into_error(&self.path, self.skipped + self.blanks)))?;
                 lines = Some(length);
             }
-            let text = mem::take(&mut self.text);
             let sample = &text[..lines.unwrap_or(text.len())];
             let mut words = WordCount::new(sample, preamble.separator, options);
             let mut head = text.is_empty().then(|| preamble.finish(None));
@@ -214,16 +212,15 @@ impl<'a> Splitter<'a> {
                     (at, self.skipped) = (next, self.skipped + breaks);
                 }
             }
-            self.text = text;
-            self.text.drain(..at);
+            text.skip(at);
             if let Some(head) = head {
                 return head;
             }
             if lines.is_none() {
-                if let Some(fault) = self.drop_rest_of_line(0, at)? {
+                if let Some(fault) = self.drop_rest_of_line(text, 0, at)? {
                     return Err(fault.into_error(&self.path, self.skipped + self.blanks - 1));
                 }
-                self.text.drain(..cells::line_end(&self.text).1);
+                text.skip(cells::line_end(text).1);
             }
         }
     }
@@ -267,78 +264,54 @@ impl<'a> Splitter<'a> {
         Ok(true)
     }
 
-    /// The length of the complete lines in hand, or `None` if the first line is longer than a piece.
-    fn whole_lines(&self) -> Option<usize> {
-        if self.at_end {
-            return Some(self.text.len());
-        }
-        // A line feed may follow a carriage return in the last byte.
-        memrchr2(b'\n', b'\r', self.text.strip_suffix(b"\r").unwrap_or(&self.text)).map(|end| end + 1)
-    }
-
     /// Drops the words of a comment that makes the first line longer than a piece.
-    fn shorten_comment(&mut self) -> Result<Option<Fault>> {
+    fn shorten_comment(&self, text: &mut Window) -> Result<Option<Fault>> {
         /// Enough bytes after a `#` to tell a comment from a failed value.
         const LOOKAHEAD: usize = 32;
-        let start = if self.column == 0 && cells::is_comment(&self.text) {
+        let start = if self.column == 0 && cells::is_comment(text) {
             0
-        } else if memchr(b'#', &self.text).is_some() {
-            cells::cell_length(&self.text, |_| false)
+        } else if memchr(b'#', text).is_some() {
+            cells::cell_length(text, |_| false)
         } else {
             return Ok(None);
         };
-        if start + LOOKAHEAD >= self.text.len() {
+        if start + LOOKAHEAD >= text.len() {
             return Ok(None);
         }
-        self.text[start] = b'#';
-        let column = self.column + width(&self.text[..start]) + 1;
-        Ok(self.drop_rest_of_line(start + 1, 1)?.map(|fault| Fault { column, ..fault }))
+        text.to_mut()[start] = b'#';
+        let column = self.column + width(&text[..start]) + 1;
+        Ok(self.drop_rest_of_line(text, start + 1, 1)?.map(|fault| Fault { column, ..fault }))
     }
 
     /// Drops everything from byte `keep` up to the next line end, of a title or comment of which `dropped`
     /// bytes are behind. If it is too long, reading ends.
-    fn drop_rest_of_line(&mut self, keep: usize, mut dropped: usize) -> Result<Option<Fault>> {
+    fn drop_rest_of_line(&self, text: &mut Window, keep: usize, mut dropped: usize) -> Result<Option<Fault>> {
         loop {
-            let end = memchr2(b'\n', b'\r', &self.text[keep..]);
-            dropped += self.text.drain(keep..end.map_or(self.text.len(), |end| keep + end)).len();
+            let end = memchr2(b'\n', b'\r', &text[keep..]);
+            let rest = keep..end.map_or(text.len(), |end| keep + end);
+            dropped += text.to_mut().drain(rest).len();
             if dropped > MAX_SKIPPED {
-                self.at_end = true;
+                text.at_end = true;
                 let limit = MAX_SKIPPED >> 20;
                 let message =
                     format!("found more than {limit} MiB of title or comment, expected the line's end");
                 return Ok(Some(Fault { line: 0, column: 1, message }));
             }
-            if end.is_some() || self.at_end {
+            if end.is_some() || text.at_end {
                 return Ok(None);
             }
-            self.read(PIECE)?;
+            self.read(text, PIECE)?;
         }
     }
 
-    fn fill(&mut self) -> Result<()> {
-        self.read(PIECE.saturating_sub(self.text.len()))
+    fn fill(&self, text: &mut Window) -> Result<()> {
+        self.read(text, PIECE.saturating_sub(text.len()))
     }
 
     /// Reads `count` more bytes, and one more if that leaves a line end half read.
-    fn read(&mut self, count: usize) -> Result<()> {
-        self.read_exactly(count)?;
-        self.read_exactly(self.text.ends_with(b"\r").into())
-    }
-
-    fn read_exactly(&mut self, count: usize) -> Result<()> {
-        let end = self.text.len() + count;
-        while !self.at_end && self.text.len() < end {
-            let filled = self.text.len();
-            // Room has to be zeroed, so a file gets a whole piece of it only once it has proved large.
-            let room = if mem::replace(&mut self.started, true) { end } else { end.min(FIRST_READ) };
-            self.text.reserve_exact(room + 1 - filled);
-            self.text.resize(room, 0);
-            let read = read_fully(&mut self.stream, &mut self.text[filled..])
-                .map_err(|cause| Error::io(&self.path, cause))?;
-            self.text.truncate(filled + read);
-            self.at_end = filled + read < room;
-        }
-        Ok(())
+    fn read(&self, text: &mut Window, count: usize) -> Result<()> {
+        let read = text.read(count).and_then(|()| text.read(text.ends_with(b"\r").into()));
+        read.map_err(|cause| Error::io(&self.path, cause))
     }
 }
 

@@ -43,10 +43,8 @@ impl<'a> DeviceCuts<'a> {
         let mut table = device.scratch::<u64>(table_len(len, tile))?;
         fill_table(offsets, len, tile, table.view_mut())?;
         // SAFETY: the offsets are valid and borrowed, and that is their table.
-        Ok(Self {
-            cuts: unsafe { Cuts::uneven(len, offsets.param(), table.view().param(), tile) },
-            _table: Some(table),
-        })
+        let cuts = unsafe { Cuts::uneven(len, offsets.param(), table.view().param(), tile) };
+        Ok(Self { cuts, _table: Some(table) })
     }
 
     /// [`new`](Self::new) for all of `input`. Its layout keeps the table of the first length of tile that is asked for.

@@ -30,6 +30,8 @@ pub(in crate::runtime) struct Context {
     pub(super) modules: Modules,
     pub(super) staging: StagingPool,
     pub(super) spare_pages: Mutex<Vec<Pinned>>,
+    /// From the smallest to the largest.
+    pub(in crate::runtime) spare_buffers: Mutex<Vec<Pinned>>,
     raw: Handle,
 }
 
@@ -110,7 +112,7 @@ impl Context {
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut raw, device))? };
 
         let description = format!("{name}, sm_{major}{minor}, {} GiB", memory >> 30);
-        let (modules, staging, spare_pages) = Default::default();
+        let (modules, staging, spare_pages, spare_buffers) = Default::default();
         let mut context = Self {
             index,
             description,
@@ -120,6 +122,7 @@ impl Context {
             modules,
             staging,
             spare_pages,
+            spare_buffers,
             raw,
         };
         if has_pools {

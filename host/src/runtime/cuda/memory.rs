@@ -82,7 +82,13 @@ impl Drop for GpuMemory {
 pub(in crate::runtime) struct Pinned {
     context: &'static Context,
     pointer: *mut u8,
+    bytes: usize,
+    /// Whether it goes to its context's spare buffers on drop.
+    is_reused: bool,
 }
+
+/// Reading text takes three buffers.
+const SPARE_BUFFERS: usize = 3;
 
 // SAFETY: this owns its memory, as a `Box<[u8]>` does.
 unsafe impl Send for Pinned {}
@@ -105,7 +111,15 @@ impl Pinned {
         assert!(pointer.addr().is_multiple_of(256), "the driver aligns its allocations");
         // SAFETY: the allocation has this size. The driver may hand out memory that was used before.
         unsafe { pointer.cast::<u8>().write_bytes(0, bytes) };
-        Ok(Self { context, pointer: pointer.cast() })
+        Ok(Self { context, pointer: pointer.cast(), bytes, is_reused: false })
+    }
+
+    /// At least `bytes` initialised bytes, which are kept for the next call. Pinning takes longer than many transfers.
+    pub fn reused(context: &'static Context, bytes: usize) -> Result<Self> {
+        let spare = lock(&context.spare_buffers).pop_if(|largest| largest.bytes >= bytes);
+        let mut memory = spare.map_or_else(|| Self::zeros(context, bytes), Ok)?;
+        memory.is_reused = true;
+        Ok(memory)
     }
 
     pub fn pointer(&self) -> *mut u8 {
@@ -120,9 +134,16 @@ impl Pinned {
 
 impl Drop for Pinned {
     fn drop(&mut self) {
-        if !self.pointer.is_null()
-            && let Ok(_current) = self.context.enter()
-        {
+        if self.pointer.is_null() {
+            return;
+        }
+        if self.is_reused {
+            let mut spare = lock(&self.context.spare_buffers);
+            spare.push(Self { is_reused: false, ..*self });
+            spare.sort_by_key(|memory| memory.bytes);
+            let surplus = spare.len().saturating_sub(SPARE_BUFFERS);
+            spare.drain(..surplus);
+        } else if let Ok(_current) = self.context.enter() {
             // SAFETY: the memory is ours, and no work uses it.
             despite_capture(|| unsafe { bindings::cuMemFreeHost(self.pointer.cast()) });
         }

@@ -56,4 +56,11 @@ impl Device {
         (state.counts, state._loan) = (self.0.counts.clone(), Some(self.claim(bytes)?));
         Ok(state.into_device())
     }
+
+    /// A device on the same hardware that shares this one's limit and counters.
+    pub(crate) fn sibling_stream(&self) -> Result<Device> {
+        let mut state = self.state_of_new_stream()?;
+        (state.counts, state.budget) = (self.0.counts.clone(), self.0.budget.clone());
+        Ok(state.into_device())
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use bytemuck::Pod;
 
 use super::view::{View, ViewMut};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::runtime::cuda;
 use crate::runtime::device::Device;
 use crate::runtime::pitched::Pitched;
@@ -70,6 +70,19 @@ impl Device {
                 transferred: Mutex::new(cuda::Event::new(context)?),
             },
             None => HostMemory::Plain(host_vec(len)?),
+        };
+        Ok(PinnedBuffer { memory, len, device: self.clone() })
+    }
+
+    /// A buffer of unspecified bytes, whose memory is kept for reuse. It is pageable if the host cannot pin that much.
+    pub(crate) fn pinned_scratch(&self, len: usize) -> Result<PinnedBuffer<u8>> {
+        let pinned =
+            self.cuda().map(|stream| (stream.context(), cuda::Pinned::reused(stream.context(), len)));
+        let memory = match pinned {
+            None | Some((_, Err(Error::OutOfMemory { .. }))) => HostMemory::Plain(host_vec(len)?),
+            Some((context, memory)) => {
+                HostMemory::Pinned { memory: memory?, transferred: Mutex::new(cuda::Event::new(context)?) }
+            }
         };
         Ok(PinnedBuffer { memory, len, device: self.clone() })
     }

@@ -25,6 +25,17 @@ impl<'a, T: Number> Summaries<'a, T> {
     }
 }
 
+pub fn of_rows<T: Number>(rows: ByRow<T>, ignore: Ignore) -> Result<Buffer<PartialSummary<T>>>
+where
+    PartialStats: Reduction<T, Output = PartialSummary<T>>,
+{
+    match ignore {
+        // The CPU's loop along a row is much shorter if every value is known to count.
+        Ignore::Nothing => rows.reduce(rows.values.device(), PartialStats),
+        _ => rows.reduce(rows.values.device(), PartialStats.ignoring(ignore)),
+    }
+}
+
 impl<T: Number> ChunkedJob for Summaries<'_, T>
 where
     PartialStats: Reduction<T, Output = PartialSummary<T>>,
@@ -43,13 +54,8 @@ where
         let values = timed(upload, || lend(device, &chunk.values, &mut values))?;
         let offsets = timed(upload, || lend(device, &chunk.row_offsets, &mut offsets))?;
         let rows = ByRow { values, rows: Rows::Offsets(offsets) };
-        let operator = PartialStats.ignoring(self.ignore);
         let results = match self.axis {
-            // The CPU's loop along a row is much shorter if every value is known to count.
-            Axis::Rows if self.ignore == Ignore::Nothing => {
-                timed(&mut times.kernel, || rows.reduce(device, PartialStats))?
-            }
-            Axis::Rows => timed(&mut times.kernel, || rows.reduce(device, operator))?,
+            Axis::Rows => timed(&mut times.kernel, || of_rows(rows, self.ignore))?,
             Axis::Columns => {
                 let starts = first_columns(&chunk.row_offsets, &chunk.group_offsets);
                 let (index, mut copies) = (OnceLock::new(), (None, None));
@@ -62,7 +68,9 @@ where
                         first_columns: timed(upload, || lend(device, &starts, &mut copies.1))?,
                     });
                 }
-                timed(&mut times.kernel, || ByColumn { values, columns }.reduce(device, operator))?
+                timed(&mut times.kernel, || {
+                    ByColumn { values, columns }.reduce(device, PartialStats.ignoring(self.ignore))
+                })?
             }
         };
         Ok(Some((results, chunk.fragment)))

@@ -7,11 +7,13 @@
 mod cost;
 mod cutter;
 mod job;
+mod resident;
 
 use std::borrow::Cow;
 
 use self::cutter::{Axis, Cutter};
 use self::job::Summaries;
+pub(super) use self::resident::of_resident;
 use super::driver::{self, StreamTimes};
 use crate::data::{Jagged3, Per};
 use crate::error::{Error, Result};
@@ -68,8 +70,7 @@ impl Device {
     {
         let mut all = Vec::new();
         self.for_each_summary_ignoring(data, per, ignore, |_, _, summary| {
-            crate::sys::fallibly(|| all.try_reserve(1))
-                .map_err(|_| Error::host_is_full::<Summary<T>>(all.len() + 1))?;
+            crate::sys::reserve(&mut all, 1)?;
             all.push(summary);
             Ok::<(), Error>(())
         })?;
@@ -111,40 +112,61 @@ impl Device {
         data: &Jagged3<T>,
         per: Per,
         ignore: Ignore,
-        visit: impl FnMut(usize, usize, Summary<T>) -> Result<(), E>,
-    ) -> Result<(), E>
-    where
-        PartialStats: Reduction<T, Output = PartialSummary<T>>,
-    {
-        self.for_each_summary_timed(data, per, ignore, &mut StreamTimes::default(), visit)
-    }
-
-    #[doc(hidden)]
-    pub fn for_each_summary_timed<T: Number, E: From<Error>>(
-        &self,
-        data: &Jagged3<T>,
-        per: Per,
-        ignore: Ignore,
-        times: &mut StreamTimes,
         mut visit: impl FnMut(usize, usize, Summary<T>) -> Result<(), E>,
     ) -> Result<(), E>
     where
         PartialStats: Reduction<T, Output = PartialSummary<T>>,
     {
-        let Arrangement { axis, rows, groups, counts } =
-            Arrangement::new(per, data.row_offsets(), data.group_offsets());
-        let mut keys =
-            counts.iter().enumerate().flat_map(|(group, &count)| (0..count).map(move |at| (group, at)));
-        let bytes = size_of_val(data.values()) + size_of_val(&*rows);
-        let is_in_place = self.is_cpu() && cost::is_light::<T>(bytes, counts.iter().sum());
-        let half = (self.available_memory()? / 2).max(1);
-        let room = 1 << if is_in_place { half } else { half.min(MAX_CHUNK) }.ilog2();
-        let cutter = Cutter { values: data.values(), rows: &rows, groups: &groups, room };
-        driver::run(self, room, Summaries::new(cutter.chunks(axis), axis, ignore), times, |summaries| {
-            let mut keyed = summaries.iter().zip(&mut keys);
-            keyed.try_for_each(|(summary, (group, at))| visit(group, at, summary.finish()))
-        })
+        let mut finish = |(group, at), summary: PartialSummary<T>| visit(group, at, summary.finish());
+        for_each(self, HostData::of(data), per, ignore, &mut StreamTimes::default(), &mut finish)
     }
+}
+
+/// Values with valid offsets. For [`Per::GroupColumn`], the groups may leave out the first and the last rows.
+pub(super) struct HostData<'a, T> {
+    pub values: &'a [T],
+    pub rows: &'a [u64],
+    pub groups: &'a [u64],
+}
+
+impl<'a, T> HostData<'a, T> {
+    pub fn of(data: &'a Jagged3<T>) -> Self {
+        Self { values: data.values(), rows: data.row_offsets(), groups: data.group_offsets() }
+    }
+}
+
+/// Takes a summary with its group, and its row or column.
+type Visit<'a, T, E> = &'a mut dyn FnMut((usize, usize), PartialSummary<T>) -> Result<(), E>;
+
+pub(super) fn for_each<T: Number, E: From<Error>>(
+    device: &Device,
+    data: HostData<T>,
+    per: Per,
+    ignore: Ignore,
+    times: &mut StreamTimes,
+    visit: Visit<T, E>,
+) -> Result<(), E>
+where
+    PartialStats: Reduction<T, Output = PartialSummary<T>>,
+{
+    let Arrangement { axis, rows, groups, counts } = Arrangement::new(per, data.rows, data.groups);
+    let (mut keys, bytes) = (keys(&counts), size_of_val(data.values) + size_of_val(&*rows));
+    let is_in_place = device.is_cpu() && cost::is_light::<T>(bytes, counts.iter().sum());
+    let half = (device.available_memory()? / 2).max(1);
+    let room = 1 << if is_in_place { half } else { half.min(MAX_CHUNK) }.ilog2();
+    let cutter = Cutter { values: data.values, rows: &rows, groups: &groups, room };
+    driver::run(device, room, Summaries::new(cutter.chunks(axis), axis, ignore), times, |summaries| {
+        summaries.into_iter().zip(&mut keys).try_for_each(|(summary, key)| visit(key, summary))
+    })
+}
+
+/// The group of each summary and its place in that, if the groups have these `counts`.
+fn keys(counts: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    counts.iter().enumerate().flat_map(|(group, &count)| (0..count).map(move |at| (group, at)))
+}
+
+fn lengths(offsets: &[u64]) -> impl Iterator<Item = usize> {
+    offsets.array_windows().map(|[start, end]| (end - start) as usize)
 }
 
 /// The values cut anew, so that each summary is that of a row, or of a column of a group.
@@ -158,9 +180,6 @@ struct Arrangement<'a> {
 
 impl<'a> Arrangement<'a> {
     fn new(per: Per, rows: &'a [u64], groups: &'a [u64]) -> Self {
-        fn lengths(offsets: &[u64]) -> impl Iterator<Item = usize> {
-            offsets.array_windows().map(|[start, end]| (end - start) as usize)
-        }
         let by_row = |rows: Cow<'a, [u64]>, counts| Self {
             axis: Axis::Rows,
             groups: vec![0, rows.len() as u64 - 1].into(),

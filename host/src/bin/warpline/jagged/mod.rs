@@ -1,24 +1,31 @@
 //! `warpline jagged`: statistics over files of ragged rows.
 
 mod earlier;
+mod headers;
+mod parts;
 mod stat;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use warpline::internal::{Found, Request};
 use warpline::io::{Input, Real};
-use warpline::{Ignore, Number, PartialStats, PartialSummary, Per, Quantiles, Reduction, StreamTimes};
+use warpline::{Device, Ignore, Number, PartialStats, PartialSummary, Per, Reduction, StreamTimes};
 
+use self::headers::Files;
+use self::parts::Parts;
 use self::stat::{Stat, StatParser};
 use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
 use crate::flags::{self, Dtype};
 use crate::input::TableArgs;
 use crate::listing::Paths;
+use crate::notes::Notes;
 use crate::output::{Cell, Format, Output};
-use crate::thresholds;
+use crate::progress::Progress;
 
 const USUAL_STATS: &str = "count,sum,mean,min,max";
 
@@ -86,17 +93,18 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let titles: Vec<_> = args.per.keys().iter().copied().chain(stats.iter().map(String::as_str)).collect();
     let output = Output::for_table(args.output.as_deref())?;
     let is_output = |start: &[u8]| earlier::starts_like_results(start, &titles, args.table.header);
-    let mut inputs = context.time(Phase::Read, || args.paths.list(&output, &is_output))?;
-    context.check_device()?;
+    let (device, mut inputs) = context
+        .device_for_files(!args.table.expects_missing_values(), &|| args.paths.list(&output, &is_output))?;
     match context.time(Phase::Read, || args.table.dtype(&mut inputs, Dtype::F64))? {
-        Dtype::F32 => statistics::<f32>(args, context, inputs, &output, &titles),
-        Dtype::F64 => statistics::<f64>(args, context, inputs, &output, &titles),
+        Dtype::F32 => statistics::<f32>(args, context, &device, inputs, &output, &titles),
+        Dtype::F64 => statistics::<f64>(args, context, &device, inputs, &output, &titles),
     }
 }
 
 fn statistics<T>(
     args: &Args,
     context: &Context,
+    device: &Device,
     inputs: Vec<Input>,
     output: &Output,
     titles: &[&str],
@@ -107,63 +115,54 @@ where
 {
     // Closing a gap would move the values after it into other columns.
     let keep_gaps = matches!(args.per, PerFlag::Column | PerFlag::FileColumn);
-    let (per, ignore) = (args.per.in_library(), if keep_gaps { Ignore::Gaps } else { Ignore::Nothing });
-    let dataset = context.time(Phase::Read, || args.table.read_files::<T>(inputs, keep_gaps))?;
-    let (names, files) = (dataset.names(), dataset.data());
-    let headers: Vec<_> = (0..names.len()).map(|file| dataset.header(file)).collect();
-    let common = if args.per == PerFlag::Column { Some(common_header(names, &headers)?) } else { None };
-    let bytes = size_of_val(files.values()) + size_of_val(files.row_offsets());
-    let device = context.device_for_chunks(bytes as u64, thresholds::jagged())?;
-    let (fractions, mut times) =
-        (Vec::from_iter(args.stats.iter().filter_map(Stat::fraction)), StreamTimes::default());
-    let quantiles = match fractions.is_empty() {
-        true => Vec::new(),
-        false => device
-            .host_quantiles_timed(files, per, Quantiles::new(&fractions).ignoring(ignore), &mut times)?
-            .into_values(),
-    };
-    context.write_table(output, Format::Csv, titles, |table| {
-        let mut quantiles = quantiles.iter().copied();
-        let name_of = |file: usize, at| {
-            common.unwrap_or_else(|| headers[file]).get(at).filter(|name: &&String| !name.is_empty())
-        };
-        let written = device.for_each_summary_timed(files, per, ignore, &mut times, |file, at, summary| {
-            let key = |&key| match key {
-                "file" => Cell::Text(&names[file]),
-                "column" if let Some(name) = name_of(file, at) => Cell::Text(name),
-                _ => Cell::Count(at as u64),
-            };
-            let stats = args.stats.iter().map(|stat| stat.of(&summary, args.ddof, &mut quantiles));
-            table.row(args.per.keys().iter().map(key).chain(stats)).map_err(Stop)
+    let progress = Arc::new(Progress::new("reading"));
+    let reader = args.table.reader(Arc::clone(&progress)).keep_gaps(keep_gaps);
+    let fractions = Vec::from_iter(args.stats.iter().filter_map(Stat::fraction));
+    let request = Request { per: args.per.in_library(), ignore: Ignore::Nothing, fractions: &fractions };
+    let (mut notes, mut files, mut times) = (Notes::default(), Files::default(), StreamTimes::default());
+    let (mut parts, shares_terminal) = (Parts::new(), !output.is_file() && io::stdout().is_terminal());
+    let result = context.write_table(output, Format::Csv, titles, |table| {
+        let written = device.for_each_in_files::<T, _>(&reader, inputs, request, &mut times, &mut |found| {
+            match found {
+                Found::File(name, header) => {
+                    notes.add_file(name);
+                    match args.per {
+                        PerFlag::All => {}
+                        PerFlag::Column => files.push_if_new(name, header),
+                        _ => files.push(name, header),
+                    }
+                }
+                Found::Notes(more) => notes.add(more),
+                Found::End => {
+                    progress.finish();
+                    notes.print();
+                    if args.per == PerFlag::Column {
+                        files.settle_common_header().map_err(|failure| Stop(failure.into()))?;
+                    }
+                }
+                Found::Part(file, at, summary, quantiles) => {
+                    if parts.push(file, at, summary, quantiles) {
+                        if shares_terminal {
+                            progress.finish();
+                        }
+                        parts.write(args, &mut files, table).map_err(Stop)?;
+                    }
+                }
+            }
+            Ok(())
         });
         context.add_stream_times(&times, Duration::ZERO);
-        written.map_err(|Stop(error)| error)
-    })
-}
-
-/// The longest header. Fails if two files call a column differently, as their values would be mixed.
-fn common_header<'a>(files: &[String], headers: &[&'a [String]]) -> Result<&'a [String]> {
-    let Some(longest) = (0..headers.len()).rev().max_by_key(|&file| headers[file].len()) else {
-        return Ok(&[]);
-    };
-    for (file, header) in files.iter().zip(headers) {
-        let differ =
-            |(_, (a, b)): &(usize, (&String, &String))| a != b && a.to_lowercase() != b.to_lowercase();
-        if let Some((column, (found, expected))) =
-            header.iter().zip(headers[longest]).enumerate().find(differ)
-        {
-            let cause = format_args!(
-                "found `{found:.40}` as the name of column {column}, expected `{expected:.40}` as in {}; match the \
-                 columns by name with --use-columns, or give --per file-column",
-                files[longest]
-            );
-            return Err(Failure::at(file, cause));
-        }
+        written.map_err(|Stop(error)| error)?;
+        parts.write(args, &mut files, table)
+    });
+    if matches!(result, Err(Failure::ClosedPipe)) {
+        progress.finish();
+        notes.print();
     }
-    Ok(headers[longest])
+    result
 }
 
-/// Why the table ends early: a write failed, or the device did.
+/// Why the table ends early: the input is bad, a write failed, or the device did.
 struct Stop(io::Error);
 
 impl From<warpline::Error> for Stop {

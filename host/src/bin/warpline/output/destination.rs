@@ -92,6 +92,11 @@ impl Output {
         matches!(self.target, Target::File(_))
     }
 
+    /// The folder of the output, if that is a regular file.
+    pub fn folder(&self) -> Option<&Path> {
+        if let Target::File(path) = &self.target { path.parent() } else { None }
+    }
+
     /// Whether writing the output replaces the file at `path`.
     pub fn replaces(&self, path: &Path) -> bool {
         matches!(&self.target, Target::File(target) if path.canonicalize().is_ok_and(|path| path == *target))
@@ -129,7 +134,8 @@ impl Output {
         replace(path, content).map_err(|cause| self.failure(cause))
     }
 
-    fn failure(&self, cause: io::Error) -> Failure {
+    /// The failure for an error in writing.
+    pub fn failure(&self, cause: io::Error) -> Failure {
         match cause.downcast() {
             Ok(failure) => failure,
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Failure::ClosedPipe,

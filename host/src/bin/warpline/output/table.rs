@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+
 use super::Format;
 use super::aligned::Aligned;
 
@@ -143,41 +145,74 @@ impl Table<'_> {
         self.row_of(&mut cells.into_iter())
     }
 
-    fn row_of(&mut self, cells: &mut dyn Iterator<Item = Cell<'_>>) -> io::Result<()> {
-        let (line, format) = (&mut self.line, self.format);
-        line.clear();
-        match format {
-            Format::Csv => {
-                for cell in cells {
-                    cell.push(format, line);
-                    line.push(b',');
-                }
-                line.pop();
-                // Readers skip a blank line, so a lone empty cell is quoted.
-                line.extend_from_slice(if line.is_empty() { b"\"\"\n" } else { b"\n" });
-            }
-            Format::Json => {
-                line.extend_from_slice(if self.empty { b"[\n{" } else { b",\n{" });
-                for (index, (column, cell)) in self.columns.iter().zip(cells).enumerate() {
-                    line.extend((index > 0).then_some(b','));
-                    push_text(column, format, line);
-                    line.push(b':');
-                    cell.push(format, line);
-                }
-                line.push(b'}');
-            }
-            Format::Text => {
-                for (column, cell) in (0..self.columns.len()).zip(cells) {
-                    cell.push(format, line);
-                    self.aligned.cell(column, line, !matches!(cell, Cell::Text(_) | Cell::Empty))?;
-                    line.clear();
-                }
-                self.aligned.end_row()?;
-            }
+    /// Adds `count` rows, which all threads spell out. `cells` adds those of the row with an index.
+    pub fn rows<'c>(
+        &mut self,
+        count: usize,
+        cells: &(dyn Fn(usize, &mut Vec<Cell<'c>>) + Sync),
+    ) -> io::Result<()> {
+        const BLOCK: usize = 512;
+        let mut row = Vec::new();
+        if self.format == Format::Text || count <= BLOCK {
+            return (0..count).try_for_each(|index| {
+                cells(index, &mut row);
+                self.row(row.drain(..))
+            });
         }
-        self.empty = false;
-        self.out.write_all(line)
+        let (format, columns, was_empty) = (self.format, self.columns, std::mem::take(&mut self.empty));
+        let spell = |block: usize| {
+            let (mut row, mut lines) = (Vec::new(), Vec::new());
+            for index in block * BLOCK..count.min((block + 1) * BLOCK) {
+                cells(index, &mut row);
+                push_row(format, columns, was_empty && index == 0, &mut row.drain(..), &mut lines);
+            }
+            lines
+        };
+        let blocks: Vec<_> = (0..count.div_ceil(BLOCK)).into_par_iter().map(spell).collect();
+        blocks.iter().try_for_each(|lines| self.out.write_all(lines))
     }
+
+    fn row_of(&mut self, cells: &mut dyn Iterator<Item = Cell<'_>>) -> io::Result<()> {
+        let (line, is_first) = (&mut self.line, std::mem::take(&mut self.empty));
+        line.clear();
+        if self.format != Format::Text {
+            push_row(self.format, self.columns, is_first, cells, line);
+            return self.out.write_all(line);
+        }
+        for (column, cell) in (0..self.columns.len()).zip(cells) {
+            cell.push(Format::Text, line);
+            self.aligned.cell(column, line, !matches!(cell, Cell::Text(_) | Cell::Empty))?;
+            line.clear();
+        }
+        self.aligned.end_row()
+    }
+}
+
+/// Appends a row in JSON, or else in CSV.
+fn push_row(
+    format: Format,
+    columns: &[&str],
+    is_first: bool,
+    cells: &mut dyn Iterator<Item = Cell<'_>>,
+    out: &mut Vec<u8>,
+) {
+    if format == Format::Json {
+        out.extend_from_slice(if is_first { b"[\n{" } else { b",\n{" });
+        for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
+            out.extend((index > 0).then_some(b','));
+            push_text(column, format, out);
+            out.push(b':');
+            cell.push(format, out);
+        }
+        return out.push(b'}');
+    }
+    let start = out.len();
+    for (index, cell) in cells.enumerate() {
+        out.extend((index > 0).then_some(b','));
+        cell.push(format, out);
+    }
+    // Readers skip a blank line, so a lone empty cell is quoted.
+    out.extend_from_slice(if out.len() == start { b"\"\"\n" } else { b"\n" });
 }
 
 #[cfg(test)]
@@ -193,6 +228,21 @@ mod tests {
         })
         .unwrap();
         String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn many_rows_at_once_are_written_as_one_at_a_time() {
+        for format in [Format::Csv, Format::Json, Format::Text] {
+            let cell = |index: usize| Cell::from(Some(index).filter(|index| index % 3 > 0));
+            let (mut together, mut singly) = (Vec::new(), Vec::new());
+            let twice = |table: &mut Table| {
+                (0..2).try_for_each(|_| table.rows(1025, &|index, row| row.push(cell(index))))
+            };
+            Table::write(&mut together, format, &["x"], twice).unwrap();
+            let each = |table: &mut Table| (0..2050).try_for_each(|index| table.row([cell(index % 1025)]));
+            Table::write(&mut singly, format, &["x"], each).unwrap();
+            assert_eq!(together, singly);
+        }
     }
 
     #[test]

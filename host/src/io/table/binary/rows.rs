@@ -2,9 +2,10 @@
 
 use crate::error::{Error, Result};
 use crate::io::input::Content;
-use crate::io::npy::{Numbers, reserve};
+use crate::io::npy::Numbers;
 use crate::io::packed::PackedRows;
 use crate::io::{Input, Note, Real};
+use crate::sys::reserve;
 
 pub(super) enum Rows {
     Even(Box<EvenRows>),

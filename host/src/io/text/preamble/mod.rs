@@ -24,7 +24,7 @@ const KEPT: usize = 1 << 10;
 
 /// What is known of a text file once its data starts.
 #[derive(Default)]
-pub(in crate::io) struct Head {
+pub(crate) struct Head {
     /// The lines before the first piece.
     pub lines: u64,
     pub notes: Vec<Note>,

@@ -1,0 +1,95 @@
+//! `jagged` and `pack` on input that takes many chunks.
+
+use std::fmt::Write as _;
+
+use warpline::Device;
+
+use super::Sandbox;
+use crate::harness::{Outcome, Trial};
+
+pub fn tests() -> Vec<Trial> {
+    tests![
+        every_device:
+            a_bad_cell_in_the_last_file_leaves_the_output_as_it_was,
+            quantiles_and_packed_files_are_those_of_the_cpu;
+        once:
+            text_arrays_and_packed_files_need_less_memory_than_their_numbers,
+            pack_needs_no_gpu;
+    ]
+}
+
+/// Under this limit, a device parses the least batches, of 512 KiB.
+const LIMIT: &str = "--memory-limit 32M";
+
+/// About `kib` KiB in rows of two to four numbers.
+fn table(kib: usize, seed: u64) -> String {
+    let (mut random, mut text) = (fastrand::Rng::with_seed(seed), String::new());
+    for _ in 0..2 * kib {
+        (0..random.usize(2..5)).for_each(|_| write!(text, "{:170} ", random.i32(..)).unwrap());
+        text.push('\n');
+    }
+    text
+}
+
+fn a_bad_cell_in_the_last_file_leaves_the_output_as_it_was(device: &Device) -> Outcome {
+    let bad = table(1, 2) + "1 2 three\n";
+    let files = [
+        ("d/1", "a b c d\n".to_owned() + &table(1200, 1)),
+        ("d/2", bad),
+        ("out.csv", "old".into()),
+        ("out.npz", "old".into()),
+    ];
+    let sandbox = Sandbox::with(files);
+    for call in ["jagged d -o out.csv", "jagged d --per column", "pack d -o out.npz"] {
+        sandbox.run(&format!("{call} {LIMIT} --device {device}")).assert_refused(&["2:3:5: found `three`"]);
+    }
+    assert_eq!(sandbox.names(), ["d", "out.csv", "out.npz"]);
+    assert_eq!([sandbox.read("out.csv"), sandbox.read("out.npz")], [b"old"; 2]);
+    Ok(())
+}
+
+fn quantiles_and_packed_files_are_those_of_the_cpu(device: &Device) -> Outcome {
+    let long_row = table(600, 3).replace('\n', "");
+    let files = [
+        ("d/1", table(3, 1)),
+        ("d/2", "x y\n".to_owned() + &table(600, 2)),
+        ("d/3", String::new()),
+        ("d/4", long_row),
+    ];
+    let sandbox = Sandbox::with(files);
+    let run = |call: &str, device: &str| {
+        let run = sandbox.run(&format!("{call} {LIMIT} --device {device}"));
+        assert!(run.status == Some(0) && run.stderr.contains("skipped the title"), "{}", run.stderr);
+        (run.stdout, run.stderr)
+    };
+    let calls = ["row", "file", "file-column", "all"]
+        .map(|per| format!("jagged d --per {per} --stats count,argmax,sum,median,p10"));
+    for call in calls.iter().map(String::as_str).chain(["pack d -o -"]) {
+        assert!(run(call, &device.to_string()) == run(call, "cpu"), "{call}");
+    }
+    Ok(())
+}
+
+fn text_arrays_and_packed_files_need_less_memory_than_their_numbers() -> Outcome {
+    // 2^24 numbers take 128 MiB, and so do their rows' offsets if each has a line.
+    let header = format!("{:117}\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (16777216,), }");
+    let array = [&b"\x93NUMPY\x01\0\x76\0"[..], header.as_bytes(), &vec![1; 1 << 24]].concat();
+    let sandbox = Sandbox::with([("lines", "1\n".repeat(1 << 24).into_bytes()), ("array", array)]);
+    let run = |call: &str| {
+        sandbox.shell(&format!("ulimit -d 125000; RAYON_NUM_THREADS=2 exec warpline {call}")).stdout()
+    };
+    run("pack array -o array.npz");
+    for input in ["lines --per column", "array --per all", "array.npz --per file"] {
+        assert!(run(&format!("jagged {input} --stats sum")).ends_with("16777216\n"), "{input}");
+    }
+    Ok(())
+}
+
+fn pack_needs_no_gpu() -> Outcome {
+    let sandbox = Sandbox::with([("m", "1 2")]);
+    let run =
+        super::finish(sandbox.command("pack m -o m.npz --device gpu").env("CUDA_VISIBLE_DEVICES", ""), b"");
+    assert!(run.status == Some(0) && run.stderr.contains("running on the CPU"), "{}", run.stderr);
+    assert_eq!(sandbox.run("jagged m.npz --per all --stats sum").stdout(), "sum\n3\n");
+    Ok(())
+}
