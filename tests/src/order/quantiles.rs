@@ -4,7 +4,7 @@ use std::any::type_name;
 
 use fastrand::Rng;
 use warpline::io::Real;
-use warpline::{Device, Ignore, Jagged3, MatrixView, Order, Per, Quantiles};
+use warpline::{Device, Ignore, Jagged, Jagged3, MatrixView, Order, Per, Quantiles};
 
 use super::samples::{self, Element};
 use crate::columns::columns_of;
@@ -14,6 +14,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
             rows_of_every_length_and_content,
+            single_quantiles_of_lopsided_rows,
             every_grouping_on_the_device_and_from_the_host,
             the_columns_of_even_rows_and_of_matrices,
             many_quantiles_of_a_giant_row,
@@ -80,6 +81,24 @@ fn rows_of_every_length_and_content(device: &Device) -> Outcome {
     }
     for turn in 0..if device.kind() == warpline::DeviceKind::Gpu { samples::CONTENTS } else { 1 } {
         for_each_type!(of_type(device, turn));
+    }
+    Ok(())
+}
+
+fn single_quantiles_of_lopsided_rows(device: &Device) -> Outcome {
+    fn of_type<T: Element>(device: &Device, seed: usize) -> Outcome {
+        let mut parts = samples::lopsided::<T>(seed).to_rows();
+        parts.extend((1..5).map(|content| samples::row(content, 700, &mut Rng::with_seed(seed as u64))));
+        let on_device = device.upload(Jagged::from(parts.clone()))?;
+        for fraction in FRACTIONS.into_iter().chain([0.01]).map(|fraction| [fraction]) {
+            let found =
+                device.quantiles(&on_device, Per::Row, Quantiles::new(&fraction).ignoring(Ignore::Nan))?;
+            check(found.download()?.values(), &parts, &fraction, &|_| true, "lopsided rows");
+        }
+        Ok(())
+    }
+    if device.kind() != warpline::DeviceKind::Emulator {
+        for_each_type!(of_type(device));
     }
     Ok(())
 }

@@ -95,6 +95,30 @@ pub fn rows<T: Element>(lengths: &[usize], seed: usize) -> Jagged<T> {
     ))
 }
 
+/// Rows of middling lengths, most of whose values would share one bucket of equal width.
+pub fn lopsided<T: Element>(seed: usize) -> Jagged<T> {
+    type Content<'a> = &'a dyn Fn(usize, &mut Rng) -> i64;
+    let (random, bits) = (&mut Rng::with_seed(seed as u64), 8 * size_of::<T>() as u32);
+    let mut rows = Vec::new();
+    for len in [17, 40, 65, 127, 128, 129, 513, 3000] {
+        let contents: [Content; 5] = [
+            // Every magnitude, with and without a sign.
+            &|_, random| random.i64(0..) >> random.u32(64 - bits..64),
+            &|_, random| random.i64(..) >> random.u32(64 - bits..64),
+            // One outlier, above different values and above mostly equal ones.
+            &|index, random| if index == 7 { 1 << (bits - 2) } else { random.i64(0..1 << (bits / 2)) },
+            &|index, random| if index == 7 { 1 << (bits - 2) } else { random.i64(-90..10).max(0) },
+            // The least values at every sixteenth place.
+            &|index, random| random.i64(0..8) << if index % 16 == 0 { 0 } else { bits - 5 },
+        ];
+        let value = |word: i64| bytemuck::pod_read_unaligned::<T>(&word.to_le_bytes()[..size_of::<T>()]);
+        rows.extend(
+            contents.map(|content| Vec::from_iter((0..len).map(|index| value(content(index, random))))),
+        );
+    }
+    Jagged::from(rows)
+}
+
 /// Lengths around every edge between two ways to treat a row, and runs of rows that fill a warp in each way.
 ///
 /// Long rows are slow on the emulator and in the reference, so each `seed` gets one side of each of their edges.

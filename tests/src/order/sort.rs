@@ -3,7 +3,9 @@
 use std::any::type_name;
 
 use fastrand::Rng;
-use warpline::{Device, Jagged, JaggedView, MatrixView, NO_INDEX, Order, Pod, RowLayout, Shaped, Sum};
+use warpline::{
+    Device, DeviceKind, Jagged, JaggedView, MatrixView, NO_INDEX, Order, Pod, RowLayout, Shaped, Sum,
+};
 
 use super::samples::{self, CONTENTS, Element, assert_bits};
 use crate::harness::{Outcome, Trial, scaled};
@@ -13,6 +15,8 @@ pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
             rows_of_every_length_and_content,
+            rows_with_outliers_or_of_every_magnitude,
+            each_nan_keeps_its_bits_where_all_are_alike,
             a_giant_row_among_others_and_a_flat_buffer,
             even_rows_and_matrices_with_gaps,
             values_of_any_size_follow_their_keys,
@@ -88,6 +92,22 @@ fn of_every_length<T: Element>(device: &Device, turn: usize, seed: usize) -> Out
 fn rows_of_every_length_and_content(device: &Device) -> Outcome {
     for_each_type!(of_every_length(device, 0));
     Ok(())
+}
+
+fn rows_with_outliers_or_of_every_magnitude(device: &Device) -> Outcome {
+    fn of_type<T: Element>(device: &Device, seed: usize) -> Outcome {
+        check_jagged(device, &samples::lopsided::<T>(seed), order_of(seed / 2), &[1, 5, 16, 17])
+    }
+    if device.kind() != DeviceKind::Emulator {
+        for_each_type!(of_type(device));
+    }
+    Ok(())
+}
+
+fn each_nan_keeps_its_bits_where_all_are_alike(device: &Device) -> Outcome {
+    let (mut random, values) = (Rng::with_seed(5), [f32::from_bits(0xffc0_1234), 0.0, -0.0, 1.5, -2.0]);
+    let rows = Vec::from_iter((0..60).map(|len| Vec::from_iter((0..len).map(|_| values[random.usize(..5)]))));
+    check_jagged(device, &Jagged::from(rows), Order::Descending, &[])
 }
 
 fn every_content_at_every_length(device: &Device) -> Outcome {

@@ -1,5 +1,6 @@
 //! A batch: neighbouring rows whose keys one task holds at a time, so that short rows too are converted in long loops.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -22,8 +23,9 @@ pub struct Batch<'a, K: Word, I: Holds<K>> {
     rows: Range<usize>,
     places: Range<usize>,
     sorter: Sorter<I>,
-    /// Whether a value is NaN or -0.0, whose bits its key does not keep.
-    has_lossy: bool,
+    /// Whether a value is -0.0, and whether one is NaN. A key does not keep their bits.
+    has_minus_zero: bool,
+    has_nan: bool,
     marker: PhantomData<K>,
 }
 
@@ -36,7 +38,8 @@ pub fn for_each<K: Word, I: Holds<K>>(all: HostRows, work: &(dyn Fn(&mut Batch<K
             rows: 0..rows.start,
             places: 0..0,
             sorter: Sorter::new(),
-            has_lossy: false,
+            has_minus_zero: false,
+            has_nan: false,
             marker: PhantomData,
         };
         while batch.rows.end < rows.end {
@@ -57,13 +60,19 @@ impl<'a, K: Word, I: Holds<K>> Batch<'a, K, I> {
         self.places.clone()
     }
 
+    /// The runs of rows that have no gaps between them.
+    #[inline(always)]
+    fn stretches(&self) -> impl Iterator<Item = Range<usize>> + use<K, I> {
+        let step = if self.all.layout.gap > 0 { 1 } else { self.rows.len() };
+        self.rows.clone().step_by(step).map(move |row| row..row + step)
+    }
+
     fn load(&mut self) {
+        let (stretches, mut lossy) = (self.stretches(), 0);
         let (codec, items) = (self.all.codec, &mut self.sorter.items);
         items.resize(self.places.len(), I::LAST);
-        // Rows with gaps between them are loaded one by one.
-        let (step, mut lossy) = (if self.all.layout.gap > 0 { 1 } else { self.rows.len() }, 0);
-        for row in self.rows.clone().step_by(step) {
-            let places = self.all.span(row..row + step);
+        for rows in stretches {
+            let (row, places) = (rows.start, self.all.span(rows));
             let (source, mut index) =
                 (self.all.source(row, places.clone()), (places.start - self.places.start) as u32);
             let items = &mut items[index as usize..];
@@ -73,14 +82,14 @@ impl<'a, K: Word, I: Holds<K>> Batch<'a, K, I> {
                     let mut lossy = 0;
                     zip_values(&codec, source, items, |value: K, item| {
                         *item = I::new(codec.key(value), index);
-                        lossy |= u32::from(codec.is_nan(value) | (value == K::SIGN));
+                        lossy |= u32::from(value == K::SIGN) | u32::from(codec.is_nan(value)) << 1;
                         index += 1;
                     });
                     lossy
                 },
             );
         }
-        self.has_lossy = codec.is_float() && lossy != 0;
+        [self.has_minus_zero, self.has_nan] = [1, 2].map(|bit| codec.is_float() && lossy & bit != 0);
     }
 
     /// Where a row lies in the batch.
@@ -119,23 +128,52 @@ impl<'a, K: Word, I: Holds<K>> Batch<'a, K, I> {
             #[inline(always)]
             || out.iter_mut().zip(items).for_each(move |(value, item)| *value = codec.value(item.key())),
         );
-        if !self.has_lossy {
-            return;
-        }
-        // Zeros and NaN get their own bits back, in the order in which they came.
         let zero = codec.key(K::of(0));
+        if self.has_minus_zero {
+            self.restore(out, zero, |value| value & !K::SIGN == K::of(0));
+        }
+        if self.has_nan && !self.restore_alike_nan(out) {
+            self.restore(out, K::MAX, |value| codec.is_nan(value));
+        }
+    }
+
+    /// Gives the values with this key their own bits back, in the order in which they came.
+    #[inline(always)]
+    fn restore(&self, out: &mut [K], key: K, has_key: impl Fn(K) -> bool) {
         self.for_rows(|row, range, items| {
-            let mut next =
-                [zero, K::MAX].map(|key| range.start + items.partition_point(|item| item.key() < key));
-            for &value in bytemuck::cast_slice::<u8, K>(self.all.row(row))
-                .iter()
-                .filter(|&&value| codec.is_odd(codec.oddness(value)))
-            {
-                let next = &mut next[usize::from(codec.is_nan(value))];
-                out[*next] = value;
-                *next += 1;
+            let end = items.partition_point(|item| item.key() <= key);
+            let (out, mut next) =
+                (&mut out[range.start..][..end], items.partition_point(|item| item.key() < key));
+            // Each value is written, and the next one overwrites it unless it has the key.
+            for &value in bytemuck::cast_slice::<u8, K>(self.all.row(row)) {
+                let Some(place) = out.get_mut(next) else { break };
+                *place = value;
+                next += usize::from(has_key(value));
             }
         });
+    }
+
+    /// Gives each NaN its bits back if all have the same, as they mostly do. Returns whether they have.
+    fn restore_alike_nan(&self, out: &mut [K]) -> bool {
+        let (all, codec, items) = (self.all, self.all.codec, &self.sorter.items);
+        with_simd(
+            #[inline(always)]
+            move || {
+                let (mut in_any, mut in_all) = (K::of(0), K::MAX);
+                for rows in self.stretches() {
+                    for &value in bytemuck::cast_slice::<u8, K>(all.source(rows.start, all.span(rows))) {
+                        let mask = if codec.is_nan(value) { K::MAX } else { K::of(0) };
+                        (in_any, in_all) = (in_any | value & mask, in_all & (value | !mask));
+                    }
+                }
+                if in_any == in_all {
+                    for (value, item) in out.iter_mut().zip(items) {
+                        *value = select_unpredictable(item.key() == K::MAX, in_any, *value);
+                    }
+                }
+                in_any == in_all
+            },
+        )
     }
 
     /// Writes each row's quantiles to its `results`. `bounds` are the least and the greatest of the fractions.
@@ -145,8 +183,8 @@ impl<'a, K: Word, I: Holds<K>> Batch<'a, K, I> {
         bounds: [f64; 2],
         results: &dyn Fn(usize) -> &'r mut [f64],
     ) {
-        let (all, has_lossy) = (self.all, self.has_lossy);
-        let count = |row: usize| match has_lossy {
+        let (all, has_nan) = (self.all, self.has_nan);
+        let count = |row: usize| match has_nan {
             true => kept::<K>(&all.codec, bytemuck::cast_slice(all.row(row))).unwrap_or(0) as u64,
             false => all.places(row).len() as u64,
         };
@@ -172,7 +210,25 @@ impl<'a, K: Word, I: Holds<K>> Batch<'a, K, I> {
 }
 
 /// The number of floats that are not ignored, or none if one of those is NaN.
+#[inline(never)]
 pub fn kept<K: Word>(codec: &Codec, values: &[K]) -> Option<usize> {
-    let mut nan = values.iter().filter(|&&value| codec.is_nan(value));
-    nan.try_fold(values.len(), |count, &value| codec.ignores(value).then(|| count - 1))
+    let codec = *codec;
+    with_simd(
+        #[inline(always)]
+        move || {
+            let mut count = values.len();
+            for block in values.chunks(128) {
+                let (mut nan, mut ignored) = (0u32, 0);
+                for &value in block {
+                    (nan, ignored) =
+                        (nan + u32::from(codec.is_nan(value)), ignored + u32::from(codec.ignores(value)));
+                }
+                if nan > ignored {
+                    return None;
+                }
+                count -= ignored as usize;
+            }
+            Some(count)
+        },
+    )
 }

@@ -3,14 +3,18 @@
 //! A short *run* of items waits until there are as many of about its length as a line of the cache has items. Those runs
 //! are laid side by side, and one sorting network sorts them all with vector instructions.
 //!
-//! More items are first split into buckets by the highest bits in which they differ. Neighbouring buckets then make
-//! runs. Buckets that hold no wanted rank are dropped, which makes this a selection too.
+//! More items are first split into buckets, as `buckets.rs` says. Neighbouring buckets then make
+//! runs. Buckets that hold no wanted rank are dropped, which makes this a selection too. The first few ranks need no
+//! buckets, only a bound on their items.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 
+use super::buckets::{
+    Even, FEWEST_FOR_SAMPLE, bound_of_first, distribute_numbered, is_lopsided, number_by_sample,
+};
 use super::item::{Item, Line};
 use crate::sys::with_simd;
 
@@ -20,12 +24,23 @@ const CLASS_STEP: usize = 4;
 const LONGEST_RUN: usize = 512;
 /// Neighbouring buckets make one run up to this many items.
 const JOINED_RUN: usize = 64;
-/// The most bits by which items are split at once.
-const MOST_BITS: u32 = 11;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Split {
+    Fair,
+    /// One bucket of equal width got most items.
+    Lopsided,
+    /// One did though a sample gave the bounds. Equal widths at least end after so many bits.
+    Hopeless,
+}
 
 pub struct Sorter<I: Item> {
     pub items: Vec<I>,
     spare: Vec<I>,
+    /// The bucket of each item that is being split.
+    numbers: Vec<u16>,
+    /// How the split went that those items come from.
+    earlier: Split,
     lines: Vec<Line<I>>,
     /// The runs that wait, for each multiple of [`CLASS_STEP`].
     waiting: Vec<Vec<Range<usize>>>,
@@ -35,7 +50,14 @@ impl<I: Item> Sorter<I> {
     const LANES: usize = size_of::<Line<I>>() / size_of::<I>();
 
     pub fn new() -> Self {
-        Self { items: Vec::new(), spare: Vec::new(), lines: Vec::new(), waiting: Vec::new() }
+        Self {
+            items: Vec::new(),
+            spare: Vec::new(),
+            numbers: Vec::new(),
+            earlier: Split::Fair,
+            lines: Vec::new(),
+            waiting: Vec::new(),
+        }
     }
 
     /// Sorts a range of the items by the time of [`finish`](Self::finish). Only those that belong in `wanted`, which
@@ -43,7 +65,7 @@ impl<I: Item> Sorter<I> {
     #[inline]
     pub fn sort(&mut self, range: Range<usize>, wanted: Range<usize>) {
         // A few ranks are found sooner by buckets than by a long network.
-        let is_few = range.len() > 2 * JOINED_RUN && 4 * wanted.len() < range.len();
+        let is_few = range.len() > I::LONGEST_FOR_FEW && 4 * wanted.len() < range.len();
         if is_few || range.len() > I::LONGEST_RUN {
             self.split(range, wanted);
         } else if range.len() > 1 {
@@ -108,52 +130,76 @@ impl<I: Item> Sorter<I> {
         }
     }
 
+    /// Moves the items up to a bound to the front, if at least `count` but far from all of them are.
+    fn keep_first(&mut self, range: Range<usize>, count: usize) -> Option<usize> {
+        let items = &mut self.items[range];
+        let (bound, spare, mut kept) = (bound_of_first(items, count)?, &mut self.spare[..items.len()], 0);
+        for &item in &*items {
+            spare[kept] = item;
+            kept += usize::from(item <= bound);
+        }
+        // Of the items that equal the bound, any will do.
+        if kept > 2 * count {
+            let mut lesser = 0;
+            for index in 0..kept {
+                let item = spare[index];
+                spare[lesser] = item;
+                lesser += usize::from(item < bound);
+            }
+            kept = lesser.max(count);
+            spare[lesser..kept].fill(bound);
+        }
+        (2 * kept <= items.len()).then(|| items[..kept].copy_from_slice(&spare[..kept])).map(|()| kept)
+    }
+
     #[inline(never)]
     fn split(&mut self, range: Range<usize>, wanted: Range<usize>) {
-        let items = &self.items[range.clone()];
-        let (least, greatest) = with_simd(
-            #[inline(always)]
-            || {
-                items.iter().fold((items[0], items[0]), |(least, greatest), &item| {
-                    (least.min(item), greatest.max(item))
-                })
-            },
-        );
-        let shift = greatest.bits_above(least).saturating_sub((items.len().ilog2() - 2).min(MOST_BITS));
-        let bucket = move |item: I| item.bucket(least, shift);
-        let mut next = vec![0u32; bucket(greatest) + 1];
-        items.iter().for_each(|&item| next[bucket(item)] += 1);
-        next.iter_mut().fold(range.start as u32, |start, count| start + std::mem::replace(count, start));
+        self.spare.resize(self.spare.len().max(range.len()), I::LAST);
+        if let Some(kept) = self.keep_first(range.clone(), wanted.end - range.start) {
+            return self.sort(range.start..range.start + kept, wanted);
+        }
+        let (items, len) = (&mut self.items[range.clone()], range.len());
+        let (spare, numbers) = (&mut self.spare[..len], &mut self.numbers);
+        let Some(even) = Even::of(items) else { return };
+        // Written numbers pay where most items are dropped.
+        let mut is_numbered = wanted.len() < len;
+        let mut next = if is_numbered { even.number(items, numbers) } else { even.sizes(items) };
 
-        let [first, last] = [wanted.start, wanted.end - 1]
-            .map(|rank| next.partition_point(|&start| start as usize <= rank) - 1);
-        self.spare.resize(self.spare.len().max(items.len()), least);
-        let (spare, mut kept) = (&mut self.spare[..items.len()], 0);
-        if last - first + 1 == next.len() {
-            spare.copy_from_slice(items);
-            kept = items.len();
-        } else {
-            for &item in items {
-                spare[kept] = item;
-                kept += usize::from(bucket(item).wrapping_sub(first) <= last - first);
+        let mut outcome = if self.earlier == Split::Hopeless { Split::Hopeless } else { Split::Fair };
+        if !even.is_exact() && outcome == Split::Fair && is_lopsided(&next, len) {
+            if len < FEWEST_FOR_SAMPLE {
+                return items.sort_unstable();
+            }
+            outcome = Split::Lopsided;
+            // A whole sort gets past one outlier sooner without a sample.
+            if (is_numbered || self.earlier == Split::Lopsided)
+                && let Some(sizes) = number_by_sample(items, numbers)
+            {
+                outcome = if is_lopsided(&sizes, len) { Split::Hopeless } else { Split::Fair };
+                (next, is_numbered) = (sizes, true);
             }
         }
-        let (items, mut run) = (&mut self.items[..], next[first] as usize..next[first] as usize);
-        for &item in &spare[..kept] {
-            let place = &mut next[bucket(item)];
-            items[*place as usize] = item;
-            *place += 1;
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let [first, last] = [wanted.start, wanted.end - 1]
+            .map(|rank| next.partition_point(|&start| start as usize <= rank - range.start) - 1);
+        let start = range.start + next[first] as usize;
+        if is_numbered {
+            distribute_numbered(items, spare, numbers, &mut next, first, last);
+        } else {
+            even.distribute(items, spare, &mut next);
         }
-        if shift == 0 {
+        if even.is_exact() {
             return;
         }
-        for end in next[first..=last].iter().map(|&end| end as usize).chain([usize::MAX]) {
+        let (mut run, earlier) = (start..start, std::mem::replace(&mut self.earlier, outcome));
+        for end in next[first..=last].iter().map(|&end| range.start + end as usize).chain([usize::MAX]) {
             if end - run.start > JOINED_RUN.min(I::LONGEST_RUN) && !run.is_empty() {
                 self.sort(run.clone(), wanted.start.max(run.start)..wanted.end.min(run.end));
                 run.start = run.end;
             }
             run.end = end;
         }
+        self.earlier = earlier;
     }
 }
 

@@ -3,17 +3,21 @@
 //! No two items with an index are equal, so any sort of them is stable. They are signed because AVX2 compares no
 //! unsigned numbers of 64 bits.
 
+use std::ops::Add;
+
 use bytemuck::Pod;
 use warpline_device::kernels::order::key::Word;
 
 /// The items at one place of the runs that a network sorts together: a line of the cache.
 pub type Line<I> = <I as Item>::Line;
 
-pub trait Item: Pod + Ord + Send + Sync {
+pub trait Item: Pod + Ord + Add<Output = Self> + From<bool> + Send + Sync {
     type Line: Pod + AsRef<[Self]> + AsMut<[Self]>;
     const LAST: Self;
     /// The most items that a network sorts. Wider items fill a vector sooner, which makes buckets pay earlier.
     const LONGEST_RUN: usize;
+    /// The most items that a network sorts for the sake of a few of them.
+    const LONGEST_FOR_FEW: usize;
 
     /// The number of bits in the distance from `least`.
     fn bits_above(self, least: Self) -> u32;
@@ -22,11 +26,12 @@ pub trait Item: Pod + Ord + Send + Sync {
 }
 
 macro_rules! items {
-    ($($item:ty, $longest:literal;)*) => {$(
+    ($($item:ty, $longest:literal, $for_few:literal;)*) => {$(
         impl Item for $item {
             type Line = [Self; 64 / size_of::<Self>()];
             const LAST: Self = Self::MAX;
             const LONGEST_RUN: usize = $longest;
+            const LONGEST_FOR_FEW: usize = $for_few;
 
             fn bits_above(self, least: Self) -> u32 {
                 Self::BITS - self.wrapping_sub(least).leading_zeros()
@@ -40,9 +45,9 @@ macro_rules! items {
 }
 
 items! {
-    i32, 512;
-    i64, 128;
-    i128, 16;
+    i32, 512, 128;
+    i64, 128, 64;
+    i128, 16, 16;
 }
 
 /// An item that is made from a key of type `K`.

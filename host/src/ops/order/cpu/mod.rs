@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod batch;
+mod buckets;
 mod cached;
 mod columns;
 mod item;

@@ -1,8 +1,10 @@
 //! Radix selection in a long row, on all cores and without a copy of it.
 //!
 //! The keys of some ranks are found together, a digit at a time from the highest. A pass counts the next digit of
-//! those keys that start as one of the wanted keys does.
+//! those keys that start as one of the wanted keys does. It does so without a branch on a key, so that its time depends
+//! little on how many they are.
 
+use std::hint::select_unpredictable;
 use std::sync::Mutex;
 
 use warpline_device::kernels::order::key::Codec;
@@ -18,6 +20,11 @@ const BAND: usize = 1 << 18;
 const BLOCK: usize = 1024;
 /// The most ranks that are found together. Each takes a table of counts on every core.
 const RANKS_AT_ONCE: usize = 256;
+
+/// The most different starts of wanted keys that each key is compared with. More are searched.
+const FEW_PREFIXES: usize = 6;
+/// The counts of each digit, which neighbouring keys take in turn. A count that has just grown is slow to grow again.
+const TURNS: usize = 4;
 
 /// Runs `work` on each band of a row's bytes, on all cores, and returns the results in order.
 fn map_bands<R: Default + Send>(
@@ -62,25 +69,16 @@ fn select(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
             }
         }
         let totals = Mutex::new(vec![0u64; prefixes.len() * digits]);
-        let (first, span) =
-            (prefixes[0], ((prefixes[prefixes.len() - 1] - prefixes[0]) >> shift) + digits as u64);
         map_bands(codec, row, &|_, band| {
-            let mut counts = vec![0u32; prefixes.len() * digits];
-            for_keys(codec, band, &mut |_, keys| {
-                for key in keys.iter().copied().filter(|key: &u64| key.wrapping_sub(first) >> shift < span) {
-                    let index = if prefixes.len() == 1 {
-                        0
-                    } else {
-                        prefixes.partition_point(|&prefix| prefix <= key).max(1) - 1
-                    };
-                    if let digit = (key.wrapping_sub(prefixes[index]) >> shift) as usize
-                        && digit < digits
-                    {
-                        counts[index * digits + digit] += 1;
-                    }
-                }
-            });
-            lock(&totals).iter_mut().zip(counts).for_each(|(total, count)| *total += u64::from(count));
+            let (count, turns) = match prefixes.len() {
+                ..=FEW_PREFIXES => (count_by_comparing as Count, TURNS),
+                _ => (count_by_searching as Count, 1),
+            };
+            let mut counts = vec![0u32; prefixes.len() * digits * turns + BLOCK];
+            for_keys(codec, band, &mut |_, keys| count(keys, &prefixes, shift, digits, &mut counts));
+            for (total, counts) in lock(&totals).iter_mut().zip(counts.chunks(turns)) {
+                *total += u64::from(counts.iter().sum::<u32>());
+            }
         });
         let totals = lock(&totals);
         for (prefix, rank) in &mut found {
@@ -92,6 +90,46 @@ fn select(codec: &Codec, row: &[u8], ranks: &[u64]) -> Vec<(u64, u64)> {
         known = shift;
     }
     found
+}
+
+/// Counts the digit from bit `shift` on of each key that starts with one of the prefixes.
+type Count = fn(keys: &[u64], prefixes: &[u64], shift: u32, digits: usize, counts: &mut [u32]);
+
+/// Other keys are counted in a block's worth of spare places at the end.
+fn count_by_comparing(keys: &[u64], prefixes: &[u64], shift: u32, digits: usize, counts: &mut [u32]) {
+    with_simd(
+        #[inline(always)]
+        move || {
+            let (mut places, spare) = ([0u32; BLOCK], (counts.len() - BLOCK) as u32);
+            let mut least = spare;
+            places.iter_mut().zip(spare..).for_each(|(place, spare)| *place = spare);
+            for (&prefix, first) in prefixes.iter().zip((0..).step_by(digits)) {
+                for (index, (place, key)) in places.iter_mut().zip(keys).enumerate() {
+                    let digit = key.wrapping_sub(prefix) >> shift;
+                    let own = (digit as u32).wrapping_add(first).wrapping_mul(TURNS as u32)
+                        | (index as u32 % TURNS as u32);
+                    *place = select_unpredictable(digit < digits as u64, own, *place);
+                    least = least.min(*place);
+                }
+            }
+            if least < spare {
+                places[..keys.len()].iter().for_each(|&place| counts[place as usize] += 1);
+            }
+        },
+    );
+}
+
+fn count_by_searching(keys: &[u64], prefixes: &[u64], shift: u32, digits: usize, counts: &mut [u32]) {
+    let (first, span) =
+        (prefixes[0], ((prefixes[prefixes.len() - 1] - prefixes[0]) >> shift) + digits as u64);
+    for key in keys.iter().copied().filter(|key| key.wrapping_sub(first) >> shift < span) {
+        let index = prefixes.partition_point(|&prefix| prefix <= key).max(1) - 1;
+        if let digit = (key.wrapping_sub(prefixes[index]) >> shift) as usize
+            && digit < digits
+        {
+            counts[index * digits + digit] += 1;
+        }
+    }
 }
 
 pub fn quantiles(rows: HostRows, row: usize, fractions: &[f64], out: &mut [f64]) {
@@ -122,6 +160,14 @@ pub fn first_columns(rows: HostRows, row: usize, k: usize) -> Vec<u64> {
     let picked = map_bands(codec, bytes, &|start, band| {
         let [mut lesser, mut equal] = [Vec::new(), Vec::new()];
         for_keys(codec, band, &mut |first, keys| {
+            let wants_ties = equal.len() as u64 <= ties;
+            let is_wanted = move |any, &key: &u64| any | (key < last) | wants_ties & (key == last);
+            if !with_simd(
+                #[inline(always)]
+                move || keys.iter().fold(false, is_wanted),
+            ) {
+                return;
+            }
             for (column, &key) in ((start + first) as u64..).zip(keys).filter(|&(_, &key)| key <= last) {
                 if key < last {
                     lesser.push(column);
