@@ -57,15 +57,31 @@ impl Rules {
     /// All of `cell` as a plain number with a decimal point, of any length.
     #[inline(never)]
     pub(super) fn ordinary<T: Real>(self, cell: &[u8]) -> Option<T> {
-        let (value, length) = T::parse_prefix(cell)?;
-        let (size, is_fraction) = (value.into().abs(), || cell.iter().any(|byte| b".eE".contains(byte)));
-        let is_plain = self.takes_points
-            && length == cell.len()
-            && length <= MAX_CELL
-            && (size < INEXACT || size.is_finite() && (self.has_rounded || is_fraction()))
-            && !(self.watches_points && number::could_be_grouped(cell, b'.'));
-        is_plain.then_some(value)
+        let (value, length) = self.ordinary_prefix(cell)?;
+        (length == cell.len() && !(self.watches_points && number::could_be_grouped(cell, b'.')))
+            .then_some(value)
     }
+
+    /// The number that `text` starts with, and its length, unless it may need an error or a first note.
+    #[inline(always)]
+    pub(super) fn ordinary_prefix<T: Real>(self, text: &[u8]) -> Option<(T, usize)> {
+        T::parse_prefix(text).filter(|&(value, length)| {
+            let is_fraction = || text[..length].iter().any(|byte| b".eE".contains(byte));
+            let size = value.into().abs();
+            self.takes_points
+                && length <= MAX_CELL
+                && (size < INEXACT || size.is_finite() && (self.has_rounded || is_fraction()))
+        })
+    }
+}
+
+/// Whether this processor converts cells in vectors.
+pub(super) fn has_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if crate::sys::Avx2::detect().is_some() {
+        return true;
+    }
+    false
 }
 
 pub(super) struct Converted<T> {

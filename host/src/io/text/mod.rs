@@ -19,6 +19,7 @@ mod picked;
 mod plain;
 mod preamble;
 mod record;
+mod serial;
 mod shape;
 mod short;
 mod sniff;

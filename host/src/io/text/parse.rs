@@ -1,11 +1,11 @@
 //! Turns a piece of text into values and rows.
 //!
-//! Runs of plain numbers are taken in bulk by `plain.rs`. The code here takes every other cell, and knows all the rules.
+//! Runs of plain numbers are taken by `plain.rs` or `serial.rs`. The code here takes every other cell.
 
 use std::ops::Range;
 
 use super::advice::BadRow;
-use super::convert::{INEXACT, Rules};
+use super::convert::{INEXACT, Rules, has_vectors};
 use super::encoding::{excerpt, width};
 use super::plain::Stretch;
 use super::value::TextCell;
@@ -89,9 +89,12 @@ impl Holes {
 
 impl<T: Real> Parser<'_, T> {
     fn run(&mut self) -> Result<(), Fault> {
-        let (mut stretch, mut place) = (Stretch::default(), Place::default());
+        let (mut stretch, mut place) = (has_vectors().then(Stretch::default), Place::default());
         loop {
-            place = self.plain_cells(&mut stretch, place);
+            place = match &mut stretch {
+                Some(stretch) => self.plain_cells(stretch, place),
+                None => self.cells_in_turn(place),
+            };
             if self.line_start == self.piece.text.len() {
                 return Ok(());
             }
