@@ -77,6 +77,7 @@ pub mod internal {
     pub use crate::io::text::{first_inexact_integer, first_row_of_words, looks_like_a_table};
     pub use crate::io::whole_file::WholeFile;
     pub use crate::stream::{Found, Request};
+    pub use crate::sys::address_space_is_free;
     #[cfg(feature = "cli")]
     pub use crate::sys::allocator::ending::{EndingAllocator, end_process};
     #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -1,6 +1,7 @@
 //! The rows of many files, with the files' names.
 
 use std::mem;
+use std::sync::Arc;
 
 use super::Note;
 use crate::data::Jagged3;
@@ -17,21 +18,24 @@ pub struct Dataset<T> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Labels {
     pub names: Vec<String>,
-    /// Each file's column names, as far as the last file that has any.
-    headers: Vec<Vec<String>>,
+    /// Each file's column names, as far as the last file that has any. Files in a row with the same ones share them.
+    headers: Vec<Arc<[String]>>,
     pub notes: Vec<Note>,
+    /// What the last file would be refused for if it ended here, although it goes on.
+    pub doubt: Option<Note>,
 }
 
 impl Labels {
     pub fn header(&self, file: usize) -> &[String] {
-        self.headers.get(file).map_or(&[], Vec::as_slice)
+        self.headers.get(file).map_or(&[], |header| header)
     }
 
     /// Adds a file.
-    pub fn push(&mut self, name: String, header: Vec<String>) {
+    pub fn push(&mut self, name: String, header: &[String]) {
         if !header.is_empty() {
-            self.headers.resize(self.names.len(), Vec::new());
-            self.headers.push(header);
+            let same = self.headers.last().filter(|last| ***last == *header).cloned();
+            self.headers.resize(self.names.len(), Arc::default());
+            self.headers.push(same.unwrap_or_else(|| header.into()));
         }
         self.names.push(name);
     }
@@ -39,7 +43,7 @@ impl Labels {
     /// Adds the labels of a chunk, whose first file has the index `first`. That one may be here already.
     pub fn append(&mut self, chunk: &Self, first: usize) {
         for file in self.names.len() - first..chunk.names.len() {
-            self.push(chunk.names[file].clone(), chunk.header(file).to_vec());
+            self.push(chunk.names[file].clone(), chunk.header(file));
         }
         self.notes.extend_from_slice(&chunk.notes);
     }
@@ -48,9 +52,9 @@ impl Labels {
     pub fn split_to(&mut self, files: usize, kept: usize) -> Self {
         let mut taken = Self { notes: mem::take(&mut self.notes), ..Self::default() };
         let mut headers = self.headers.drain(..kept.min(self.headers.len()));
-        self.names.drain(..kept).for_each(|name| taken.push(name, headers.next().unwrap_or_default()));
+        self.names.drain(..kept).for_each(|name| taken.push(name, &headers.next().unwrap_or_default()));
         drop(headers);
-        (0..files - kept).for_each(|file| taken.push(self.names[file].clone(), self.header(file).to_vec()));
+        (0..files - kept).for_each(|file| taken.push(self.names[file].clone(), self.header(file)));
         taken
     }
 }

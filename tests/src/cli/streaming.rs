@@ -14,12 +14,18 @@ pub fn tests() -> Vec<Trial> {
             quantiles_and_packed_files_are_those_of_the_cpu;
         once:
             text_arrays_and_packed_files_need_less_memory_than_their_numbers,
+            headers_and_the_quantiles_of_short_rows_take_little_memory,
+            results_that_go_into_the_input_are_not_read,
+            rows_that_rest_on_a_guess_are_not_shown_without_a_word,
             pack_needs_no_gpu;
     ]
 }
 
 /// Under this limit, a device parses the least batches, of 512 KiB.
 const LIMIT: &str = "--memory-limit 32M";
+
+/// So many rows of one number take more than a chunk.
+const MANY: usize = 2_200_000;
 
 /// About `kib` KiB in rows of two to four numbers.
 fn table(kib: usize, seed: u64) -> String {
@@ -82,6 +88,35 @@ fn text_arrays_and_packed_files_need_less_memory_than_their_numbers() -> Outcome
     for input in ["lines --per column", "array --per all", "array.npz --per file"] {
         assert!(run(&format!("jagged {input} --stats sum")).ends_with("16777216\n"), "{input}");
     }
+    Ok(())
+}
+
+fn headers_and_the_quantiles_of_short_rows_take_little_memory() -> Outcome {
+    let wide = "a,".repeat(1999) + "a\n" + &"1,".repeat(1999) + "1\n";
+    let sandbox = Sandbox::with([("wide", wide), ("lines", "1\n".repeat(MANY))]);
+    for (call, last) in [
+        (format!("{} --header --per column --stats sum", "wide ".repeat(800)), "a,800\n"),
+        ("lines --stats median | sed -n 1000p".into(), "lines,998,1\n"),
+    ] {
+        let run = sandbox.shell(&format!("ulimit -d 125000; RAYON_NUM_THREADS=2 warpline jagged {call}"));
+        assert!(run.stdout().ends_with(last), "{last}");
+    }
+    Ok(())
+}
+
+fn results_that_go_into_the_input_are_not_read() -> Outcome {
+    // The first chunk completes many results, which are written before the last file is read.
+    let sandbox =
+        Sandbox::with([("d/1", "1,".repeat(20_000)), ("d/2", "1\n".repeat(2 * MANY)), ("d/3", "5\n".into())]);
+    sandbox.shell("warpline jagged d --per file-column --stats sum >> d/3").stdout();
+    assert!(sandbox.read("d/3").ends_with(format!("d/2,0,{}\nd/3,0,5\n", 2 * MANY).as_bytes()));
+    Ok(())
+}
+
+fn rows_that_rest_on_a_guess_are_not_shown_without_a_word() -> Outcome {
+    let sandbox = Sandbox::with([("t", "1,234;5\n".to_owned() + &"1\n".repeat(MANY))]);
+    let run = sandbox.shell("set -o pipefail; warpline jagged t | head -n 2 > /dev/null");
+    run.assert_refused(&["t:1", "1,234", "--decimal"]);
     Ok(())
 }
 

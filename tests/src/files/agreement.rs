@@ -162,6 +162,12 @@ fn the_first_fault_in_the_input_is_the_one_reported(device: &Device) -> Outcome 
         assert!(read.as_ref().is_err_and(|error| error.to_string().contains("1:")), "{read:?}");
         assert_same_reading(&read, &TableReader::new().read_files([files.path()]), turn);
     }
+    // The doubt shows only at the first file's end.
+    let files = folder([("", bad[1]), ("", bad[4])]);
+    crate::harness::assert_refused(
+        read_on::<f32>(device, &TableReader::new(), files.path(), 0).0,
+        &["0:1:1"],
+    );
     let missing = read_on::<f32>(device, &TableReader::new(), "no such file", 0).0;
     assert_same_reading(&missing, &TableReader::new().read_files(["no such file"]), "a missing file");
     Ok(())

@@ -64,6 +64,19 @@ impl Paths {
     }
 }
 
+/// Makes an input that the results are added to, as by `> folder/results.csv`, end where it does now.
+pub fn stop_before_output(inputs: &mut [Input], output: &Output) -> Result {
+    let Some(path) = output.stream_path() else { return Ok(()) };
+    let (Ok(metadata), Ok(target)) = (fs::metadata(path), identity(path)) else { return Ok(()) };
+    for input in inputs.iter_mut().filter(|input| input.size() == Some(metadata.len())) {
+        if identity(input.name()).is_ok_and(|own| own == target) {
+            let file = File::open(input.name()).map_err(|cause| Failure::at(input.name(), cause))?;
+            *input = Input::stream(input.name(), file.take(metadata.len()));
+        }
+    }
+    Ok(())
+}
+
 /// Reads the first files and forgets them, until it `may_stop`. From a slow disk, they then come out of the cache.
 pub fn read_ahead(inputs: &[Input], may_stop: &dyn Fn() -> bool) {
     /// Few enough bytes to stay in any machine's cache.

@@ -4,6 +4,7 @@
 //! there takes less than computing on it here. Both depend on the number of cores. docs/performance.md
 //! says how the figures were measured.
 
+use warpline::internal::address_space_is_free;
 use warpline::io::Input;
 
 /// Milliseconds to open and close the GPU.
@@ -38,7 +39,9 @@ pub fn crossover() -> u64 {
 /// Whether `jagged` is faster on the GPU. It goes by the text whose size is known, as the GPU gains little on arrays.
 pub fn files_repay_the_gpu(inputs: &[Input], memory_limit: usize) -> bool {
     let text: u64 = inputs.iter().filter_map(Input::text_size).sum();
-    memory_limit >= PARSING_MEMORY
+    // Under a `ulimit`, the driver and the pinned buffers may not fit.
+    address_space_is_free()
+        && memory_limit >= PARSING_MEMORY
         && text >= break_even(rayon::current_num_threads(), [900.0, 130.0], [170.0, 45.0])
 }
 

@@ -78,7 +78,7 @@ impl Ledger {
         self.end_text()?;
         let Head { lines, notes, names, layout, .. } = head;
         self.labels.notes.extend(notes);
-        self.labels.push(path.to_string_lossy().into_owned(), names);
+        self.labels.push(path.to_string_lossy().into_owned(), &names);
         self.starts.push(before);
         self.text =
             Some(TextFile { path, lines, marks: Marks::default(), layout, widest: 0, remarked: [false; 2] });
@@ -112,11 +112,16 @@ impl Ledger {
             .map_or(Ok(()), |message| Err(Error::format(path, message)))
     }
 
+    /// The error to report for a file that does not even start, unless the file before it is refused.
+    pub(super) fn unreadable(&mut self, error: Error) -> Error {
+        self.end_text().err().unwrap_or(error)
+    }
+
     /// Takes the files and notes of a part of an array. `before` gives what comes before a row of that part.
     pub(super) fn array(&mut self, appended: Appended, before: impl Fn(usize) -> Count) {
         self.labels.notes.extend(appended.notes);
         for (row, name) in appended.files {
-            self.labels.push(name, Vec::new());
+            self.labels.push(name, &[]);
             self.starts.push(before(row));
         }
     }
@@ -125,7 +130,9 @@ impl Ledger {
     pub(super) fn cut(&mut self, cut: Cut) -> Chunk<(Labels, Vec<u64>)> {
         let Cut { files, count, open, end } = cut;
         let ended = files - usize::from(end < End::File);
-        let labels = self.labels.split_to(files, ended);
+        let mut labels = self.labels.split_to(files, ended);
+        let unfinished = self.text.as_ref().filter(|_| ended < files && files == self.starts.len());
+        labels.doubt = unfinished.and_then(|file| Some(file.marks.doubt()?.into_note(&file.path, 0)));
         let first_rows = self.starts[..files].iter().map(|start| start.rows);
         let offsets = first_rows.chain([cut.rows()]).map(|row| row as u64).collect();
 

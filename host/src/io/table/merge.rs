@@ -95,6 +95,7 @@ impl<T: Real> Merge<T> {
                     }
                     return Ok((moves, if starts_file { End::File } else { within }, false));
                 }
+                Some(Step::Unreadable(error)) => return Err(self.ledger.unreadable(error)),
                 Some(Step::Start(path, head)) => self.ledger.start_text(path, head, self.count)?,
                 Some(Step::Piece(Outcome::Accepted(laid, task))) => {
                     self.accepted(laid, task, tallied, &mut moves)?

@@ -176,6 +176,7 @@ impl<T: Real> Queue<'_, T> {
                     let before = self.sink.count();
                     self.sink.ledger.start_text(path, head, before)?;
                 }
+                Some(Step::Unreadable(error)) => return Err(self.sink.ledger.unreadable(error)),
                 Some(Step::Piece(mut parsed)) if tail.has_room(parsed.values.len()) => {
                     self.sink.piece(&mut parsed)?;
                     taken.pieces.push((tail.append(&parsed.values)?, parsed));

@@ -14,6 +14,8 @@ use crate::io::{Input, Real};
 pub(crate) enum Step<P> {
     /// A text file's data starts.
     Start(PathBuf, Head),
+    /// A file fails before that.
+    Unreadable(Error),
     Piece(P),
     /// A file that needs no parsing. It is read in its turn, straight into place.
     Array(Box<Array>),
@@ -25,6 +27,7 @@ impl<P> Step<P> {
     pub(super) fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Step<Q> {
         match self {
             Self::Start(path, head) => Step::Start(path, head),
+            Self::Unreadable(error) => Step::Unreadable(error),
             Self::Piece(piece) => Step::Piece(convert(piece)),
             Self::Array(array) => Step::Array(array),
             Self::Rest(steps) => Step::Rest(steps),
@@ -110,6 +113,9 @@ impl Iterator for Steps {
     type Item = Result<Step<Piece<'static>>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.advance().transpose()
+        match (matches!(self, Self::Closed(..)), self.advance()) {
+            (true, Err(error)) => Some(Ok(Step::Unreadable(error))),
+            (_, step) => step.transpose(),
+        }
     }
 }

@@ -28,8 +28,8 @@ impl Marks {
         [self.doubtful_point.is_none(), self.doubtful_comma.is_none() && !self.sure_comma]
     }
 
-    /// The number that may have been misread, once all pieces are merged.
-    pub(in crate::io) fn doubt(self) -> Option<Fault> {
-        if self.sure_comma { self.doubtful_point } else { self.doubtful_comma }
+    /// The number that may have been misread, unless a later piece settles it.
+    pub(in crate::io) fn doubt(&self) -> Option<Fault> {
+        if self.sure_comma { self.doubtful_point.clone() } else { self.doubtful_comma.clone() }
     }
 }

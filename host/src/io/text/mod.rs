@@ -51,7 +51,7 @@ use super::Note;
 use crate::error::Error;
 
 /// Why text is refused or remarked on, and where.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fault {
     /// Lines before the fault, from the start of its piece until the piece's place in the file is known.
     line: u64,

@@ -94,8 +94,8 @@ impl Device {
             (inputs.into_iter().map(Into::into).collect(), Request { per, ignore, fractions: &[] });
         self.for_each_in_files(reader, inputs, request, &mut StreamTimes::default(), &mut |found| {
             match found {
-                Found::File(name, header) => all.labels.push(name.into(), header.into()),
-                Found::Notes(notes) => all.labels.notes.extend_from_slice(notes),
+                Found::File(name, header) => all.labels.push(name.into(), header),
+                Found::Notes(notes, _) => all.labels.notes.extend_from_slice(notes),
                 Found::End => {}
                 Found::Part(file, _, summary, _) => {
                     let len = all.summaries.len();

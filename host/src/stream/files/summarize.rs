@@ -37,8 +37,8 @@ pub struct Request<'a> {
 pub enum Found<'a, T: Number> {
     /// The next file, with its header.
     File(&'a str, &'a [String]),
-    /// Notes on the files so far.
-    Notes(&'a [Note]),
+    /// More notes, and a number in the last file that only the rest of it can show to be read right.
+    Notes(&'a [Note], Option<&'a Note>),
     /// All input has been read and found sound.
     End,
     /// A part's file, its row or column, its summary and its quantiles.
@@ -65,6 +65,10 @@ impl Device {
         let whole = if request.fractions.is_empty() { End::Value } else { end_of_part(request.per) };
         let mut job = Job { device: self, request, merger: Merger::new(request.per), files: 0, visit };
         reading.cutting.whole = End::Value;
+        if whole == End::Row {
+            // The quantiles of short rows, and the work on them, take several times the rows' memory.
+            reading.cutting.bytes /= 4;
+        }
         // A device's chunks do not end with the files that a packed one holds.
         let suits_device = whole < End::File || !reading.inputs.iter().any(Input::is_named_array);
         match batch_bytes(self, &reading)?.filter(|_| suits_device) {
@@ -210,7 +214,7 @@ where
             visit(Found::File(&labels.names[file], labels.header(file)))?;
         }
         *files = start.file + labels.names.len();
-        visit(Found::Notes(&labels.notes))?;
+        visit(Found::Notes(&labels.notes, labels.doubt.as_ref()))?;
         if end == End::Input {
             visit(Found::End)?;
         }

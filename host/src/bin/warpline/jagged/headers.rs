@@ -1,6 +1,7 @@
 //! The names of the files that results are still to come for, and of their columns.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crate::failure::{Failure, Result};
 
@@ -8,17 +9,18 @@ use crate::failure::{Failure, Result};
 pub struct Files {
     /// The index of the first that is kept.
     first: usize,
-    kept: VecDeque<(String, Vec<String>)>,
+    kept: VecDeque<(String, Arc<[String]>)>,
 }
 
 impl Files {
     pub fn push(&mut self, name: &str, header: &[String]) {
-        self.kept.push_back((name.into(), header.into()));
+        let same = self.kept.back().map(|(_, last)| last).filter(|last| ***last == *header).cloned();
+        self.kept.push_back((name.into(), same.unwrap_or_else(|| header.into())));
     }
 
     /// As [`push`](Self::push), if all files share their columns. Only files with another header than the last are kept.
     pub fn push_if_new(&mut self, name: &str, header: &[String]) {
-        if self.kept.back().is_none_or(|(_, last)| last != header) {
+        if self.kept.back().is_none_or(|(_, last)| **last != *header) {
             self.push(name, header);
         }
     }
@@ -32,7 +34,7 @@ impl Files {
         for (file, header) in &self.kept {
             let differ =
                 |(_, (a, b)): &(usize, (&String, &String))| a != b && a.to_lowercase() != b.to_lowercase();
-            if let Some((column, (found, expected))) = header.iter().zip(&longest.1).enumerate().find(differ)
+            if let Some((column, (found, expected))) = header.iter().zip(&*longest.1).enumerate().find(differ)
             {
                 let cause = format_args!(
                     "found `{found:.40}` as the name of column {column}, expected `{expected:.40}` as in {}; match the \

@@ -22,7 +22,7 @@ use crate::context::{Context, Phase};
 use crate::failure::{Failure, Result};
 use crate::flags::{self, Dtype};
 use crate::input::TableArgs;
-use crate::listing::Paths;
+use crate::listing::{self, Paths};
 use crate::notes::Notes;
 use crate::output::{Cell, Format, Output};
 use crate::progress::Progress;
@@ -95,6 +95,7 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let is_output = |start: &[u8]| earlier::starts_like_results(start, &titles, args.table.header);
     let (device, mut inputs) = context
         .device_for_files(!args.table.expects_missing_values(), &|| args.paths.list(&output, &is_output))?;
+    listing::stop_before_output(&mut inputs, &output)?;
     match context.time(Phase::Read, || args.table.dtype(&mut inputs, Dtype::F64))? {
         Dtype::F32 => statistics::<f32>(args, context, &device, inputs, &output, &titles),
         Dtype::F64 => statistics::<f64>(args, context, &device, inputs, &output, &titles),
@@ -121,6 +122,7 @@ where
     let request = Request { per: args.per.in_library(), ignore: Ignore::Nothing, fractions: &fractions };
     let (mut notes, mut files, mut times) = (Notes::default(), Files::default(), StreamTimes::default());
     let (mut parts, shares_terminal) = (Parts::new(), !output.is_file() && io::stdout().is_terminal());
+    let mut doubt = None;
     let result = context.write_table(output, Format::Csv, titles, |table| {
         let written = device.for_each_in_files::<T, _>(&reader, inputs, request, &mut times, &mut |found| {
             match found {
@@ -129,10 +131,14 @@ where
                     match args.per {
                         PerFlag::All => {}
                         PerFlag::Column => files.push_if_new(name, header),
-                        _ => files.push(name, header),
+                        PerFlag::FileColumn => files.push(name, header),
+                        PerFlag::Row | PerFlag::File => files.push(name, &[]),
                     }
                 }
-                Found::Notes(more) => notes.add(more),
+                Found::Notes(more, unsettled) => {
+                    notes.add(more);
+                    doubt = unsettled.cloned();
+                }
                 Found::End => {
                     progress.finish();
                     notes.print();
@@ -157,6 +163,8 @@ where
     });
     if matches!(result, Err(Failure::ClosedPipe)) {
         progress.finish();
+        // The rows that were shown rest on a guess.
+        doubt.map_or(Ok(()), |doubt| Err(Failure::error(doubt)))?;
         notes.print();
     }
     result

@@ -92,6 +92,15 @@ impl Output {
         matches!(self.target, Target::File(_))
     }
 
+    /// A path that leads to the output, if that is written in place and not replaced.
+    pub fn stream_path(&self) -> Option<&Path> {
+        match self.target {
+            Target::Stdout => Some(Path::new("/dev/stdout")),
+            Target::Stream => Some(&self.name),
+            Target::File(_) => None,
+        }
+    }
+
     /// The folder of the output, if that is a regular file.
     pub fn folder(&self) -> Option<&Path> {
         if let Target::File(path) = &self.target { path.parent() } else { None }

@@ -75,7 +75,7 @@ impl Batches {
             }
         }
         let end = match self.long {
-            _ if steps.iter().any(Result::is_err) => End::Input,
+            _ if steps.iter().any(|step| matches!(step, Err(_) | Ok(Step::Unreadable(_)))) => End::Input,
             Some(_) => End::Row,
             None if self.inputs.is_empty() => End::Input,
             None => End::File,

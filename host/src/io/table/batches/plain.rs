@@ -54,8 +54,9 @@ pub(super) struct Plain {
 impl Plain {
     /// Reads the next stretch into `memory`, which starts at `origin` in the batch, and lays its steps.
     pub fn lay(self, memory: &mut [u8], origin: usize, steps: &mut Laying) -> Option<Unread> {
+        let is_first = self.splitter.is_none();
         self.try_to_lay(memory, origin, steps).unwrap_or_else(|error| {
-            steps.push(Err(error));
+            steps.push(if is_first && steps.is_empty() { Ok(Step::Unreadable(error)) } else { Err(error) });
             None
         })
     }
