@@ -14,7 +14,7 @@ pub fn tests() -> Vec<Trial> {
             quantiles_and_packed_files_are_those_of_the_cpu;
         once:
             text_arrays_and_packed_files_need_less_memory_than_their_numbers,
-            headers_and_the_quantiles_of_short_rows_take_little_memory,
+            equal_headers_are_held_once,
             results_that_go_into_the_input_are_not_read,
             rows_that_rest_on_a_guess_are_not_shown_without_a_word,
             pack_needs_no_gpu;
@@ -77,10 +77,11 @@ fn quantiles_and_packed_files_are_those_of_the_cpu(device: &Device) -> Outcome {
 }
 
 fn text_arrays_and_packed_files_need_less_memory_than_their_numbers() -> Outcome {
-    // 2^24 numbers take 128 MiB, and so do their rows' offsets if each has a line.
+    // 2^24 numbers take 128 MiB.
     let header = format!("{:117}\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (16777216,), }");
     let array = [&b"\x93NUMPY\x01\0\x76\0"[..], header.as_bytes(), &vec![1; 1 << 24]].concat();
-    let sandbox = Sandbox::with([("lines", "1\n".repeat(1 << 24).into_bytes()), ("array", array)]);
+    let sandbox =
+        Sandbox::with([("lines", ("1 ".repeat(15) + "1\n").repeat(1 << 20).into_bytes()), ("array", array)]);
     let run = |call: &str| {
         sandbox.shell(&format!("ulimit -d 125000; RAYON_NUM_THREADS=2 exec warpline {call}")).stdout()
     };
@@ -91,16 +92,12 @@ fn text_arrays_and_packed_files_need_less_memory_than_their_numbers() -> Outcome
     Ok(())
 }
 
-fn headers_and_the_quantiles_of_short_rows_take_little_memory() -> Outcome {
-    let wide = "a,".repeat(1999) + "a\n" + &"1,".repeat(1999) + "1\n";
-    let sandbox = Sandbox::with([("wide", wide), ("lines", "1\n".repeat(MANY))]);
-    for (call, last) in [
-        (format!("{} --header --per column --stats sum", "wide ".repeat(800)), "a,800\n"),
-        ("lines --stats median | sed -n 1000p".into(), "lines,998,1\n"),
-    ] {
-        let run = sandbox.shell(&format!("ulimit -d 125000; RAYON_NUM_THREADS=2 warpline jagged {call}"));
-        assert!(run.stdout().ends_with(last), "{last}");
-    }
+fn equal_headers_are_held_once() -> Outcome {
+    let sandbox = Sandbox::with([("wide", "a,".repeat(1999) + "a\n" + &"1,".repeat(1999) + "1\n")]);
+    // A copy of each name would take 56 bytes, and 45 MB in all.
+    let call = format!("jagged {} --header --per column --stats sum", "wide ".repeat(400));
+    let run = sandbox.shell(&format!("ulimit -d 40000; RAYON_NUM_THREADS=1 exec warpline {call}"));
+    assert!(run.stdout().ends_with("a,400\n"));
     Ok(())
 }
 

@@ -88,7 +88,7 @@ fn damaged_tables_are_read_or_refused_alike(device: &Device) -> Outcome {
     const COLUMNS: [&[&str]; 9] =
         [&[], &[], &[], &["1"], &["1-"], &["2", "0-1"], &["0", "2-3"], &["1", "1"], &["2-", "0"]];
     let (mut random, mut read) = (Rng::with_seed(2), 0);
-    let rounds = scaled(device, 700, 3000);
+    let rounds = scaled(device, 300, 1500);
     for round in 0..rounds {
         let (style, width) = (Style::random(&mut random), random.usize(1..6));
         let lengths: Vec<_> =

@@ -1,7 +1,8 @@
 //! Tuning of the text parser.
 
-/// Threads in a block. Two such blocks leave each thread the 80 registers that it needs.
-pub const THREADS: u32 = 384;
+/// Threads in a block. Two such blocks leave each thread the 80 registers that it needs. A fuzzer gets fewer, as the
+/// emulator takes long over each.
+pub const THREADS: u32 = if cfg!(fuzzing) { SETTLERS } else { 384 };
 /// Blocks on a multiprocessor.
 pub const BLOCKS: u32 = 2;
 /// The bytes that a thread looks at in each tile: one for each bit of a word.

@@ -1,8 +1,10 @@
 //! The input sizes from which `--device auto` takes the GPU.
 //!
 //! A run pays for opening the GPU, and wins that back only where moving a gigabyte and computing on it
-//! there takes less than computing on it here. Both depend on the number of cores. docs/performance.md
-//! says how the figures were measured.
+//! there takes less than computing on it here. Both depend on the number of cores.
+//!
+//! The figures here are the only record of those costs. They are from an H100 with 16 Xeon cores, of which `taskset` chose
+//! two. docs/performance.md gives the method.
 
 use warpline::internal::address_space_is_free;
 use warpline::io::Input;
@@ -13,7 +15,7 @@ const START: f64 = 350.0;
 /// With less device memory, the CPU parses.
 const PARSING_MEMORY: usize = 32 << 20;
 
-/// Milliseconds for each GiB in memory, on 2 cores and on 16.
+/// Milliseconds for each GiB of numbers in memory, or for `jagged` of text, on 2 cores and on 16.
 type Cost = [f64; 2];
 
 /// The least size in bytes at which the GPU is faster, if there is one.
@@ -42,7 +44,7 @@ pub fn files_repay_the_gpu(inputs: &[Input], memory_limit: usize) -> bool {
     // Under a `ulimit`, the driver and the pinned buffers may not fit.
     address_space_is_free()
         && memory_limit >= PARSING_MEMORY
-        && text >= break_even(rayon::current_num_threads(), [900.0, 130.0], [170.0, 45.0])
+        && text >= break_even(rayon::current_num_threads(), [960.0, 210.0], [350.0, 54.0])
 }
 
 pub fn tree() -> u64 {
