@@ -90,7 +90,7 @@ def main() -> None:
     with args.results.open(newline="") as file:
         rows = list(csv.DictReader(file))
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "warpline", "font.size": 9})
-    if cases := [row for row in rows if not row["case"].startswith(SWEEP)]:
+    if cases := [row for row in rows if row["peer"]]:
         draw_bars(cases, args.chart)
         print(table(cases))
     if cells := [row for row in rows if row["case"].startswith(SWEEP) and row["case"].count("/") == 3]:
