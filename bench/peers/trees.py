@@ -1,9 +1,15 @@
-"""The PyTorch peers of the tree operations. What depends on the shape alone is made ahead of the timing."""
+"""The peers of the tree operations. What depends on the shape alone is made ahead of the timing."""
+
+import csv
+import subprocess
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from .case import Case, Saved, Times, agree, device_time
+from .native import BUILT
 
 TOLERANCE = 1e-3
 
@@ -48,7 +54,20 @@ def subtree_sums(saved: Saved) -> Times:
     agree(work(), saved.gpu("result", np.float32), TOLERANCE)
 
 
+def build(saved: Saved) -> Times:
+    """The peer is warpline's own flattening on the host."""
+    with tempfile.TemporaryDirectory(dir=saved.folder) as folder:
+        flags = ["--device=gpu", "--format=csv", f"--save={folder}"]
+        command = [str(BUILT / "warpline"), "bench", "tree/build-random-on-host", *flags]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        [row] = csv.DictReader(done.stdout.splitlines())
+        yield "Tree::from_parents and upload", float(row["ours_us"])
+        agree(Saved(Path(folder)).gpu("result", np.int32), saved.gpu("result", np.int32))
+
+
 CASES: dict[str, Case] = {
     **{f"tree/distance-{kind}": distances for kind in ("random", "binary", "chain")},
     "tree/subtree-random": subtree_sums,
+    "tree/build-random": build,
+    "tree/heights-random": lambda _: iter(()),
 }

@@ -11,7 +11,8 @@ use crate::data::Tree;
 use crate::error::{Result, ensure};
 use crate::runtime::{Buffer, Device, Sealed, View, ViewMut};
 
-/// A [`Tree`] on a device, from [`Device::upload`], which moves it in one transfer.
+/// A [`Tree`] on a device, from [`Device::upload`], which moves it in one transfer, or built there by
+/// [`from_parents`](Self::from_parents).
 ///
 /// Its shape and names are fixed until the next [`upload`](Self::upload); its values can change in place.
 /// Results per node are in preorder. To a kernel of your own, `&tree` is a [`warpline_device::TreeRef`].
@@ -58,6 +59,11 @@ impl<T: Pod> Upload for Tree<T> {
 const IN_BLOCK: &str = "a block holds its parts, aligned";
 
 impl<T: Pod> DeviceTree<T> {
+    /// A tree from a complete block with this layout.
+    pub(crate) fn from_block(memory: Buffer<u128>, layout: Layout) -> Self {
+        Self { memory, layout, torn: false, values: PhantomData }
+    }
+
     /// The number of nodes.
     pub fn len(&self) -> usize {
         self.layout.nodes()
@@ -81,6 +87,11 @@ impl<T: Pod> DeviceTree<T> {
     /// The value of every node, to write.
     pub fn values_mut(&mut self) -> ViewMut<'_, T> {
         self.memory.view_mut().bytes().slice(self.layout.values()).and_then(ViewMut::cast).expect(IN_BLOCK)
+    }
+
+    /// For every node, its index in the input, as [`Tree::input_indices`] gives it.
+    pub fn input_indices(&self) -> View<'_, u32> {
+        Structure { block: self.memory.view().bytes(), layout: self.layout }.section(Section::InputIndices)
     }
 
     /// Replaces the tree with a changed or grown one, in one transfer.

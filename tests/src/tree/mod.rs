@@ -2,8 +2,10 @@
 
 mod building;
 mod columns;
+mod distances;
 mod figures;
 mod nexus;
+mod on_device;
 mod queries;
 mod readers;
 mod records;
@@ -14,8 +16,10 @@ pub fn tests() -> Vec<crate::harness::Trial> {
     [
         building::tests(),
         columns::tests(),
+        distances::tests(),
         figures::tests(),
         nexus::tests(),
+        on_device::tests(),
         queries::tests(),
         readers::tests(),
         records::tests(),

@@ -5,6 +5,8 @@
 #![cfg(any(not(target_os = "cuda"), warpline_family = "tree"))]
 #![allow(clippy::needless_range_loop, reason = "an index is a node's place in its run as well")]
 
+pub mod build;
+pub mod jumps;
 pub mod names;
 pub mod operators;
 mod paths;

@@ -31,7 +31,7 @@ family_kernel! {
 
 /// Answers this thread's pair. One with a node that the forest lacks is reported, and gets `refusal`.
 #[inline(always)]
-fn answer_pair<T: Pod>(
+pub(super) fn answer_pair<T: Pod>(
     nodes: usize,
     [a, b]: [Slice<u32>; 2],
     answers: SliceMut<T>,

@@ -13,3 +13,6 @@ pub const PYRAMID_THREADS: u32 = 1024;
 pub const fn blocks_at_once<T>() -> u32 {
     if size_of::<T>() <= 4 { 4 } else { 2 }
 }
+
+/// The events of an Euler tour for each of its splitters: a power of two.
+pub const SPLIT: u32 = 32;

@@ -1,6 +1,8 @@
 //! The operations on a forest.
 
+mod build;
 mod cpu;
+mod distances;
 mod plan;
 mod queries;
 mod shape;

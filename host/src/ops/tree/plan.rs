@@ -3,11 +3,13 @@
 #![allow(unsafe_code)]
 
 use bytemuck::Pod;
+use warpline_device::internal::Faults;
 use warpline_device::internal::tree_layout::Section;
-use warpline_device::kernels::tree::tiled::{PathKernels, SubtreeKernels};
+use warpline_device::kernels::tree::jumps::{RANKS_IN_WORD, jump_ranks};
+use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
 use warpline_device::kernels::tree::tuning::{PYRAMID_THREADS, THREADS, TILE};
 use warpline_device::kernels::tree::{names, queries};
-use warpline_device::{NO_NODE, Param, TreeRef};
+use warpline_device::{Kernel, NO_NODE, Param, Slice, SliceMut, TreeRef};
 
 use crate::error::{Result, ensure};
 use crate::resident::{DeviceTree, Structure};
@@ -101,6 +103,62 @@ pub fn common_ancestors(tree: Structure, [a, b]: [View<u32>; 2], answers: ViewMu
         (parents.param(), jumps.param(), a.param(), b.param(), answers.param(), device.faults(BAD_PAIR));
     // SAFETY: the views are this device's, and borrowed.
     unsafe { device.launch_params(queries::common_ancestors(), answers.len().into(), params) }
+}
+
+/// Writes the rank of each node's jump into [`rank_words`] words.
+pub fn ranks(tree: Structure, ranks: ViewMut<u64>) -> Result<()> {
+    let mut depths = tree.device().scratch(tree.len())?;
+    path_sums(tiled::depths(), tree, 1, depths.view_mut())?;
+    tree.device().launch(jump_ranks(), ranks.len(), (depths.view(), ranks))
+}
+
+pub fn rank_words(nodes: usize) -> usize {
+    nodes.div_ceil(RANKS_IN_WORD)
+}
+
+/// The greatest rank that a jump among so many nodes can have.
+pub fn top_rank(nodes: usize) -> u32 {
+    nodes.max(1).ilog2()
+}
+
+/// The two kernels of distances between nodes.
+#[allow(clippy::type_complexity, reason = "these are the kernels' parameters")]
+pub struct DistanceKernels<T> {
+    pub sums: Kernel<(Slice<u64>, u32, Slice<u32>, Slice<u32>, Slice<T>, SliceMut<T>)>,
+    pub between:
+        Kernel<(Slice<u32>, Slice<u32>, Slice<T>, Slice<T>, Slice<u32>, Slice<u32>, T, SliceMut<T>, Faults)>,
+}
+
+pub fn distances<T: Pod>(
+    kernels: DistanceKernels<T>,
+    tree: Structure,
+    values: View<T>,
+    [a, b]: [View<u32>; 2],
+    apart: T,
+    answers: ViewMut<T>,
+) -> Result<()> {
+    let (device, parents, jumps) =
+        (tree.device(), tree.section(Section::Parents), tree.section(Section::Jumps));
+    let count = rank_words(tree.len());
+    let (mut words, mut sums) = (device.scratch(count)?, device.scratch::<T>(tree.len())?);
+    ranks(tree, words.view_mut())?;
+    for rank in 1..=top_rank(tree.len()) {
+        device.launch(kernels.sums, count, (words.view(), rank, parents, jumps, values, sums.view_mut()))?;
+    }
+    let (sums, faults) = (sums.view().param(), device.faults(BAD_PAIR));
+    let params = (
+        parents.param(),
+        jumps.param(),
+        values.param(),
+        sums,
+        a.param(),
+        b.param(),
+        apart,
+        answers.param(),
+        faults,
+    );
+    // SAFETY: the views are this device's, and borrowed.
+    unsafe { device.launch_params(kernels.between, answers.len().into(), params) }
 }
 
 /// Uploads the `wanted` names as a hash table, in one transfer, and has every node look itself up.

@@ -171,7 +171,7 @@ impl Device {
     }
 }
 
-fn check_pairs<A: Pod>(device: &Device, [a, b]: [View<u32>; 2], answers: View<A>) -> Result<()> {
+pub(super) fn check_pairs<A: Pod>(device: &Device, [a, b]: [View<u32>; 2], answers: View<A>) -> Result<()> {
     ensure!(a.len() == b.len(), "cannot pair {} nodes with {}", a.len(), b.len());
     ensure!(
         a.len() == answers.len(),
@@ -184,7 +184,7 @@ fn check_pairs<A: Pod>(device: &Device, [a, b]: [View<u32>; 2], answers: View<A>
     device.check_owns(answers.device(), "the destination")
 }
 
-fn answer_on_cpu<A: Pod + Send + Sync>(
+pub(super) fn answer_on_cpu<A: Pod + Send + Sync>(
     tree: Structure,
     pairs: [View<u32>; 2],
     answers: ViewMut<A>,

@@ -2,10 +2,12 @@
 
 use bytemuck::Pod;
 use warpline_device::Slice;
-use warpline_device::internal::tree_layout::Section::{Ends, Parents};
+use warpline_device::internal::tree_layout::Section::{Ends, Jumps, Parents};
+use warpline_device::kernels::tree::jumps;
 use warpline_device::kernels::tree::operators::{Add, Max, Min, Monoid, Sum};
 use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
 
+use super::queries::answer_on_cpu;
 use super::{cpu, plan};
 use crate::error::Result;
 use crate::resident::{DeviceTree, Structure};
@@ -15,12 +17,19 @@ use crate::runtime::{Buffer, Device, View, ViewMut};
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait TreeValue: Pod + Send + Sync + Compute {}
 
-trait Compute: Sized {
+pub(super) trait Compute: Sized {
     fn compute(figure: Figure, tree: Structure, values: View<Self>, results: ViewMut<Self>) -> Result<()>;
+
+    fn between(
+        tree: Structure,
+        values: View<Self>,
+        pairs: [View<u32>; 2],
+        answers: ViewMut<Self>,
+    ) -> Result<()>;
 }
 
 #[derive(Clone, Copy)]
-enum Figure {
+pub(super) enum Figure {
     Distance,
     Sum,
     Min,
@@ -28,7 +37,7 @@ enum Figure {
 }
 
 macro_rules! tree_values {
-    ($($value:ty, added as $added:ty: $distances:ident $sum:ident $min:ident $max:ident;)*) => {$(
+    ($($value:ty, added as $added:ty: $distances:ident $sum:ident $min:ident $max:ident $jump_sums:ident $between:ident;)*) => {$(
         impl TreeValue for $value {}
 
         impl Compute for $value {
@@ -40,15 +49,21 @@ macro_rules! tree_values {
                     Figure::Max => subtrees::<Self, Max>(tiled::$max(), tree, values, results),
                 }
             }
+
+            fn between(tree: Structure, values: View<Self>, pairs: [View<u32>; 2], answers: ViewMut<Self>) -> Result<()> {
+                let kernels = plan::DistanceKernels { sums: jumps::$jump_sums(), between: jumps::$between() };
+                let apart = bytemuck::cast(<Min as Monoid<Self>>::IDENTITY);
+                distances::<$added>(kernels, tree, values.cast()?, pairs, apart, answers.cast()?)
+            }
         }
     )*};
 }
 
 tree_values! {
-    f32, added as f32: distances_f32 sum_f32 min_f32 max_f32;
-    f64, added as f64: distances_f64 sum_f64 min_f64 max_f64;
-    i64, added as u64: distances_u64 sum_u64 min_i64 max_i64;
-    u64, added as u64: distances_u64 sum_u64 min_u64 max_u64;
+    f32, added as f32: distances_f32 sum_f32 min_f32 max_f32 jump_sums_f32 between_f32;
+    f64, added as f64: distances_f64 sum_f64 min_f64 max_f64 jump_sums_f64 between_f64;
+    i64, added as u64: distances_u64 sum_u64 min_i64 max_i64 jump_sums_u64 between_u64;
+    u64, added as u64: distances_u64 sum_u64 min_u64 max_u64 jump_sums_u64 between_u64;
 }
 
 impl Device {
@@ -244,5 +259,32 @@ fn subtrees<V: Pod + Send + Sync, O: Monoid<V>>(
     }
     let (parents, ends, values) = (tree.section(Parents).host(), tree.section(Ends).host(), values.host());
     cpu::reduce_subtrees::<V, O>(parents, ends, |node| values[node], results.host());
+    Ok(())
+}
+
+/// Nodes in different trees get `apart`.
+fn distances<V: Add + Send + Sync>(
+    kernels: plan::DistanceKernels<V>,
+    tree: Structure,
+    values: View<V>,
+    pairs: [View<u32>; 2],
+    apart: V,
+    answers: ViewMut<V>,
+) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::distances(kernels, tree, values, pairs, apart, answers);
+    }
+    let (parents, far, values) = (tree.section(Parents).host(), tree.section(Jumps).host(), values.host());
+    let (parent, jump) = (|node: u32| parents[node as usize], |node: u32| far[node as usize]);
+    let mut scratch = tree.device().scratch::<V>(tree.len())?;
+    let sums = scratch.view_mut().host();
+    // In preorder, a node's ancestors have their sums before it needs them.
+    for (node, &value) in (0..).zip(values) {
+        sums[node as usize] = jumps::jump_sum(parent(node), jump, node, value, |above| sums[above as usize]);
+    }
+    let (value, sum) = (|node: u32| values[node as usize], |node: u32| sums[node as usize]);
+    answer_on_cpu(tree, pairs, answers, apart, |a, b| {
+        jumps::distance([a, b], parent, jump, value, sum).unwrap_or(apart)
+    });
     Ok(())
 }
