@@ -47,6 +47,7 @@ fn every_example_in_the_help_runs() -> Outcome {
         ("parents.npy", &npy),
         ("runs/1.csv", b"1,2\n3\n"),
         ("mammals.nwk", b"(cat:1,dog:2);"),
+        ("pairs.csv", b"cat,dog\n"),
         ("parts.csv", b"id,parent,value\nbike,,6\nwheel,bike,1.5\n"),
     ]);
     for (name, help) in commands() {

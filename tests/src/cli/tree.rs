@@ -9,7 +9,8 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
-            every_column_of_a_forest;
+            every_column_of_a_forest,
+            pairs_and_values_come_from_other_files;
         once:
             the_output_reads_back_as_the_same_forest,
             columns_are_chosen_and_ids_are_printed,
@@ -39,6 +40,23 @@ fn every_column_of_a_forest(device: &Device) -> Outcome {
     let arguments = format!("tree - --device {device} --columns subtree_max,input,subtree_min");
     let run = sandbox.run_with(&arguments, "id,parent,value\nb,a,3\na,,1\n");
     assert_eq!(run.stdout(), "subtree_max,input,subtree_min\n3,1,1\n3,0,3\n");
+    Ok(())
+}
+
+fn pairs_and_values_come_from_other_files(device: &Device) -> Outcome {
+    let sandbox =
+        Sandbox::with([("f.nwk", FOREST), ("p.csv", "oak,elm\nfir,sea\n"), ("v.csv", "elm,3\noak,4\n")]);
+    let run = |flags: &str| sandbox.run(&format!("tree f.nwk --device {device} {flags}"));
+    let header = "first,second,ancestor,distance";
+    assert_eq!(run("--pairs p.csv").stdout(), format!("{header}\noak,elm,land,7.5\nfir,sea,,\n"));
+    assert_eq!(
+        run("--pairs p.csv --values v.csv").stdout(),
+        format!("{header}\noak,elm,land,7\nfir,sea,,\n")
+    );
+    run("--pairs v.csv").assert_refused(&["v.csv:1", "`3`"]);
+    for wrong in ["--pairs p.csv --columns name", "--pairs - --values -", "--values v.csv -o v.csv"] {
+        assert_eq!(run(wrong).status, Some(2), "{wrong}");
+    }
     Ok(())
 }
 

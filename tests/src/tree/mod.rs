@@ -4,6 +4,7 @@ mod building;
 mod columns;
 mod distances;
 mod figures;
+mod named;
 mod nexus;
 mod on_device;
 mod queries;
@@ -18,6 +19,7 @@ pub fn tests() -> Vec<crate::harness::Trial> {
         columns::tests(),
         distances::tests(),
         figures::tests(),
+        named::tests(),
         nexus::tests(),
         on_device::tests(),
         queries::tests(),

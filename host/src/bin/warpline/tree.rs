@@ -1,22 +1,24 @@
-//! `warpline tree`: a forest in, a row of figures for each node out.
+//! `warpline tree`: a forest in, a row of figures for each node or pair of nodes out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use warpline::io::{Real, TreeFormat, TreeReader};
-use warpline::{Buffer, Device, DeviceTree, Pod, Tree, TreeValue};
+use warpline::{Buffer, Device, DeviceTree, NO_NODE, Pod, Tree, TreeValue};
 
 use crate::context::{Context, Phase};
-use crate::failure::{Result, note};
+use crate::failure::{Failure, Result, note};
 use crate::flags::{self, Decimal, Dtype, Separator};
 use crate::input;
 use crate::output::{Cell, Format, Output};
 use crate::progress::Progress;
 use crate::thresholds;
 
-/// Print figures for each node of a forest, in preorder
+/// Print figures for each node of a forest, in preorder, or distances between nodes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  warpline tree mammals.nwk\n  \
+                        warpline tree mammals.nwk --pairs pairs.csv\n  \
                         warpline tree parts.csv --columns name,depth,subtree_sum -o totals.csv\n  \
                         warpline tree parts.csv --id-column 0 --parent-column 1 --columns id,depth")]
 pub struct Args {
@@ -26,6 +28,12 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     #[arg(default_value = DEFAULT_COLUMNS, hide_default_value = true)]
     columns: Vec<Column>,
+    /// Print the common ancestor and the distance for each line of two names in this table
+    #[arg(long, value_name = "TABLE", conflicts_with = "columns")]
+    pairs: Option<PathBuf>,
+    /// Replace the values with those of this table of names and values. A node that it lacks gets 0
+    #[arg(long, value_name = "TABLE")]
+    values: Option<PathBuf>,
     /// Write the table to a file: .json, or else CSV
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -128,7 +136,12 @@ pub fn run(args: &Args, context: &Context) -> Result {
     let names = flags::distinct_names("--columns", &args.columns)?;
     let titles: Vec<_> = names.iter().map(String::as_str).collect();
     let output = Output::for_table(args.output.as_deref())?;
-    input::protect(&args.file, &output)?;
+    let files: Vec<&Path> =
+        [Some(&*args.file), args.pairs.as_deref(), args.values.as_deref()].into_iter().flatten().collect();
+    if files.iter().filter(|&&file| file == "-").count() > 1 {
+        return Err(Failure::usage("standard input can be read only once: give - for one file at most"));
+    }
+    files.iter().try_for_each(|file| input::protect(file, &output))?;
     context.check_device()?;
     match args.dtype {
         Dtype::F32 => report::<f32>(args, context, &output, &titles),
@@ -141,15 +154,31 @@ where
     T: Real + TreeValue + for<'a> Into<Cell<'a>>,
 {
     let has = |column| args.columns.contains(&column);
-    let (tree, ids, notes) = context.time(Phase::Read, || {
-        let _progress = Progress::new("reading");
-        let (reader, input) = (args.reader(), input::open(&args.file));
+    let (mut tree, ids, mut notes) = context.time(Phase::Read, || {
+        let progress = Arc::new(Progress::new("reading"));
+        let reader = args.reader().progress(move |done, total| progress.set(done, total));
+        let input = input::open(&args.file);
         match has(Column::Id) {
             true => reader.read_with_ids::<T>(input),
             false => reader.read(input).map(|(tree, notes)| (tree, Vec::new(), notes)),
         }
     })?;
+    let pairs = context.time(Phase::Read, || -> Result<_> {
+        let _progress = Progress::new("matching names");
+        if let Some(file) = &args.values {
+            let (values, more) = args.reader().read_values(&tree, input::open(file))?;
+            tree.values_mut().copy_from_slice(&values);
+            notes.extend(more);
+        }
+        let Some(file) = &args.pairs else { return Ok(None) };
+        let (pairs, more) = args.reader().read_pairs(&tree, input::open(file))?;
+        notes.extend(more);
+        Ok(Some(pairs))
+    })?;
     notes.iter().for_each(note);
+    if let Some(pairs) = pairs {
+        return report_pairs(context, output, &tree, &pairs);
+    }
     if has(Column::Id) && has(Column::Parent) && !has(Column::Node) {
         note("`parent` refers to `node`, not to `id`: add `node` to --columns for results that read back");
     }
@@ -157,11 +186,42 @@ where
     let (bytes, results) = (tree.as_bytes().len(), size_of_val(tree.values()));
     let memory = |gpu: &Device| Ok(bytes + results + gpu.tree_scratch_bytes::<T>(tree.len()));
     let device = context.device(bytes as u64, thresholds::tree(), &memory)?;
+    let progress = Progress::new("computing");
     let on_device = context.time_on(&device, Phase::Upload, || device.upload(&tree))?;
     let cells = |&column| cells(column, context, &tree, &ids, &on_device);
     let columns = args.columns.iter().map(cells).collect::<Result<Vec<_>>>()?;
+    progress.finish();
     context.write_table(output, Format::Csv, titles, |table| {
         (0..tree.len() as u32).try_for_each(|node| table.row(columns.iter().map(|cell| cell(node))))
+    })
+}
+
+fn report_pairs<T>(context: &Context, output: &Output, tree: &Tree<T>, [a, b]: &[Vec<u32>; 2]) -> Result
+where
+    T: TreeValue + for<'a> Into<Cell<'a>>,
+{
+    // Beside the tree, the device holds the pairs, their results, and a sum and a rank for each node's jump.
+    let bytes = tree.as_bytes().len() + a.len() * (2 * size_of::<u32>() + size_of::<T>());
+    let jumps = tree.len() * (size_of::<T>() + 1);
+    let memory = |gpu: &Device| Ok(bytes + jumps + gpu.tree_scratch_bytes::<T>(tree.len()));
+    let device = context.device(bytes as u64, thresholds::tree(), &memory)?;
+    let progress = Progress::new("computing");
+    let upload = || Ok((device.upload(tree)?, device.upload(a)?, device.upload(b)?));
+    let (on_device, on_a, on_b) = context.time_on(&device, Phase::Upload, upload)?;
+    let ancestors = results(context, &device, || device.lowest_common_ancestors(&on_device, &on_a, &on_b))?;
+    let distances =
+        results(context, &device, || device.node_distances(&on_device, on_device.values(), &on_a, &on_b))?;
+    progress.finish();
+    context.write_table(output, Format::Csv, &["first", "second", "ancestor", "distance"], |table| {
+        (0..a.len()).try_for_each(|pair| {
+            let ancestor = Some(ancestors[pair]).filter(|&node| node != NO_NODE);
+            table.row([
+                tree.name(a[pair]).into(),
+                tree.name(b[pair]).into(),
+                ancestor.map(|node| tree.name(node)).into(),
+                ancestor.map(|_| distances[pair]).into(),
+            ])
+        })
     })
 }
 
@@ -203,7 +263,15 @@ fn computed<'a, R: Pod + Into<Cell<'a>>>(
     device: &Device,
     compute: impl FnOnce() -> warpline::Result<Buffer<R>>,
 ) -> Result<Cells<'a>> {
-    let results = context.time_on(device, Phase::Kernel, compute)?;
-    let results = context.time(Phase::Download, || results.into_host())?;
+    let results = results(context, device, compute)?;
     Ok(Box::new(move |node| results[node as usize].into()))
+}
+
+fn results<R: Pod>(
+    context: &Context,
+    device: &Device,
+    compute: impl FnOnce() -> warpline::Result<Buffer<R>>,
+) -> Result<Vec<R>> {
+    let results = context.time_on(device, Phase::Kernel, compute)?;
+    Ok(context.time(Phase::Download, || results.into_host())?)
 }

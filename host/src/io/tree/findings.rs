@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::cursor::{Cursor, quote};
+use super::meter::Meter;
 use crate::io::Note;
 
 #[derive(Default)]
@@ -12,6 +13,7 @@ pub(super) struct Findings {
     pub ignored: Titles,
     /// If the ids are wanted: those of the nodes in the file's order, or none if it has none.
     pub ids: Option<Vec<String>>,
+    pub meter: Meter,
 }
 
 impl Findings {

@@ -190,6 +190,7 @@ impl<'a, T: Real> Parser<'a, T> {
     }
 
     fn open_node(&mut self, parent: u32) -> Result<Next> {
+        self.findings.meter.reach(self.cursor.offset);
         self.cursor.skip_blanks();
         self.cursor.check_nesting(self.depth)?;
         self.depth += 1;

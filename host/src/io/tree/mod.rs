@@ -8,6 +8,9 @@ mod header;
 mod json;
 mod json_values;
 mod links;
+mod meter;
+mod named;
+mod named_rows;
 mod newick;
 mod nexus;
 mod numbered;
@@ -22,6 +25,7 @@ use self::columns::Columns;
 use self::cursor::{Cursor, MAX_FIELD};
 use self::detect::{Syntax, detect};
 use self::findings::Findings;
+use self::meter::{Meter, Report};
 use super::{Decimal, Input, Note, Real, Separator};
 use crate::data::Tree;
 use crate::error::{Error, Result};
@@ -63,6 +67,7 @@ pub struct TreeReader {
     separator: Option<Separator>,
     decimal: Option<Decimal>,
     columns: Columns,
+    progress: Option<Report>,
 }
 
 type ReadTree<T> = fn(&TreeReader, Input, &mut Findings) -> Result<Tree<T>>;
@@ -131,6 +136,21 @@ impl TreeReader {
         self
     }
 
+    /// Calls `report` now and then with the bytes of a forest's text that are parsed so far, and the bytes in all.
+    /// Both count the text as UTF-8, after any unpacking. The calls come from the thread that reads.
+    ///
+    /// ```
+    /// use warpline::io::{Input, TreeReader};
+    ///
+    /// let reader = TreeReader::new().progress(|done, total| eprintln!("{done} of {total:?} bytes"));
+    /// reader.read::<f64>(Input::stream("t.nwk", "(a,b)r;".as_bytes()))?;
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn progress(mut self, report: impl Fn(u64, Option<u64>) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Report::new(report));
+        self
+    }
+
     /// Reads a file or a stream. Also returns notes for its user on what was passed over:
     /// titles, and columns or keys that mean nothing here.
     ///
@@ -173,13 +193,15 @@ impl TreeReader {
         let path = &input.name().to_owned();
         let text = input.read_text(|start| self.try_start::<T>(Cursor::new(path, start)))?;
         let cursor = Cursor::new(path, &text);
+        findings.meter = Meter::new(self.progress.clone(), text.len());
         let tree = match detect(cursor, self, findings)? {
             Syntax::Newick => newick::parse(cursor, self.decimal, newick::trees, findings)?,
             Syntax::Nexus => newick::parse(cursor, self.decimal, nexus::blocks, findings)?,
             Syntax::Json => json::parse(cursor, &self.columns, findings)?,
             Syntax::Table(header) => table::parse(cursor, &header, self.decimal, findings)?,
         };
-        let Findings { notes, ignored, ids } = findings;
+        let Findings { notes, ignored, ids, meter } = findings;
+        meter.finish();
         if tree.is_empty() {
             notes.push(Note::new(path, None, "the file holds no nodes"));
         }

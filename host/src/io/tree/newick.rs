@@ -23,6 +23,7 @@ pub(super) fn parse<T: Real>(
 ) -> Result<Tree<T>> {
     let attempt = |escapes| {
         let mut parser = Parser::new(cursor, decimal, escapes);
+        parser.findings.meter = findings.meter.clone();
         (content(&mut parser), parser)
     };
     let (mut result, mut parser) = attempt(false);
@@ -135,6 +136,7 @@ impl<'a, T: Real> Parser<'a, T> {
         loop {
             self.cursor.skip_comments()?;
             let start = self.cursor.offset;
+            self.findings.meter.reach(start);
             self.cursor.check_nesting(self.open.len())?;
             let parent = self.open.last().map_or(NO_NODE, |&(node, _)| node);
             let node = self.builder.push(parent, "", T::zeroed());

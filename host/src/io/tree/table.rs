@@ -6,6 +6,7 @@ use super::cursor::{Cursor, quote};
 use super::findings::Findings;
 use super::header::Header;
 use super::links::{Column, EMPTY_ID, Links, Source};
+use super::meter::Meter;
 use super::rows::{cell, is_marked, rows, without_runs_of_blanks};
 use super::{Decimal, Real};
 use crate::data::{Tree, check_size};
@@ -20,7 +21,7 @@ pub(super) fn parse<T: Real>(
     findings: &mut Findings,
 ) -> Result<Tree<T>> {
     note_odd_lines(cursor, header, findings);
-    let ParentTable { links, names, values, nodes } = ParentTable::read(cursor, header)?;
+    let ParentTable { links, names, values, nodes } = ParentTable::read(cursor, header, &mut findings.meter)?;
     let has_both = header.node.is_some_and(|node| node != header.id);
     let counted = header.node.and_then(|_| links.counted_parents(if has_both { &nodes } else { &links.ids }));
     let is_ours = counted.is_some();
@@ -38,7 +39,7 @@ pub(super) fn parse<T: Real>(
 }
 
 /// A name without the apostrophe that the `tree` command puts before what a spreadsheet would run.
-fn without_guard(name: &str) -> &str {
+pub(super) fn without_guard(name: &str) -> &str {
     name.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@', '\t', '\r'])).unwrap_or(name)
 }
 
@@ -66,7 +67,7 @@ fn row_of_totals(text: &str) -> Option<usize> {
 
 /// Refuses what is wrong with a row by itself, whatever other rows the table has.
 pub(super) fn check_rows(cursor: Cursor, header: &Header) -> Result<()> {
-    ParentTable::read(cursor, header).map(drop)
+    ParentTable::read(cursor, header, &mut Meter::default()).map(drop)
 }
 
 struct ParentTable<'a> {
@@ -78,7 +79,7 @@ struct ParentTable<'a> {
 }
 
 impl<'a> ParentTable<'a> {
-    fn read(cursor: Cursor<'a>, header: &Header) -> Result<Self> {
+    fn read(cursor: Cursor<'a>, header: &Header, meter: &mut Meter) -> Result<Self> {
         let [ids, parents, names, values, nodes] = Default::default();
         let source = if header.has_titles { Source::Table } else { Source::TableWithoutHeader };
         let links = Links { cursor, source, offsets: Vec::new(), ids, parents };
@@ -91,6 +92,7 @@ impl<'a> ParentTable<'a> {
             let start = std::mem::replace(&mut end, reader.position().byte() as usize);
             let raw = body[start..end].trim_start_matches(['\r', '\n']);
             let offset = header.offset + end - raw.len();
+            meter.reach(offset);
             let refuse = |message: &str| Err(cursor.error_on_line(offset, message));
             let row_end = offset + raw.trim_end_matches(['\r', '\n']).len();
             Cursor { offset: row_end, ..cursor }.check_length(offset, "row, or of a quote in it")?;
@@ -160,7 +162,7 @@ fn wrong_width(header: &Header, row: &str, found: usize) -> String {
 }
 
 /// Whether every cell of a row that starts with a quote also ends with one.
-fn quotes_are_closed(row: &str, separator: u8) -> bool {
+pub(super) fn quotes_are_closed(row: &str, separator: u8) -> bool {
     let mut bytes = row.bytes().peekable();
     let mut at_cell_start = true;
     while let Some(byte) = bytes.next() {
