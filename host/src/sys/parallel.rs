@@ -4,6 +4,7 @@
 //! These functions take `dyn` closures instead. The indirect call happens once for each task, not for each element.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
 
 /// Bytes in one task: enough to repay handing it to another thread.
 pub const GRAIN: usize = 256 << 10;
@@ -40,4 +41,16 @@ pub fn for_chunks<E: Send>(out: &mut [E], len: usize, work: &(dyn Fn(usize, &mut
         let place = |chunk: usize| total.min(chunk.saturating_mul(len));
         divide(0..total.div_ceil(len), out, &place, &|_| false, &|chunks, out| work(chunks.start, out));
     }
+}
+
+/// Runs `work` on each `len` indices of `0..total`.
+pub fn for_ranges(total: usize, len: usize, work: &(dyn Fn(Range<usize>) + Sync)) {
+    for_chunks(&mut vec![(); total], len, &|chunk, part| work(chunk * len..chunk * len + part.len()));
+}
+
+/// Lets several threads write to scattered places of `words`.
+pub fn atomics(words: &mut [u32]) -> &[AtomicU32] {
+    const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
+    // SAFETY: the types have the same size, alignment and values, and the borrow keeps all other access away.
+    unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
 }

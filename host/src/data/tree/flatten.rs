@@ -1,15 +1,14 @@
 //! From a parent array in any order to a block in preorder, in linear time and without recursion.
+//!
+//! First the nodes get their numbers: from the sizes of their subtrees, or on many cores from the Euler [`tour`].
+//! Then the values, the names and the [`links`] follow, side by side.
 
 use bytemuck::Pod;
-use rayon::prelude::*;
-use warpline_device::internal::tree_layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE, SECTIONS};
+use warpline_device::internal::tree_layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE};
 
-use super::Tree;
+use super::{TASK, Tree, links, tour};
 use crate::error::{Error, Result, ensure};
-use crate::sys::host_vec;
-
-/// The fewest nodes that repay handing them to another thread.
-const TASK: usize = 1 << 16;
+use crate::sys::{host_vec, parallel};
 
 /// Nodes of the input that are their own ancestors, each followed by its parent.
 pub(crate) struct Cycle(Vec<u32>);
@@ -78,39 +77,93 @@ pub(crate) fn flatten<'a, T: Pod>(
     let layout = Layout::new(len as u32, size_of::<T>() as u32, name_bytes as u32);
     let mut block = host_vec::<u128>(layout.bytes() / size_of::<u128>())?;
 
-    let (words, rest) = bytemuck::cast_slice_mut::<_, u8>(&mut block).split_at_mut(layout.values().start);
+    let input_values = bytemuck::cast_slice(input_values);
+    fill(&mut block, layout, input_parents, input_values, &name).map_err(refuse)?;
+    Ok(Tree::from_block(block, layout))
+}
+
+/// Fills a block of zeros.
+fn fill<'a>(
+    block: &mut [u128],
+    layout: Layout,
+    input_parents: &[u32],
+    input_values: &[u8],
+    name: &dyn Fn(usize) -> &'a str,
+) -> Result<(), Cycle> {
+    let (len, stride) = (layout.nodes(), layout.stride());
+    let (words, rest) = bytemuck::cast_slice_mut::<_, u8>(block).split_at_mut(layout.values().start);
     let (values, pool) = rest.split_at_mut(layout.values().len());
     let (header, sections) = bytemuck::cast_slice_mut::<_, u32>(words).split_at_mut(HEADER_WORDS);
     header.copy_from_slice(&layout.header());
-    let mut sections = sections.chunks_exact_mut(layout.stride());
-    let [parents, ends, jumps, child_starts, children, name_starts, inputs]: [_; SECTIONS] =
-        std::array::from_fn(|_| sections.next().expect("the layout has room for every section"));
-    let [parents, ends, jumps, children, inputs] =
-        [parents, ends, jumps, children, inputs].map(|s| &mut s[..len]);
+    let [parents, ends, later, inputs] = sections
+        .get_disjoint_mut([
+            0..len,
+            stride..stride + len,
+            2 * stride..6 * stride,
+            6 * stride..6 * stride + len,
+        ])
+        .expect("the layout has room for every section");
 
-    // Three sections that are written last serve as scratch until then.
-    let (sizes, positions) = (&mut *children, &mut *jumps);
-    number(input_parents, sizes, positions, parents).map_err(refuse)?;
-    for (input, &position) in positions.iter().enumerate() {
-        inputs[position as usize] = input as u32;
+    // The sections that are written later serve as scratch until then. The tour leaves it to `number` to name a cycle.
+    if !(tour::repays(len) && tour::number(input_parents, later, inputs, ends)) {
+        let (positions, sizes) = later.split_at_mut(stride);
+        let (positions, sizes) = (&mut positions[..len], &mut sizes[..len]);
+        number(input_parents, sizes, positions, parents)?;
+        for (input, &position) in positions.iter().enumerate() {
+            inputs[position as usize] = input as u32;
+        }
+        parallel::for_chunks(ends, TASK, &|task, ends| {
+            for ((node, end), &input) in (task * TASK..).zip(ends).zip(&inputs[task * TASK..]) {
+                *end = node as u32 + sizes[input as usize];
+            }
+        });
     }
-    let input_values = bytemuck::cast_slice::<T, u8>(input_values);
-    let nodes = (0..len as u32, &*inputs, &mut *ends, values.par_chunks_exact_mut(size_of::<T>()));
-    nodes.into_par_iter().with_min_len(TASK).for_each(|(node, &input, end, value)| {
-        *end = node + sizes[input as usize];
-        value.copy_from_slice(&input_values[input as usize * size_of::<T>()..][..size_of::<T>()]);
+
+    let mut later = later.chunks_exact_mut(stride);
+    let [jumps, child_starts, children, name_starts] =
+        std::array::from_fn(|_| later.next().expect("four sections lie between the ends and the inputs"));
+    let inputs = &*inputs;
+    let mut place_the_rest = || {
+        place_values(inputs, input_values, values);
+        links::link(ends, parents, &mut jumps[..len], &mut child_starts[..=len], &mut children[..len]);
+    };
+    // The names may be of a type that only this thread can read.
+    let mut place_names = || {
+        let mut used = 0;
+        for (&input, end) in inputs.iter().zip(&mut name_starts[1..]) {
+            let name = name(input as usize).as_bytes();
+            pool[used..][..name.len()].copy_from_slice(name);
+            used += name.len();
+            *end = used as u32;
+        }
+    };
+    if layout.names().is_empty() {
+        place_the_rest();
+    } else if len <= TASK {
+        place_the_rest();
+        place_names();
+    } else {
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| place_the_rest());
+            place_names();
+        });
+    }
+    Ok(())
+}
+
+fn place_values(inputs: &[u32], input_values: &[u8], values: &mut [u8]) {
+    let size = values.len() / inputs.len().max(1);
+    parallel::for_chunks(values, TASK * size, &|task, values| {
+        for (value, &input) in values.chunks_exact_mut(size).zip(&inputs[task * TASK..]) {
+            let source = &input_values[input as usize * size..][..size];
+            // A copy of a constant size is no call.
+            match size {
+                4 => value[..4].copy_from_slice(&source[..4]),
+                8 => value[..8].copy_from_slice(&source[..8]),
+                _ => value.copy_from_slice(source),
+            }
+        }
     });
-
-    let mut used = 0;
-    for (&input, end) in inputs.iter().zip(&mut name_starts[1..]) {
-        let name = name(input as usize).as_bytes();
-        pool[used..][..name.len()].copy_from_slice(name);
-        used += name.len();
-        *end = used as u32;
-    }
-    link_children(ends, parents, child_starts, children);
-    link_jumps(parents, jumps);
-    Ok(Tree::from_block(block, layout))
 }
 
 /// Finds the size of each node's subtree, and its position in preorder. `taken` is zeroed scratch.
@@ -167,34 +220,5 @@ fn peel(parents: &[u32], sizes: &mut [u32], children_left: &mut [u32]) -> Result
             let next = |&node: &u32| Some(parents[node as usize]).filter(|&parent| parent != first);
             Err(Cycle(std::iter::successors(Some(first), next).collect()))
         }
-    }
-}
-
-fn link_children(ends: &[u32], parents: &mut [u32], starts: &mut [u32], children: &mut [u32]) {
-    let mut listed = 0;
-    let roots = std::iter::once((NO_NODE, 0..ends.len() as u32));
-    let families = ends.iter().zip(0..).map(|(&end, node)| (node, node + 1..end));
-    for (start, (parent, mut siblings)) in starts.iter_mut().zip(roots.chain(families)) {
-        while !siblings.is_empty() {
-            parents[siblings.start as usize] = parent;
-            children[listed] = siblings.start;
-            listed += 1;
-            siblings.start = ends[siblings.start as usize];
-        }
-        *start = listed as u32;
-    }
-}
-
-/// Myers' rule: where the parent's jump and the one after it are equally long, a node jumps over both.
-fn link_jumps(parents: &[u32], jumps: &mut [u32]) {
-    // A jump of rank k spans 2^k - 1 levels.
-    let mut ranks = vec![0u8; parents.len()];
-    for (node, &parent) in parents.iter().enumerate() {
-        if parent == NO_NODE {
-            jumps[node] = node as u32;
-            continue;
-        }
-        let (rank, next) = (ranks[parent as usize], jumps[parent as usize] as usize);
-        (jumps[node], ranks[node]) = if rank == ranks[next] { (jumps[next], rank + 1) } else { (parent, 1) };
     }
 }

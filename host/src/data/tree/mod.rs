@@ -2,9 +2,11 @@
 
 mod builder;
 mod flatten;
+mod links;
 mod nodes;
 #[cfg(test)]
 mod tests;
+mod tour;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -19,6 +21,9 @@ pub(crate) use flatten::{Cycle, check_size, flatten};
 pub use nodes::NodeHandle;
 
 use crate::error::{Result, ensure};
+
+/// The fewest nodes that repay handing them to another thread.
+const TASK: usize = 1 << 16;
 
 /// A forest in one contiguous block, with indices for pointers, a pool for names and a value per node.
 ///
