@@ -44,7 +44,7 @@ pub use data::ArrowValue;
 pub use data::{Jagged, Jagged3, Matrix, NO_NODE, NodeHandle, Per, StencilValue, Tree, TreeBuilder};
 pub use error::{Error, MemoryKind, Result};
 pub use ops::batch::CopyRange;
-pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Seed, Tournament};
+pub use ops::genetic::{Cuts, Fitness, Gene, Mutation, Parents, Recombination, Seed, Tournament};
 pub use ops::layout::DeviceIntegers;
 pub use ops::map::{
     Binary, Cast, Compare, Function, MapReduction, Mapping, Operand, PerColumn, PerRow, Position, Unary,

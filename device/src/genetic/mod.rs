@@ -6,7 +6,7 @@
 pub mod crossover;
 mod random;
 
-pub(crate) use random::{Purpose, scale};
+pub(crate) use random::{Purpose, normal, scale};
 pub use random::{Random, Seed, philox};
 
 /// Where the draws `[r1, r2]` cut a pair of chromosomes of `len` genes.

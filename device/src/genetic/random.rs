@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::Float;
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): 128 random bits for each counter and key.
 ///
 /// ```
@@ -111,6 +113,12 @@ impl Random {
         Self::new(seed, (purpose as usize) << 62 | item)
     }
 
+    /// The 128 bits at the counter `n`, whatever has been drawn.
+    #[inline(always)]
+    pub(crate) fn block(&self, n: u32) -> [u32; 4] {
+        philox([self.counter[0], self.counter[1], self.counter[2], n], self.key)
+    }
+
     /// Draws 64 random bits.
     #[inline(always)]
     pub fn next_u64(&mut self) -> u64 {
@@ -129,11 +137,35 @@ impl Random {
         (self.next_u64() >> 40) as u32 as f32 / (1 << 24) as f32
     }
 
+    /// Draws from the normal distribution with mean 0 and standard deviation 1, using up one draw of 64 bits.
+    ///
+    /// The result's size is below 7.6. Every device gives the same bits, unless the kernel is built with fast roots.
+    ///
+    /// ```
+    /// use warpline_device::genetic::{Random, Seed};
+    ///
+    /// let mut random = Random::new(Seed::new(1), 0);
+    /// let within_one = (0..10_000).filter(|_| random.next_normal().abs() < 1.0).count();
+    /// assert!((6650..7000).contains(&within_one));
+    /// ```
+    #[inline(always)]
+    pub fn next_normal(&mut self) -> f32 {
+        normal(self.next_u64())
+    }
+
     /// Draws a number below `limit`, or 0 if that is 0. No chance is off by more than 2⁻⁶⁴.
     #[inline(always)]
     pub fn below(&mut self, limit: usize) -> usize {
         scale(limit as u64, self.next_u64()) as usize
     }
+}
+
+/// The Box-Muller transform, with the radius from the top 40 bits and the angle from the other 24.
+#[inline]
+pub(crate) fn normal(draw: u64) -> f32 {
+    let chance = (draw >> 23 | 1) as f32 * (1.0 / (1u64 << 41) as f32);
+    let angle = (draw as u32 & 0xFF_FFFF) as f32 * (core::f32::consts::TAU / (1 << 24) as f32);
+    Float::sqrt(-2.0 * Float::ln(chance)) * Float::cos(angle)
 }
 
 /// `value` times the fraction `fraction / 2⁶⁴`, rounded down.

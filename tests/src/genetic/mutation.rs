@@ -16,7 +16,7 @@ pub fn tests() -> Vec<Trial> {
 }
 
 /// Each mutation's site, and the draw for its value. Gaps come from the logarithm of their distribution.
-fn mutations(genes: usize, sites_per_gene: usize, rate: f32) -> Vec<(usize, u64)> {
+pub fn mutations(genes: usize, sites_per_gene: usize, rate: f32) -> Vec<(usize, u64)> {
     let (rate, sites, mut found) = (f64::from(rate), genes * sites_per_gene, Vec::new());
     let length = (((4.0 / rate) as usize).min(65_535) / sites_per_gene).max(1) * sites_per_gene;
     for (segment, start) in (0..sites).step_by(length).enumerate() {

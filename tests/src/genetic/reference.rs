@@ -3,10 +3,11 @@
 use warpline::Seed;
 use warpline_device::genetic::{Random, philox};
 
+use super::distribution;
 use crate::harness::{Outcome, Trial};
 
 pub fn tests() -> Vec<Trial> {
-    tests![once: philox_gives_the_published_vectors, draws_follow_the_documented_counters]
+    tests![once: philox_gives_the_published_vectors, draws_follow_the_documented_counters, normal_draws_are_normal]
 }
 
 /// Counter, key and result: the known answers that Random123 publishes for Philox4x32-10.
@@ -38,6 +39,29 @@ pub fn draw(item: usize, n: usize) -> u64 {
 /// That draw as a fraction of `limit`.
 pub fn below(item: usize, n: usize, limit: usize) -> usize {
     (u128::from(draw(item, n)) * limit as u128 / (1 << 64)) as usize
+}
+
+/// The documented fraction of 32 bits, which is never 0 or 1.
+pub fn fraction(bits: u32) -> f64 {
+    (f64::from(bits >> 9) + 0.5) / 8_388_608.0
+}
+
+/// The Box-Muller transform of a draw.
+pub fn normal(draw: u64) -> f64 {
+    let chance = ((draw >> 24) as f64 + 0.5) / 2f64.powi(40);
+    (-2.0 * chance.ln()).sqrt() * ((draw % (1 << 24)) as f64 / 2f64.powi(24) * std::f64::consts::TAU).cos()
+}
+
+fn normal_draws_are_normal() -> Outcome {
+    let mut random = Random::new(SEED, 5);
+    let sample: Vec<f64> = (0..30_000).map(|_| random.next_normal().into()).collect();
+    for (n, found) in sample.iter().enumerate().take(1000) {
+        assert!((found - normal(draw(5, n))).abs() < 1e-5, "draw {n} is {found}");
+    }
+    let far = sample.iter().filter(|value| value.abs() > 3.0).count();
+    distribution::assert_count(far, sample.len(), 2.0 * distribution::normal(-3.0), "the tails");
+    distribution::assert_follows(sample, &distribution::normal, "normal draws");
+    Ok(())
 }
 
 fn philox_gives_the_published_vectors() -> Outcome {

@@ -3,10 +3,14 @@
 #![cfg(any(not(target_os = "cuda"), warpline_family = "genetic"))]
 
 mod divisor;
+pub mod mixing;
 pub mod mutation;
 pub mod packed;
 pub mod pairing;
 pub mod part;
+pub mod perturbation;
+mod real;
+pub mod recombination;
 pub mod strided;
 pub mod tournament;
 pub mod tuning;

@@ -90,6 +90,26 @@ impl Mutator {
         pitch: usize,
         mut apply: impl FnMut(usize, bool, u64),
     ) {
+        self.for_sites(segment, |first, site, draw| {
+            let (gene, bits) = match self.kind {
+                FLIP => (site / self.sites_per_gene, 1 << (site % self.sites_per_gene)),
+                INTEGER => (site, self.integer(draw)),
+                _ if BYTES == 4 => (site, (self.float(draw) as f32).to_bits().into()),
+                _ => (site, self.float(draw).to_bits()),
+            };
+            apply(self.cell(first + gene as usize, pitch), self.kind == FLIP, bits);
+        });
+    }
+
+    /// Calls `apply(cell, draw)` for each gene of a segment that mutates. The change is no flip.
+    #[inline(always)]
+    pub fn for_genes(&self, segment: usize, pitch: usize, mut apply: impl FnMut(usize, u64)) {
+        self.for_sites(segment, |first, gene, draw| apply(self.cell(first + gene as usize, pitch), draw));
+    }
+
+    /// Calls `apply` with the segment's first gene, and each site that mutates with the draw for its value.
+    #[inline(always)]
+    fn for_sites(&self, segment: usize, mut apply: impl FnMut(usize, u32, u64)) {
         let first = segment * self.genes_per_segment as usize;
         let genes = self.genes.saturating_sub(first).min(self.genes_per_segment as usize) as u32;
         let sites = genes * self.sites_per_gene;
@@ -101,13 +121,7 @@ impl Mutator {
             if site >= sites {
                 break;
             }
-            let (gene, bits) = match self.kind {
-                FLIP => (site / self.sites_per_gene, 1 << (site % self.sites_per_gene)),
-                INTEGER => (site, self.integer(for_value)),
-                _ if BYTES == 4 => (site, (self.float(for_value) as f32).to_bits().into()),
-                _ => (site, self.float(for_value).to_bits()),
-            };
-            apply(self.cell(first + gene as usize, pitch), self.kind == FLIP, bits);
+            apply(first, site, for_value);
             site += 1;
         }
     }

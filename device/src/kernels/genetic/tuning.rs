@@ -10,6 +10,8 @@ pub const WORDS_OF_4: usize = 4;
 pub const UNALIGNED_VECTORS: usize = 2;
 /// Unaligned rows of fewer bytes than this are mostly ends, and go faster at one vector for a thread.
 pub const SHORT_ROW: usize = 768;
+/// Blocks of the recombination kernel on a multiprocessor. More would leave too few registers.
+pub const RECOMBINING_BLOCKS: u32 = 6;
 
 /// Vectors that a thread has in flight when a block crosses packed rows in shared memory.
 pub const PACKED_VECTORS: usize = 4;

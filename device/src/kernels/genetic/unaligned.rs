@@ -73,7 +73,7 @@ family_kernel! {
 
 /// Fills `bytes`, of which there are at most 16, from the start of `vector`.
 #[inline(always)]
-fn write_prefix(bytes: SliceMut<u8>, vector: Vector) {
+pub(super) fn write_prefix(bytes: SliceMut<u8>, vector: Vector) {
     let (address, len) = (bytes.address() as u32, bytes.len() as u32);
     if len == SIZE && address.is_multiple_of(SIZE) {
         // SAFETY: that is the condition.

@@ -2,20 +2,20 @@
 
 use bytemuck::Pod;
 
+use super::checks::check_rate;
 use super::cuts::{CutSource, Cuts};
-use super::rate::check_rate;
 use super::{cpu, plan};
 use crate::error::{Result, ensure};
 use crate::resident::{DeviceMatrix, MatrixView, MatrixViewMut};
 use crate::runtime::{Device, View};
 
-/// The rows that [`Device::crossover`] pairs up.
+/// The rows that [`Device::crossover`] and [`Device::recombine`] pair up.
 ///
 /// A matrix converts to its rows side by side: 0 and 1, 2 and 3, and so on.
 #[derive(Clone, Copy, Debug)]
 pub struct Parents<'a, T> {
-    population: MatrixView<'a, T>,
-    picks: Option<View<'a, u64>>,
+    pub(super) population: MatrixView<'a, T>,
+    pub(super) picks: Option<View<'a, u64>>,
 }
 
 impl<'a, T: Pod> Parents<'a, T> {
@@ -27,7 +27,7 @@ impl<'a, T: Pod> Parents<'a, T> {
         Self { population: population.into(), picks: Some(picks.into()) }
     }
 
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.picks.map_or(self.population.rows(), View::len)
     }
 }
@@ -95,17 +95,8 @@ impl Device {
         let (parents, children) = (parents.into(), children.into());
         let Parents { population, picks } = parents;
         let (rows, genes) = (parents.len(), population.columns());
-        self.check_owns(population.device(), "the population")?;
-        self.check_owns(children.device(), "the matrix of children")?;
-        picks.map_or(Ok(()), |picks| self.check_owns(picks.device(), "the buffer of picks"))?;
-        ensure!(
-            (children.rows(), children.columns()) == (rows, genes),
-            "{rows} parents of {genes} genes need a {rows} x {genes} matrix of children, not {} x {}",
-            children.rows(),
-            children.columns()
-        );
+        self.check_parents(parents, children.view())?;
         self.check_cuts(cuts.0, rows)?;
-        ensure!(rows == 0 || population.rows() > 0, "cannot pick {rows} parents from an empty population");
         // Without genes there is nothing to write, but there may be picks and cuts to check.
         if rows == 0 || (genes == 0 && picks.is_none() && matches!(cuts.0, CutSource::Seed(..))) {
             return Ok(());
@@ -117,6 +108,22 @@ impl Device {
             return Ok(());
         }
         plan::crossover(self, from, picks, cuts.0, size, to)
+    }
+
+    pub(super) fn check_parents<T: Pod>(&self, parents: Parents<T>, children: MatrixView<T>) -> Result<()> {
+        let Parents { population, picks } = parents;
+        let (rows, genes) = (parents.len(), population.columns());
+        self.check_owns(population.device(), "the population")?;
+        self.check_owns(children.device(), "the matrix of children")?;
+        picks.map_or(Ok(()), |picks| self.check_owns(picks.device(), "the buffer of picks"))?;
+        ensure!(
+            (children.rows(), children.columns()) == (rows, genes),
+            "{rows} parents of {genes} genes need a {rows} x {genes} matrix of children, not {} x {}",
+            children.rows(),
+            children.columns()
+        );
+        ensure!(rows == 0 || population.rows() > 0, "cannot pick {rows} parents from an empty population");
+        Ok(())
     }
 
     fn check_cuts(&self, cuts: CutSource, parents: usize) -> Result<()> {

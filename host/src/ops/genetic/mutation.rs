@@ -5,16 +5,17 @@ use std::ops::RangeInclusive;
 
 use bytemuck::Pod;
 use warpline_device::kernels::genetic::mutation::{self, Change, Mutator};
-use warpline_device::{Kernel, MatrixMut};
+use warpline_device::kernels::genetic::perturbation::{Step, perturb_f32, perturb_f64};
+use warpline_device::{Float, Kernel, MatrixMut};
 
 use super::Seed;
+use super::checks::{check_bounds, check_parameter, check_rate};
 use super::cpu;
-use super::rate::check_rate;
 use crate::error::{Error, Result, ensure};
 use crate::resident::MatrixViewMut;
 use crate::runtime::Device;
 
-/// A type of gene that [`Device::mutate`] can change: an integer of 1, 2, 4 or 8 bytes, `f32` or `f64`.
+/// A type of gene that [`Device::mutate`] and [`Device::recombine`] take: an integer of 1, 2, 4 or 8 bytes, `f32` or `f64`.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait Gene: Pod + PartialOrd + Debug + Reset {}
 
@@ -60,6 +61,8 @@ pub struct Mutation<T> {
 enum Effect<T> {
     Flip(u32),
     Reset(T, T),
+    Gaussian(f64, [f64; 2]),
+    Polynomial(f32, [f64; 2]),
 }
 
 impl<T: Gene> Mutation<T> {
@@ -77,21 +80,79 @@ impl<T: Gene> Mutation<T> {
         Self { rate, effect: Effect::Reset(*range.start(), *range.end()) }
     }
 
-    fn change(self) -> Result<Change> {
+    /// The change, and the step if a gene moves from where it is. Such genes are found as those of a reset are.
+    fn change(self) -> Result<(Change, Option<Step>)> {
         check_rate("mutation", self.rate)?;
-        match self.effect {
+        let (step, bounds) = match self.effect {
             Effect::Flip(bits) => {
                 let most = 8 * size_of::<T>() as u32;
                 ensure!((1..=most).contains(&bits), "cannot flip {bits} bits of a gene, only 1 to {most}");
-                Ok(Change::Flip(bits))
+                return Ok((Change::Flip(bits), None));
             }
-            Effect::Reset(low, high) => T::reset(low, high).filter(|_| low <= high).ok_or_else(|| {
-                Error::invalid(format_args!(
-                    "cannot draw genes from {low:?}..={high:?}, which is empty or not finite"
-                ))
-            }),
-        }
+            Effect::Reset(low, high) => {
+                let change = T::reset(low, high).filter(|_| low <= high).ok_or_else(|| {
+                    Error::invalid(format_args!(
+                        "cannot draw genes from {low:?}..={high:?}, which is empty or not finite"
+                    ))
+                })?;
+                return Ok((change, None));
+            }
+            Effect::Gaussian(sigma, bounds) => {
+                check_parameter("the mutation's sigma", sigma)?;
+                (Step::gaussian(sigma, bounds), bounds)
+            }
+            Effect::Polynomial(eta, bounds) => {
+                check_parameter("the mutation's eta", eta)?;
+                (Step::polynomial(eta, bounds), bounds)
+            }
+        };
+        check_bounds("mutation", bounds)?;
+        Ok((Change::Float(bounds[0], bounds[1]), Some(step)))
     }
+}
+
+impl<T: Gene + Float> Mutation<T> {
+    /// With the chance `rate`, each gene gains a normal draw with the standard deviation `sigma`, and is clamped to
+    /// `bounds`. A NaN that mutates becomes the lower bound.
+    ///
+    /// ```
+    /// use warpline::{Device, Mutation};
+    ///
+    /// let device = Device::best()?;
+    /// let mut population = device.zero_matrix::<f32>(100, 100)?;
+    /// device.mutate(&mut population, Mutation::gaussian(1.0, 0.5, -1.0..=1.0), 42)?;
+    /// let near = population.download()?.values().iter().filter(|gene| gene.abs() < 0.5).count();
+    /// assert!((6650..7000).contains(&near));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn gaussian(rate: f32, sigma: T, bounds: RangeInclusive<T>) -> Self {
+        Self { rate, effect: Effect::Gaussian(sigma.into(), widen(bounds)) }
+    }
+
+    /// With the chance `rate`, each gene takes a step of Deb's bounded polynomial mutation, as in NSGA-II.
+    ///
+    /// The step goes up or down with equal chances, and ends within `bounds`. Far from both bounds, its mean length
+    /// is their distance divided by `eta + 2`. A usual `eta` is 20. A gene that mutates is clamped to the bounds
+    /// first, which makes a NaN the lower bound.
+    ///
+    /// ```
+    /// use warpline::{Device, Mutation};
+    ///
+    /// let device = Device::best()?;
+    /// let mut population = device.zero_matrix::<f64>(100, 100)?;
+    /// device.mutate(&mut population, Mutation::polynomial(1.0, 20.0, -11.0..=11.0), 42)?;
+    /// let length: f64 = population.download()?.values().iter().map(|gene| gene.abs()).sum();
+    /// assert!((0.95..1.05).contains(&(length / 10_000.0)));
+    /// # Ok::<(), warpline::Error>(())
+    /// ```
+    pub fn polynomial(rate: f32, eta: f32, bounds: RangeInclusive<T>) -> Self {
+        Self { rate, effect: Effect::Polynomial(eta, widen(bounds)) }
+    }
+}
+
+/// The two ends of a range.
+pub(super) fn widen<T: Float>(bounds: RangeInclusive<T>) -> [f64; 2] {
+    [(*bounds.start()).into(), (*bounds.end()).into()]
 }
 
 impl Device {
@@ -99,8 +160,8 @@ impl Device {
     ///
     /// One seed gives the same result on every device, whatever the matrix's pitch.
     ///
-    /// Fails if the rate is not from 0 to 1, if the bits to flip are none or more than a gene has, or if the
-    /// range is empty or not finite.
+    /// Fails if the rate is not from 0 to 1, if the bits to flip are none or more than a gene has, if the
+    /// range or the bounds are empty or not finite, or if `sigma` or `eta` is negative or not finite.
     ///
     /// ```
     /// use warpline::{Device, Mutation};
@@ -124,15 +185,40 @@ impl Device {
         let population = population.into();
         self.check_owns(population.device(), "the population")?;
         let (rows, columns) = (population.rows(), population.columns());
-        let Some(mutator) = Mutator::new(mutation.change()?, mutation.rate, seed.into(), rows, columns)
-        else {
+        let (change, step) = mutation.change()?;
+        let Some(mutator) = Mutator::new(change, mutation.rate, seed.into(), rows, columns) else {
             return Ok(());
         };
+        if let Some(step) = step {
+            return self.perturb(population.bytes(), size_of::<T>(), mutator, step);
+        }
         match size_of::<T>() {
             1 => self.mutate_bits::<_, 1>(population.cast()?, mutator, mutation::mutate_u8()),
             2 => self.mutate_bits::<_, 2>(population.cast()?, mutator, mutation::mutate_u16()),
             4 => self.mutate_bits::<_, 4>(population.cast()?, mutator, mutation::mutate_u32()),
             _ => self.mutate_bits::<_, 8>(population.cast()?, mutator, mutation::mutate_u64()),
+        }
+    }
+
+    /// Moves floats of `gene_bytes` bytes.
+    fn perturb(
+        &self,
+        population: MatrixViewMut<u8>,
+        gene_bytes: usize,
+        mutator: Mutator,
+        step: Step,
+    ) -> Result<()> {
+        let (rows, columns) = (population.rows(), population.columns() / gene_bytes);
+        let (pitch, cells) = (population.pitch() / gene_bytes, population.into_cells());
+        if self.is_cpu() {
+            cpu::perturb(&mutator, &step, cells.host(), gene_bytes, pitch);
+            Ok(())
+        } else if gene_bytes == 4 {
+            let population = MatrixViewMut::new(rows, columns, pitch, cells.cast()?)?;
+            self.launch(perturb_f32(), mutator.segments(), (mutator, step, population))
+        } else {
+            let population = MatrixViewMut::new(rows, columns, pitch, cells.cast()?)?;
+            self.launch(perturb_f64(), mutator.segments(), (mutator, step, population))
         }
     }
 

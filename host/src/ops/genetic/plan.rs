@@ -1,14 +1,16 @@
-//! The plan of crossover. Selection and mutation are one plain launch each, and need none.
+//! The plans of crossover. Selection and mutation are one plain launch each, and need none.
 
 #![allow(unsafe_code)]
 
 use bytemuck::Zeroable;
+use warpline_device::kernels::genetic::mixing::Mixer;
 use warpline_device::kernels::genetic::pairing::{Pairing, Source};
 use warpline_device::kernels::genetic::tuning::{
     SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
 };
-use warpline_device::kernels::genetic::{packed, part, strided, unaligned};
+use warpline_device::kernels::genetic::{Divisor, packed, part, recombination, strided, unaligned};
 
+use super::Seed;
 use super::cuts::CutSource;
 use crate::error::Result;
 use crate::resident::{MatrixView, MatrixViewMut};
@@ -24,27 +26,7 @@ pub fn crossover(
     children: MatrixViewMut<u8>,
 ) -> Result<()> {
     let (rows, width) = (children.rows(), children.columns());
-    assert!(
-        parents.rows() > 0 && parents.columns() == width && picks.map_or(parents.rows(), View::len) == rows
-    );
-    let (source, entries, rate, seed) = match cuts {
-        CutSource::Given(cuts) => (Source::Cuts, Some(cuts.cast()?), 0.0, Zeroable::zeroed()),
-        CutSource::Draws(rate, draws) => (Source::Draws, Some(draws.cast()?), rate, Zeroable::zeroed()),
-        CutSource::Seed(rate, seed) => (Source::Seed, None, rate, seed),
-    };
-    let pairing = Pairing {
-        picks: View::param_or_empty(picks),
-        entries: View::param_or_empty(entries),
-        bad_pick: device.faults(CutSource::BAD_PICK),
-        bad_cut: device.faults(cuts.fault()),
-        children: rows,
-        genes: width / gene_bytes,
-        gene_bytes,
-        source,
-        rate,
-        seed,
-    };
-
+    let pairing = pairing(device, parents, picks, cuts, gene_bytes, children.view())?;
     let (from, to, pairs) = (parents.param(), children.param(), rows.div_ceil(2));
     let (from_address, to_address) = (from.cells().address(), to.cells().address());
     let alignment = 1 << (from_address | from.pitch() | to_address | to.pitch() | 16).trailing_zeros();
@@ -72,4 +54,53 @@ pub fn crossover(
         let (tiling, blocks) = part::Tiling::new(pairs, words, count);
         device.launch_params(kernel, Launch::blocks(blocks, THREADS), (from, pairing, tiling, to))
     }
+}
+
+/// Mixes pairs of rows that are not empty.
+pub fn recombine(
+    device: &Device,
+    parents: MatrixView<u8>,
+    picks: Option<View<u64>>,
+    (rate, seed): (f32, Seed),
+    mixer: &Mixer,
+    children: MatrixViewMut<u8>,
+) -> Result<()> {
+    let pairing = pairing(device, parents, picks, CutSource::Seed(rate, seed), 1, children.view())?;
+    let vectors = children.columns().div_ceil(16);
+    let blocks = (children.rows().div_ceil(2) * vectors).div_ceil(THREADS as usize);
+    let params = (parents.param(), pairing, *mixer, Divisor::new(vectors), children.param());
+    // SAFETY: the memory is that of the borrowed views, and the shapes were checked.
+    unsafe { device.launch_params(recombination::recombine(), Launch::blocks(blocks, THREADS), params) }
+}
+
+/// The kernels' parameter. Panics unless there is a parent, and the shapes agree.
+fn pairing(
+    device: &Device,
+    parents: MatrixView<u8>,
+    picks: Option<View<u64>>,
+    cuts: CutSource,
+    gene_bytes: usize,
+    children: MatrixView<u8>,
+) -> Result<Pairing> {
+    let (rows, width) = (children.rows(), children.columns());
+    assert!(
+        parents.rows() > 0 && parents.columns() == width && picks.map_or(parents.rows(), View::len) == rows
+    );
+    let (source, entries, rate, seed) = match cuts {
+        CutSource::Given(cuts) => (Source::Cuts, Some(cuts.cast()?), 0.0, Zeroable::zeroed()),
+        CutSource::Draws(rate, draws) => (Source::Draws, Some(draws.cast()?), rate, Zeroable::zeroed()),
+        CutSource::Seed(rate, seed) => (Source::Seed, None, rate, seed),
+    };
+    Ok(Pairing {
+        picks: View::param_or_empty(picks),
+        entries: View::param_or_empty(entries),
+        bad_pick: device.faults(CutSource::BAD_PICK),
+        bad_cut: device.faults(cuts.fault()),
+        children: rows,
+        genes: width / gene_bytes,
+        gene_bytes,
+        source,
+        rate,
+        seed,
+    })
 }

@@ -7,15 +7,20 @@ use warpline_device::{Kernel, Slice, SliceMut};
 use super::Seed;
 use super::cpu;
 use crate::error::{Result, ensure};
+use crate::ops::order::Order;
 use crate::runtime::{Buffer, Device, View, ViewMut};
 
 /// A type that fitness can have: `u32`, `i32`, `f32`, `u64`, `i64` or `f64`.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait Fitness: Pod + PartialOrd + Send + Sync + Selectable {}
 
-/// Stands in for the device crate's `Select`, which as a public supertrait would give `Fitness` its method.
-trait Selectable: Sized {
+/// Stands in for the device crate's `Select` and for `Number`, which as public supertraits would give `Fitness`
+/// their items.
+pub(super) trait Selectable: Sized {
     fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
+
+    /// Writes the first of `fitness` in this order, and their rows.
+    fn top(fitness: View<Self>, order: Order, values: ViewMut<Self>, rows: ViewMut<u64>) -> Result<()>;
 }
 
 macro_rules! fitness {
@@ -25,6 +30,16 @@ macro_rules! fitness {
         impl Selectable for $type {
             fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
                 <$type as Select>::kernel()
+            }
+
+            #[inline]
+            fn top(
+                fitness: View<Self>,
+                order: Order,
+                values: ViewMut<Self>,
+                rows: ViewMut<u64>,
+            ) -> Result<()> {
+                fitness.device().top_k_into(fitness, rows.len(), order, values, rows)
             }
         }
     };
