@@ -4,7 +4,8 @@ use std::fmt::Debug;
 
 use warpline::{Cuts, Device, DeviceMatrix, Matrix, MatrixView, MatrixViewMut, Parents, Pod};
 use warpline_device::kernels::genetic::tuning::{
-    LINE, PACKED_PAIRS, PACKED_TILE, SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
+    GATHERED_VECTORS, LINE, PACKED_PAIRS, PACKED_TILE, SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4,
+    WORDS_OF_16,
 };
 
 use super::reference::{self, CROSSOVER, SEED};
@@ -118,7 +119,11 @@ fn widths_around_tiles(device: &Device) -> Outcome {
 }
 
 fn pair_counts_around_tiles(device: &Device) -> Outcome {
-    for (genes, pairs) in [(3, THREADS as usize), (3, PACKED_PAIRS), (300, 24), (301, 26), (64, 128)] {
+    // A row of 33 bytes spans three vectors, and one of 241 bytes sixteen, which fill a tile.
+    let gathered =
+        [(33, 3), (241, 16)].map(|(genes, vectors)| (genes, GATHERED_VECTORS * THREADS as usize / vectors));
+    let others = [(3, THREADS as usize), (3, PACKED_PAIRS), (300, 24), (301, 26), (64, 128)];
+    for (genes, pairs) in others.into_iter().chain(gathered) {
         (2 * pairs - 1..=2 * pairs + 2).try_for_each(|rows| check_everywhere::<u8>(device, rows, genes))?;
     }
     Ok(())

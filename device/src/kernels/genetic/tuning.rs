@@ -10,6 +10,13 @@ pub const WORDS_OF_4: usize = 4;
 pub const UNALIGNED_VECTORS: usize = 2;
 /// Unaligned rows of fewer bytes than this are mostly ends, and go faster at one vector for a thread.
 pub const SHORT_ROW: usize = 768;
+/// Short rows of at least this many bytes are gathered, if the children have no gaps between them.
+pub const GATHERED_ROW: usize = 32;
+/// Vectors that a thread then takes from each parent.
+pub const GATHERED_VECTORS: usize = 2;
+/// Such blocks on a multiprocessor.
+pub const GATHERED_BLOCKS: u32 = 6;
+
 /// Blocks of the recombination kernel on a multiprocessor. More would leave too few registers.
 pub const RECOMBINING_BLOCKS: u32 = 6;
 

@@ -6,9 +6,9 @@ use bytemuck::Zeroable;
 use warpline_device::kernels::genetic::mixing::Mixer;
 use warpline_device::kernels::genetic::pairing::{Pairing, Source};
 use warpline_device::kernels::genetic::tuning::{
-    SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
+    GATHERED_ROW, SHORT_ROW, THREADS, UNALIGNED_VECTORS, WORDS_OF_4, WORDS_OF_16,
 };
-use warpline_device::kernels::genetic::{Divisor, packed, part, recombination, strided, unaligned};
+use warpline_device::kernels::genetic::{Divisor, gathered, packed, part, recombination, strided, unaligned};
 
 use super::Seed;
 use super::cuts::CutSource;
@@ -40,6 +40,14 @@ pub fn crossover(
         // SAFETY: the memory is that of the borrowed views, and `is_packed` states the kernel's terms.
         return unsafe {
             device.launch_params(packed::cross_packed(), Launch::blocks(blocks, THREADS), params)
+        };
+    }
+    if alignment < 4 && to.pitch() == width && (GATHERED_ROW..SHORT_ROW).contains(&width) {
+        let (tilings, blocks) = gathered::tilings(pairs, width);
+        let params = (from, pairing, tilings, to);
+        // SAFETY: the memory is that of the borrowed views. The shapes were checked, and the tilings are the kernel's own.
+        return unsafe {
+            device.launch_params(gathered::cross_gathered(), Launch::blocks(blocks, THREADS), params)
         };
     }
     // SAFETY: the memory is that of the borrowed views. The shapes were checked, the word suits the
