@@ -33,6 +33,23 @@ pub fn every_device(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
     on_each(&name, test, true)
 }
 
+/// As [`once`], for a test that takes many seconds. It runs only with `WARPLINE_SLOW_TESTS=1`, which CI sets.
+pub fn slow(name: String, test: fn() -> Outcome) -> Vec<Trial> {
+    vec![when_slow(&name, test)]
+}
+
+/// As [`every_device`], where the emulator's test is [`slow`].
+pub fn slow_on_emulator(name: String, test: fn(&Device) -> Outcome) -> Vec<Trial> {
+    let mut trials = every_device(name, test);
+    trials[1] = when_slow(trials[1].name(), move || test(&Device::emulator()));
+    trials
+}
+
+fn when_slow(name: &str, test: impl FnOnce() -> Outcome + Send + 'static) -> Trial {
+    Trial::test(format!("{name}::slow"), move || Ok(test()?))
+        .with_ignored_flag(!is_set("WARPLINE_SLOW_TESTS"))
+}
+
 fn on_each(name: &str, test: fn(&Device) -> Outcome, has_ptx: bool) -> Vec<Trial> {
     let on = |device: &str, open: fn() -> Device| {
         Trial::test(format!("{name}::{device}"), move || Ok(test(&open())?))

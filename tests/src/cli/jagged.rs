@@ -28,7 +28,8 @@ pub fn tests() -> Vec<Trial> {
             the_output_is_never_read_or_put_in_place_of_an_input,
             notes_about_many_files_are_summed_up,
             results_are_keyed_by_the_names_in_the_headers,
-            a_file_that_is_reached_twice_is_noted,
+            a_file_that_is_reached_twice_is_noted;
+        slow:
             more_address_space_never_hurts;
     ]
 }

@@ -8,9 +8,10 @@ use crate::harness::{Outcome, Trial};
 pub fn tests() -> Vec<Trial> {
     tests![
         once:
-            a_thread_may_fail_at_any_point_of_its_start,
-            every_command_ends_in_order_under_any_limit,
             aligned_text_takes_no_memory_for_each_row;
+        slow:
+            a_thread_may_fail_at_any_point_of_its_start,
+            every_command_ends_in_order_under_any_limit;
     ]
 }
 

@@ -13,11 +13,12 @@ pub fn tests() -> Vec<Trial> {
             a_bad_cell_in_the_last_file_leaves_the_output_as_it_was,
             quantiles_and_packed_files_are_those_of_the_cpu;
         once:
-            text_arrays_and_packed_files_need_less_memory_than_their_numbers,
             equal_headers_are_held_once,
             results_that_go_into_the_input_are_not_read,
             rows_that_rest_on_a_guess_are_not_shown_without_a_word,
             pack_needs_no_gpu;
+        slow:
+            text_arrays_and_packed_files_need_less_memory_than_their_numbers;
     ]
 }
 
@@ -85,8 +86,9 @@ fn text_arrays_and_packed_files_need_less_memory_than_their_numbers() -> Outcome
     let run = |call: &str| {
         sandbox.shell(&format!("ulimit -d 125000; RAYON_NUM_THREADS=2 exec warpline {call}")).stdout()
     };
+    assert!(run("jagged lines --per column --stats sum").ends_with("15,1048576\n"));
     run("pack array -o array.npz");
-    for input in ["lines --per column", "array --per all", "array.npz --per file"] {
+    for input in ["array --per all", "array.npz --per file"] {
         assert!(run(&format!("jagged {input} --stats sum")).ends_with("16777216\n"), "{input}");
     }
     Ok(())

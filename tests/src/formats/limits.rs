@@ -20,10 +20,11 @@ pub fn tests() -> Vec<Trial> {
             an_endless_array_is_refused_early,
             gzip_unpacks_to_256_mib_or_500_times_its_size,
             a_field_of_a_tree_has_4_mib,
-            nodes_nest_two_million_deep,
             a_header_is_sought_in_1000_lines_and_1_mib,
-            an_endless_tree_is_refused_early,
-            a_long_tree_is_not_refused_for_where_its_start_breaks_off;
+            an_endless_tree_is_refused_early;
+        slow:
+            a_long_tree_is_not_refused_for_where_its_start_breaks_off,
+            nodes_nest_two_million_deep;
     ]
 }
 

@@ -18,8 +18,9 @@ pub fn tests() -> Vec<Trial> {
             the_first_fault_is_reported_with_its_place_in_the_file,
             the_whole_file_decides_the_separator_and_the_decimal_mark,
             a_cell_has_a_limit,
-            much_text_reads_alike_on_any_number_of_threads,
             large_and_small_files_keep_their_order_and_report_progress;
+        slow:
+            much_text_reads_alike_on_any_number_of_threads;
     ]
 }
 

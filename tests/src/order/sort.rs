@@ -14,15 +14,18 @@ use crate::random;
 pub fn tests() -> Vec<Trial> {
     tests![
         every_device:
-            rows_of_every_length_and_content,
             rows_with_outliers_or_of_every_magnitude,
             each_nan_keeps_its_bits_where_all_are_alike,
             a_giant_row_among_others_and_a_flat_buffer,
             even_rows_and_matrices_with_gaps,
             values_of_any_size_follow_their_keys,
             a_short_row_leaves_marked_places_among_the_first_k;
-        gpu: every_content_at_every_length;
-        large: more_than_32_bits_of_values;
+        gpu:
+            every_content_at_every_length;
+        large:
+            more_than_32_bits_of_values;
+        slow_on_emulator:
+            rows_of_every_length_and_content;
     ]
 }
 

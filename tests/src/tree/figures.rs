@@ -15,14 +15,17 @@ pub fn tests() -> Vec<Trial> {
             sizes_around_runs_and_tiles,
             subtrees_that_end_on_every_edge,
             many_tiles,
-            more_tiles_than_a_tile_holds,
             every_type_of_value,
             float_sums_are_bounded_by_their_own_terms_and_repeat,
             special_values_reach_only_their_own_sums,
             values_and_results_at_any_alignment,
             warm_calls_allocate_nothing_and_launch_alike_at_any_depth,
             wrong_arguments_are_refused;
-        large: more_than_32_bits_of_bytes, more_than_31_bits_of_nodes;
+        large:
+            more_than_32_bits_of_bytes,
+            more_than_31_bits_of_nodes;
+        slow_on_emulator:
+            more_tiles_than_a_tile_holds;
     ]
 }
 

@@ -32,6 +32,7 @@ fn pairs_read_as_people_save_them() -> Outcome {
     let texts = [
         "a,b é\nx,\"c,d\"",
         "\u{feff}First;Second\r\na;b é\r\n;\r\nx;c,d\r\n",
+        "# a,x\nfirst,second\na,b é\nx,\"c,d\"\n",
         "sep=;\na;b é\nx;c,d\n",
         "a   \"b é\"\nx c,d\n",
         "# tips\n\na | 'b é'\nx | c,d\n",
@@ -51,6 +52,7 @@ fn values_read_as_people_save_them() -> Outcome {
     for text in [
         "a,1.5\nr,2\n",
         "Art;Masse (kg)\r\na;1,5\r\nr;2\r\nx;NA\r\n",
+        "# version,2\nid,name,value\n1,a,1.5\n#2,x,7\n3,r,2\n",
         "value name\n1.5 a\n2 r\n",
         ",0\na,1.5\nr,2\nx,\n",
         "\"\",\"tip\",\"mass\"\n\"1\",\"a\",1.5\n\"2\",\"r\",2\n",
@@ -65,6 +67,7 @@ fn bad_rows_are_refused_with_their_line() -> Outcome {
     for (text, words) in [
         ("a,x\n\na,zebra\n", ["f.csv:3", "`zebra`"]),
         ("yak,zebra\na,x\n", ["f.csv:1", "if this line is a header"]),
+        ("seq3,seq5\nseq1,seq2\na,x\n", ["f.csv:1", "`seq3`"]),
         ("t1,t2\na,x\n", ["f.csv:1", "`t1`"]),
         ("a,twin\n", ["f.csv:1", "several nodes"]),
         ("a,B_é\n", ["f.csv:1", "as the tree does, `b é`"]),
@@ -78,6 +81,8 @@ fn bad_rows_are_refused_with_their_line() -> Outcome {
     for (text, words) in [
         ("zebra,1\na,2\n", ["f.csv:1", "`zebra`"]),
         ("a,1\nx,2\na,3\n", ["f.csv:3", "line 1"]),
+        ("zebra,heavy\nyak,light\n", ["f.csv:1", "`zebra`"]),
+        ("A,heavy\nx,1\n", ["f.csv:1", "as the tree does"]),
         ("a,heavy\n", ["f.csv:1", "heavy"]),
     ] {
         assert_refused(TreeReader::new().read_values(&tree()?, file(text)), &words);

@@ -24,8 +24,9 @@ pub fn tests() -> Vec<Trial> {
             options_settle_what_a_table_leaves_open,
             bad_tables_are_refused_with_the_line_and_the_cause,
             values_are_rounded_once,
-            a_million_deep_and_a_million_wide,
             damaged_files_give_a_tree_or_one_line_that_names_the_file;
+        slow:
+            a_million_deep_and_a_million_wide;
     ]
 }
 

@@ -44,11 +44,14 @@ impl<T: Real> Parser<'_, T> {
     pub(super) fn plain_cells(&mut self, stretch: &mut Stretch<T>, mut place: Place) -> Place {
         let (text, rules) = (&self.piece.text[..], self.rules());
         let extra = if self.options.keep_padding { Extra::Nothing } else { Extra::TrimLines };
-        while text.get(place.at).is_some_and(|byte| !matches!(byte, b'\n' | b'\r')) {
+        let separator = self.piece.separator;
+        // An empty cell may start a long run of them, which is not worth converting.
+        let is_empty = |byte: u8| matches!(byte, b'\n' | b'\r') || byte == separator.byte() && byte != b' ';
+        while text.get(place.at).is_some_and(|&byte| !is_empty(byte)) {
             if place.at >= stretch.end || rules != stretch.rules {
                 let Stretch { index, converted, .. } = stretch;
                 let end = text.len().min(place.at + stretch_length(place.at));
-                index.scan(text, place.at..end, self.piece.separator, extra);
+                index.scan(text, place.at..end, separator, extra);
                 let bounds = index.bounds();
                 converted.convert(text, [&bounds[..index.cells], &bounds[1..]], rules, self.options);
                 // What follows the last cell is scanned again, unless that would find no more.

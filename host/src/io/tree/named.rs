@@ -109,6 +109,13 @@ impl<'a> Names<'a> {
         self.0.get(cell).or_else(|| self.0.get(without_guard(cell))).or_else(unquoted).copied()
     }
 
+    /// The name that `cell` differs from only in letter case, padding and underscores.
+    pub fn similar(&self, cell: &str) -> Option<&str> {
+        let plain = |name: &str| name.trim().to_lowercase().replace('_', " ");
+        let wanted = plain(cell);
+        self.0.keys().copied().filter(|name| plain(name) == wanted).min()
+    }
+
     /// The one node with this name, or else the cause and a remedy.
     pub fn find(&self, cell: &str) -> Result<u32, String> {
         let name = || quote(cell);
@@ -119,9 +126,7 @@ impl<'a> Names<'a> {
             Some(node) => Ok(node),
             None if cell.is_empty() => Err("found an empty cell, expected a node's name: fill it in".into()),
             None => {
-                let plain = |name: &str| name.trim().to_lowercase().replace('_', " ");
-                let wanted = plain(cell);
-                let remedy = match self.0.keys().filter(|name| plain(name) == wanted).min() {
+                let remedy = match self.similar(cell) {
                     Some(similar) => format!("write it as the tree does, {}", quote(similar)),
                     None => "correct it, or remove the line".into(),
                 };

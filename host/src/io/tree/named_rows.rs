@@ -118,7 +118,7 @@ impl<'a> NamedRows<'a> {
                 (0..row.len()).rposition(|column| !cell(row, column).is_empty()).map_or(0, |last| last + 1);
             // Excel writes and reads a first line such as `sep=;`.
             let is_remark = is_marked(raw) || (offset == 0 && raw.starts_with("sep="));
-            let is_comment = is_remark && !names.has(cell(row, columns[0]));
+            let is_comment = is_remark && !(columns.contains(&0) && names.has(cell(row, 0)));
             if (start == 0 && has_header) || cells == 0 || is_comment {
                 continue;
             }
@@ -194,8 +194,14 @@ fn separator(cursor: Cursor, names: &Names) -> u8 {
     b" |,\t;".iter().copied().max_by_key(score).expect("there are separators")
 }
 
+fn are_usual(titles: &[String], columns: [usize; 2]) -> bool {
+    let keys = columns.map(|column| key(&titles[column]));
+    matches!(keys.each_ref().map(String::as_str), ["first", "second"] | ["name", "value"])
+}
+
 fn shape(cursor: Cursor, separator: u8, kind: Kind, names: &Names, findings: &mut Findings) -> Shape {
-    let mut found = None;
+    // `widths` has the offset and the width of each line so far, apart from comments.
+    let (mut found, mut widths) = (None, Vec::new());
     for (above, (offset, line)) in first_lines(cursor).take_while(|(_, line)| is_short(line)).enumerate() {
         let mut titles = first_cells(line, separator);
         titles.truncate(titles.iter().rposition(|title| !title.is_empty()).map_or(0, |last| last + 1));
@@ -203,6 +209,9 @@ fn shape(cursor: Cursor, separator: u8, kind: Kind, names: &Names, findings: &mu
         if let Some(columns) = kind.known_columns(&titles).filter(|_| kind == Kind::Values || !has_name) {
             found = Some((above, offset, titles, columns));
             break;
+        }
+        if is_marked(line) && !titles.first().is_some_and(|title| names.has(title)) {
+            continue;
         }
         if has_name
             || (kind == Kind::Values
@@ -212,11 +221,18 @@ fn shape(cursor: Cursor, separator: u8, kind: Kind, names: &Names, findings: &mu
         {
             break;
         }
-        if let Some(columns) = kind.other_columns(&titles).filter(|_| !is_marked(line)) {
+        widths.push((offset, titles.len()));
+        if let Some(columns) = kind.other_columns(&titles) {
             found = Some((above, offset, titles, columns));
         }
     }
-    let Some((above, offset, titles, columns)) = found else {
+    // Other titles than the usual ones may be a row of misspelt names, most of all below a line as wide.
+    let is_sure = |(_, offset, titles, columns): &(usize, usize, Vec<String>, [usize; 2])| {
+        are_usual(titles, *columns)
+            || !widths.iter().any(|&(start, width)| start < *offset && width == titles.len())
+                && names.similar(&titles[columns[0]]).is_none()
+    };
+    let Some((above, offset, titles, columns)) = found.filter(is_sure) else {
         return Shape { header: None, columns: [0, 1], width: 2 };
     };
     let line = Some(cursor.place(offset).0);
@@ -225,10 +241,7 @@ fn shape(cursor: Cursor, separator: u8, kind: Kind, names: &Names, findings: &mu
             .notes
             .push(Note::new(cursor.path, line, "skipped the lines above this header").skipping(above as u64));
     }
-    if !matches!(
-        columns.map(|column| key(&titles[column])).each_ref().map(String::as_str),
-        ["first", "second"] | ["name", "value"]
-    ) {
+    if !are_usual(&titles, columns) {
         findings.notes.push(Note::new(cursor.path, line, "took this line for a header"));
     }
     for (_, title) in
