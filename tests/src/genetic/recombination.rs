@@ -227,7 +227,9 @@ fn bad_arguments_are_refused(device: &Device) -> Outcome {
         device.recombine(Parents::picked(&device.zero_matrix(0, 3)?, &picks), uniform, 1),
         &["empty"],
     );
-    for genes in [0, 3, 100] {
+    // Of several bad picks, a GPU reports any one.
+    for (genes, bad) in [0, 3, 100].into_iter().flat_map(|genes| [(genes, 4), (genes, u64::MAX)]) {
+        let picks = device.upload(&[0, 3, 1, bad, 2])?;
         device.recombine(Parents::picked(&device.zero_matrix(4, genes)?, &picks), uniform, 1)?;
         assert_refused(device.wait(), &["position 3", "outside the population"]);
     }

@@ -31,11 +31,11 @@ fn break_even(threads: usize, cpu: Cost, gpu: Cost) -> u64 {
 pub const XORSUM: u64 = u64::MAX;
 
 pub fn stencil() -> u64 {
-    break_even(rayon::current_num_threads(), [266.0, 49.0], [240.0, 118.0])
+    break_even(rayon::current_num_threads(), [300.0, 47.0], [335.0, 142.0])
 }
 
 pub fn crossover() -> u64 {
-    break_even(rayon::current_num_threads(), [141.0, 45.0], [267.0, 114.0])
+    break_even(rayon::current_num_threads(), [213.0, 49.0], [338.0, 143.0])
 }
 
 /// Whether `jagged` is faster on the GPU. It goes by the text whose size is known, as the GPU gains little on arrays.
@@ -48,7 +48,7 @@ pub fn files_repay_the_gpu(inputs: &[Input], memory_limit: usize) -> bool {
 }
 
 pub fn tree() -> u64 {
-    break_even(rayon::current_num_threads(), [865.0, 225.0], [327.0, 450.0])
+    break_even(rayon::current_num_threads(), [1030.0, 240.0], [464.0, 531.0])
 }
 
 #[test]
