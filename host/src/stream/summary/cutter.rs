@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use super::cost::{self, ColumnsCost};
 use crate::ops::reduce::Number;
+use crate::sys::last_that_fits;
 
 /// What gets a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,7 +105,9 @@ impl<'a, T: Number> Cutter<'a, T> {
 
     fn rows_that_fit(self, first: usize) -> usize {
         let values = |rows: usize| (self.rows[first + rows] - self.rows[first]) as usize;
-        greatest(self.rows.len() - 1 - first, &|rows| cost::of_rows::<T>(values(rows), rows) <= self.room)
+        last_that_fits(0, self.rows.len() - 1 - first, |rows| {
+            cost::of_rows::<T>(values(rows), rows) <= self.room
+        })
     }
 
     fn groups_that_fit(self, first: usize) -> usize {
@@ -141,7 +144,7 @@ impl<'a, T: Number> Cutter<'a, T> {
 
     fn fragments_of_row(self, row: usize) -> Chunks<'a, T> {
         let row = self.row(row);
-        let step = greatest(row.len(), &|values| cost::of_rows::<T>(values, 1) <= self.room).max(1);
+        let step = last_that_fits(0, row.len(), |values| cost::of_rows::<T>(values, 1) <= self.room).max(1);
         // Even an empty row has a result.
         Box::new((0..row.len().max(1)).step_by(step).map(move |first| {
             let end = row.len().min(first + step);
@@ -163,7 +166,7 @@ impl<'a, T: Number> Cutter<'a, T> {
         let (origin, end) = (self.groups[group] as usize, self.groups[group + 1] as usize);
         // One row's results take a small part of the room, and leave the rest to the values of many rows.
         let fits = |width| ColumnsCost::default().with_row(width).bytes::<T>() <= self.room / 8;
-        let width = greatest(self.room, &fits).max(1);
+        let width = last_that_fits(0, self.room, fits).max(1);
         let next_range = move |(rows, columns): &(Positions, Range<usize>)| {
             let reaches = |row: &usize| self.row(origin + row).len() > columns.end;
             let rows: Vec<_> = (0..rows.len()).map(|index| rows.get(index)).filter(reaches).collect();
@@ -228,16 +231,6 @@ impl<'a, T: Number> Cutter<'a, T> {
             fragment,
         }
     }
-}
-
-/// The greatest number from 1 to `limit` that `fits`, or 0. Whatever is below one that fits must fit too.
-fn greatest(limit: usize, fits: &dyn Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, limit);
-    while low < high {
-        let middle = high - (high - low) / 2;
-        (low, high) = if fits(middle) { (middle, high) } else { (low, middle - 1) };
-    }
-    low
 }
 
 #[cfg(test)]
