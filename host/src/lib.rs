@@ -63,7 +63,8 @@ pub use resident::{
     MatrixView, MatrixViewMut, RowLayout, Shaped, Upload,
 };
 pub use runtime::{
-    Arg, Args, Buffer, Counters, Device, DeviceKind, Launch, PinnedBuffer, RawPointer, View, ViewMut,
+    Arg, Args, Buffer, Counters, Device, DeviceKind, Graph, Launch, PinnedBuffer, RawPointer, Replay, View,
+    ViewMut,
 };
 #[cfg(feature = "cudarc")]
 pub use runtime::{CudarcMut, CudarcRef};

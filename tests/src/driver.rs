@@ -2,6 +2,7 @@
 
 use warpline::{Device, DeviceKind, Error, Matrix, MemoryKind, PinnedBuffer};
 
+use crate::graph::foreign::{Captured, borrowed};
 use crate::harness::{Outcome, Trial, assert_refused};
 use crate::mock::Mock;
 use crate::random;
@@ -12,7 +13,7 @@ pub fn tests() -> Vec<Trial> {
             old_and_busy_gpus_are_passed_over, only_a_busy_gpu_is_an_error, transfers_wait_for_their_memory,
             transfers_need_no_pools, transfers_need_no_pool_of_ours, transfers_need_little_pinned_memory,
             threads_keep_their_contexts, nothing_leaks, a_lost_gpu_gives_errors_and_drops_quietly,
-            compile_errors_name_their_cause, graph_capture_is_refused, a_full_gpu_stays_usable,
+            compile_errors_name_their_cause, a_full_gpu_stays_usable,
             pinned_memory_is_freed_after_its_upload_during_a_capture, pinned_memory_outlives_a_failed_wait,
             staging_memory_outlives_a_failed_wait, any_result_code_is_an_error, a_pool_that_refuses_is_passed_over,
             a_shortage_says_whose_memory_is_full, other_streams_work_during_a_capture;
@@ -168,27 +169,6 @@ fn compile_errors_name_their_cause(mock: &Mock) -> Outcome {
     Ok(device.xor_sum(&buffer).map(drop)?)
 }
 
-/// A device on the stream of `owner`, which must outlive it and its buffers.
-fn borrowed(owner: &Device) -> warpline::Result<Device> {
-    // SAFETY: each test drops the owner last.
-    unsafe { Device::from_raw_stream(owner.raw_stream().expect("a GPU has a stream")) }
-}
-
-fn graph_capture_is_refused(mock: &Mock) -> Outcome {
-    let owner = Device::gpu(0)?;
-    let device = borrowed(&owner)?;
-    let mut buffer = device.upload(b"abc")?;
-    mock.set("capturing=1");
-    assert_refused(device.zeros::<u8>(1), &["graph"]);
-    assert_refused(device.xor_sum(&buffer), &["graph"]);
-    assert_refused(buffer.view_mut().upload(b"xyz"), &["graph"]);
-    assert_refused(buffer.view_mut().fill_zero(), &["graph"]);
-    assert_refused(buffer.download(), &["graph"]);
-    mock.set("");
-    assert_eq!(buffer.download()?, b"abc");
-    Ok(())
-}
-
 fn a_full_gpu_stays_usable(_: &Mock) -> Outcome {
     let device = Device::gpu(0)?;
     assert_refused(device.zeros::<u8>(2 << 30), &["out of memory", "gpu:0"]);
@@ -242,22 +222,13 @@ fn staging_memory_outlives_a_failed_wait(mock: &Mock) -> Outcome {
 }
 
 fn dropping_pinned_memory_leaves_a_capture_whole(owner: &Device) -> Outcome {
-    type Handle = *mut std::ffi::c_void;
-    /// Restricts this thread alone, and so not the tests that run beside this one.
-    const THREAD_LOCAL: u32 = 1;
-    let stream = owner.raw_stream().ok_or("a GPU has a stream")?;
-    // SAFETY: the driver is loaded already, and `cuda.h` gives the functions these types.
-    unsafe {
-        let driver = libloading::Library::new(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" })?;
-        let begin = driver.get::<unsafe extern "system" fn(Handle, u32) -> u32>("cuStreamBeginCapture_v2")?;
-        let end =
-            driver.get::<unsafe extern "system" fn(Handle, &mut Handle) -> u32>("cuStreamEndCapture")?;
-        upload_from_pinned(&borrowed(owner)?, 256 << 20, |pinned| {
-            assert_eq!(begin(stream, THREAD_LOCAL), 0);
+    upload_from_pinned(&borrowed(owner)?, 256 << 20, |pinned| {
+        let work = || {
             drop(pinned);
-            assert_eq!(end(stream, &mut std::ptr::null_mut()), 0);
-        })
-    }
+            Ok(())
+        };
+        Captured::new(owner, work).expect("the capture is whole");
+    })
 }
 
 fn any_result_code_is_an_error(mock: &Mock) -> Outcome {

@@ -17,6 +17,7 @@ mod endurance;
 mod files;
 mod formats;
 mod genetic;
+mod graph;
 mod interop;
 mod jagged;
 mod launch;
@@ -48,6 +49,7 @@ fn main() -> std::process::ExitCode {
         files::tests(),
         formats::tests(),
         genetic::tests(),
+        graph::tests(),
         interop::tests(),
         jagged::tests(),
         launch::tests(),

@@ -18,6 +18,12 @@ impl Mock {
         unsafe { self.0.get::<unsafe extern "C" fn(*const c_char)>("mock_set").unwrap()(settings.as_ptr()) }
     }
 
+    /// Acts as if the graph that `capturing=1` records was destroyed.
+    pub fn destroy_captured_graph(&self) {
+        // SAFETY: the function has this type.
+        unsafe { self.0.get::<extern "C" fn()>("mock_destroy_captured_graph").unwrap()() }
+    }
+
     /// The handle of this thread's current context, or 0.
     pub fn current_context(&self) -> usize {
         let mut context = 0;

@@ -86,6 +86,11 @@ impl Allocation {
         }
     }
 
+    /// Whether a graph that another library captured may use the memory at any time.
+    pub fn is_shared(&self) -> bool {
+        matches!(&self.backing, Backing::Gpu(memory) if memory.is_shared())
+    }
+
     pub fn bytes(&self) -> usize {
         self.claim.bytes
     }

@@ -79,7 +79,7 @@ pub struct Counters {
     pub uploads: u64,
     /// Transfers to the host.
     pub downloads: u64,
-    /// Kernel launches. The CPU's own operations launch none.
+    /// Kernel launches, with each one in a graph. The CPU's own operations launch none.
     pub launches: u64,
     /// The bytes of all uploads. The CPU counts them even where it takes no copy.
     pub uploaded_bytes: u64,
@@ -175,6 +175,9 @@ impl Device {
     /// A device that queues its work on a `CUstream` which belongs to someone else. Fails unless
     /// that is a stream of a GPU's primary context.
     ///
+    /// The owner may capture the operations that do not wait into a CUDA graph. The buffers and layouts that those
+    /// were given must then outlive the graph's launches.
+    ///
     /// # Safety
     /// `stream` is valid, and outlives the device, its clones and its buffers.
     pub unsafe fn from_raw_stream(stream: *mut c_void) -> Result<Self> {
@@ -235,6 +238,7 @@ impl Device {
 
     /// Waits for all queued work, and reports any fault in it.
     pub fn wait(&self) -> Result<()> {
+        self.check_outside_graph("a wait")?;
         if let Some(stream) = self.cuda() {
             self.0.mailbox.synchronize(stream)?;
         }
@@ -257,6 +261,7 @@ impl Device {
 
     /// Not generic, so that it is compiled once and not for each caller.
     fn time_boxed(&self, work: Box<dyn FnOnce() -> Result<()> + '_>) -> Result<Duration> {
+        self.check_outside_graph("a timing, which waits,")?;
         let elapsed = match self.cuda() {
             Some(stream) => stream.time(work)?,
             None => {
@@ -311,10 +316,15 @@ impl Device {
     /// Without this call, a process keeps up to an eighth of a GPU's memory in freed buffers, and up to 96 MiB of
     /// pinned memory for reading text, even after its last device is gone.
     pub fn release_unused_memory(&self) -> Result<()> {
+        self.check_outside_graph("releasing memory, which waits,")?;
+        self.release_memory()
+    }
+
+    pub(super) fn release_memory(&self) -> Result<()> {
         self.0.scratch.clear();
         let Some(stream) = self.cuda() else { return Ok(()) };
         lock(&stream.context().spare_buffers).clear();
-        stream.synchronize().and_then(|()| stream.context().trim_pool())
+        stream.release_memory()
     }
 
     /// Whether operations run as native code, not as launch plans.
@@ -359,17 +369,23 @@ impl Device {
         self.add(what, 1);
     }
 
-    pub(super) fn count_upload(&self, bytes: usize) {
+    /// Counts an upload, or fails if it would be a part of a graph.
+    pub(super) fn start_upload(&self, bytes: usize) -> Result<()> {
+        self.check_outside_graph("an upload")?;
         self.add(Counter::Uploads, 1);
         self.add(Counter::UploadedBytes, bytes);
+        Ok(())
     }
 
-    pub(super) fn count_download(&self, bytes: usize) {
+    /// Counts a download, or fails if it would be a part of a graph.
+    pub(super) fn start_download(&self, bytes: usize) -> Result<()> {
+        self.check_outside_graph("a download")?;
         self.add(Counter::Downloads, 1);
         self.add(Counter::DownloadedBytes, bytes);
+        Ok(())
     }
 
-    fn add(&self, what: Counter, amount: usize) {
+    pub(super) fn add(&self, what: Counter, amount: usize) {
         self.0.counts[what as usize].fetch_add(amount as u64, Relaxed);
     }
 }

@@ -27,6 +27,7 @@ impl Device {
         is_one_word: bool,
         work: &mut dyn FnMut(ViewMut<u8>) -> Result<()>,
     ) -> Result<()> {
+        self.check_outside_graph("an operation that waits for its result")?;
         // The CPU's operations run on rayon, whose threads must not wait for each other's locks.
         if self.cuda().is_none() {
             let mut out = self.scratch(result.len())?;
@@ -36,7 +37,7 @@ impl Device {
         let pending = self.0.mailbox.reserve_result();
         // SAFETY: the room is large enough, and reserved for us.
         work(unsafe { ViewMut::from_raw_parts(self, pending.address(), result.len()) })?;
-        self.count_download(result.len());
+        self.start_download(result.len())?;
         if is_one_word && let Some(word) = pending.watch(result.len()) {
             result.copy_from_slice(&word.to_le_bytes()[..result.len()]);
             return self.take_fault();

@@ -7,6 +7,7 @@ use warpline_device::internal::{Entry, Faults, Region, SharedStatics};
 use warpline_device::{Kernel, Params, SliceMut};
 
 use super::args::{Args, Sealed};
+use super::cuda;
 use super::device::{Counter, Device};
 use super::emulator::{self, HostKernel, Job};
 use super::memory::ViewMut;
@@ -99,13 +100,10 @@ impl Device {
         }
         self.count(Counter::Launches);
         if let Some(stream) = self.cuda() {
-            let (mut pointers, mut count) = ([std::ptr::null_mut(); 2 * 32], 0);
-            call.pointers(&mut |pointer| {
-                pointers[count] = pointer.cast_mut();
-                count += 1;
-            });
+            let mut params = cuda::Params::within(call);
+            call.pointers(&mut |pointer| params.push(pointer));
             // SAFETY: passed on to the caller.
-            unsafe { stream.launch(entry, shape, &mut pointers)? };
+            unsafe { stream.launch(entry, shape, params)? };
             call.regions(&mut |region| self.0.mailbox.note_launch_with(region));
             return Ok(());
         }
@@ -118,7 +116,7 @@ impl Device {
         let outcome = emulator.launch(&job);
         if outcome.is_err() {
             // A kernel that was cut short leaves its counts in the tally, which the next expects to be 0.
-            let tally = self.tally();
+            let tally = self.0.mailbox.tally();
             // SAFETY: the tally is this device's memory, and the lock keeps every kernel away from it.
             unsafe { ViewMut::<u64>::from_raw_parts(self, tally.address(), tally.len()) }.host().fill(0);
         }
@@ -139,8 +137,12 @@ impl Device {
 
     /// The *tally*: a device word in which a kernel's blocks count how many of them have finished, so that
     /// the last one knows that it is the last. It is 0 between launches, so a kernel that uses it must reset it.
-    pub(crate) fn tally(&self) -> SliceMut<u64> {
-        self.0.mailbox.tally()
+    pub(crate) fn tally(&self) -> Result<SliceMut<u64>> {
+        if !self.is_captured()? {
+            return Ok(self.0.mailbox.tally());
+        }
+        // The graph may run beside this device's later work, so it gets a word of its own, which it keeps alive.
+        Ok(self.zeros(1)?.view_mut().param())
     }
 }
 

@@ -143,9 +143,9 @@ impl Mailbox {
 
 impl Drop for Mailbox {
     fn drop(&mut self) {
-        // Queued kernels may still write the page, and a stream that captures a graph cannot be waited for.
+        // Queued kernels may still write the page, and so may those in a captured graph.
         if let Home::Gpu { page, tally } = &mut self.home
-            && tally.stream().synchronize().is_err()
+            && (tally.stream().synchronize().is_err() || tally.stream().was_captured())
         {
             page.leak();
         }

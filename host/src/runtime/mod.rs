@@ -7,9 +7,9 @@
 //! | `shape`, `pitched` | plain descriptions of a launch's threads, and of rows of bytes |
 //! | `cuda`, `emulator` | running a kernel on a GPU, and on the host. Only `cuda` touches the driver |
 //! | `allocation`, `mailbox` | untyped memory with its limit, and the words that kernels write for the host |
-//! | `device` | the handle that owns all of the above |
+//! | `device`, `recording` | the handle that owns all of the above, and whether its work goes into a graph |
 //! | `memory` | typed buffers and views, and transfers |
-//! | `args`, `launch`, `fetch`, `interop` | typed launches, small results, and other libraries' memory |
+//! | `args`, `launch`, `fetch`, `graph`, `interop` | typed launches, small results, replays, and other libraries' memory |
 
 mod allocation;
 mod args;
@@ -17,16 +17,19 @@ mod cuda;
 mod device;
 mod emulator;
 mod fetch;
+mod graph;
 mod interop;
 mod launch;
 mod mailbox;
 mod memory;
 mod pitched;
+mod recording;
 mod shape;
 
 pub use args::{Arg, Args, RawPointer};
 pub(crate) use args::{Sealed, memory_args};
 pub use device::{Counters, Device, DeviceKind};
+pub use graph::{Graph, Replay};
 #[cfg(feature = "cudarc")]
 pub use interop::{CudarcMut, CudarcRef};
 pub(crate) use memory::Scratch;

@@ -41,6 +41,13 @@ pub unsafe extern "C" fn mock_set(settings: *const c_char) {
     STATE.lock().unwrap().settings = pairs.map(|(name, value)| (name.into(), value.into())).collect();
 }
 
+/// Acts as if the captured graph was destroyed.
+#[unsafe(no_mangle)]
+pub extern "C" fn mock_destroy_captured_graph() {
+    let objects = std::mem::take(&mut STATE.lock().unwrap().user_objects);
+    objects.into_iter().for_each(|(destroy, data)| destroy(data));
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn cuGetErrorString(_: u32, text: &mut *const c_char) -> u32 {
     *text = c"mock error".as_ptr();
@@ -92,6 +99,23 @@ impl Side {
 #[repr(C)]
 pub struct Pitched(Side, Side, usize, usize);
 
+/// `CUDA_MEMSET_NODE_PARAMS`.
+#[repr(C)]
+pub struct FillNode {
+    to: usize,
+    pitch: usize,
+    value: u32,
+    element_bytes: u32,
+    width: usize,
+    height: usize,
+}
+
+impl FillNode {
+    fn range(&self) -> (usize, usize) {
+        (self.to, self.width * self.height * self.element_bytes as usize)
+    }
+}
+
 /// Declares driver functions. Their bodies may use the state, and `?` with an error code.
 macro_rules! driver {
     ($state:ident; $($name:ident($($parameter:tt: $type:ty),*) $body:block)*) => {$(
@@ -136,7 +160,9 @@ driver! {
         state.streams.insert(*handle, Stream { context: current()?, ..Stream::default() });
     }
     cuStreamGetCtx(handle: usize, context: &mut usize) { *context = state.streams.get(&handle).ok_or(INVALID_HANDLE)?.context }
-    cuStreamIsCapturing(_: usize, status: &mut u32) { *status = state.setting("capturing").unwrap_or(0) }
+    cuStreamGetCaptureInfo_v2(_: usize, status: &mut u32, _: usize, graph: &mut usize, _: usize, _: usize) {
+        (*status, *graph) = (state.setting("capturing").unwrap_or(0), 1)
+    }
     cuThreadExchangeStreamCaptureMode(mode: &mut u32) { *mode = CAPTURE_MODE.replace(*mode) }
     cuStreamSynchronize(handle: usize) {
         stream(state, handle)?;
@@ -201,6 +227,34 @@ driver! {
         let &Pitched(ref from, ref to, bytes, rows) = copy;
         stream(state, handle)?.queue.extend((0..rows).map(|row| Work::Copy { to: to.row(row), from: from.row(row), bytes }))
     }
+
+    cuGraphCreate(graph: &mut usize, _: u32) {
+        *graph = state.new_handle()?;
+        state.graphs.insert(*graph, Vec::new());
+    }
+    cuGraphAddKernelNode_v2(node: &mut usize, graph: usize, _: usize, _: usize, _: usize) { *node = state.add_node(graph, None)? }
+    cuGraphAddMemsetNode(node: &mut usize, graph: usize, _: usize, _: usize, fill: &FillNode, _: usize) {
+        *node = state.add_node(graph, Some(fill.range()))?
+    }
+    cuGraphInstantiateWithFlags(executable: &mut usize, graph: usize, _: u64) {
+        *executable = state.new_handle()?;
+        state.graphs.insert(*executable, state.graphs[&graph].clone());
+    }
+    cuGraphExecKernelNodeSetParams_v2(_: usize, _: usize, _: usize) {}
+    cuGraphExecMemsetNodeSetParams(executable: usize, node: usize, fill: &FillNode, _: usize) {
+        state.graphs.get_mut(&executable).ok_or(INVALID_HANDLE)?[node - 1] = Some(fill.range())
+    }
+    cuGraphLaunch(executable: usize, handle: usize) {
+        let fills = state.graphs[&executable].clone().into_iter().flatten();
+        stream(state, handle)?.queue.extend(fills.map(|(to, bytes)| Work::Fill { to, value: 0, bytes }))
+    }
+    cuGraphDestroy(graph: usize) { state.graphs.remove(&graph) }
+    cuGraphExecDestroy(executable: usize) { state.graphs.remove(&executable) }
+    cuUserObjectCreate(object: &mut usize, data: usize, destroy: extern "C" fn(usize), _: u32, _: u32) {
+        *object = state.new_handle()?;
+        state.user_objects.push((destroy, data))
+    }
+    cuGraphRetainUserObject(_: usize, _: usize, _: u32, _: u32) {}
 
     cuModuleLoadDataEx(module: &mut usize, _: usize, _: u32, _: usize, _: usize) { *module = current()? }
     cuModuleGetFunction(function: &mut usize, module: usize, _: usize) { *function = module }

@@ -42,6 +42,10 @@ pub struct State {
     pub streams: BTreeMap<usize, Stream>,
     /// The stream of each event's mark, and the amount of its work before that.
     pub events: BTreeMap<usize, (usize, usize)>,
+    /// The nodes of each graph. Those that fill memory have its address and length.
+    pub graphs: BTreeMap<usize, Vec<Option<(usize, usize)>>>,
+    /// The destructors that a captured graph holds, with their arguments.
+    pub user_objects: Vec<(extern "C" fn(usize), usize)>,
     memory: BTreeMap<usize, Vec<Line>>,
     handles: usize,
 }
@@ -52,6 +56,8 @@ impl State {
             settings: BTreeMap::new(),
             streams: BTreeMap::new(),
             events: BTreeMap::new(),
+            graphs: BTreeMap::new(),
+            user_objects: Vec::new(),
             memory: BTreeMap::new(),
             handles: 0x100,
         }
@@ -69,8 +75,15 @@ impl State {
 
     pub fn new_handle(&mut self) -> Result<usize, u32> {
         self.handles += 1;
-        let alive = self.streams.len() + self.events.len() + self.memory.len();
+        let alive = self.streams.len() + self.events.len() + self.graphs.len() + self.memory.len();
         if alive < MOST_ALIVE { Ok(self.handles) } else { Err(OUT_OF_MEMORY) }
+    }
+
+    /// Returns the node's handle, which is its number from 1.
+    pub fn add_node(&mut self, graph: usize, fill: Option<(usize, usize)>) -> Result<usize, u32> {
+        let nodes = self.graphs.get_mut(&graph).ok_or(INVALID_HANDLE)?;
+        nodes.push(fill);
+        Ok(nodes.len())
     }
 
     /// Fresh memory holds no zeros.

@@ -8,7 +8,7 @@ use crate::harness::{Outcome, Trial, assert_refused};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
-    tests![gpu: slices_are_borrowed_on_their_stream, other_streams_wait_for_our_work, graph_capture_is_refused]
+    tests![gpu: slices_are_borrowed_on_their_stream, other_streams_wait_for_our_work, waits_are_refused_in_a_capture, a_borrow_in_a_graph_keeps_the_order]
 }
 
 fn slices_are_borrowed_on_their_stream(other: &Device) -> Outcome {
@@ -44,7 +44,22 @@ fn other_streams_wait_for_our_work(_: &Device) -> Outcome {
     Ok(())
 }
 
-fn graph_capture_is_refused(_: &Device) -> Outcome {
+fn a_borrow_in_a_graph_keeps_the_order(_: &Device) -> Outcome {
+    let stream = CudaContext::new(0)?.new_stream()?;
+    let device = Device::from_cudarc(&stream)?;
+    let (source, slices) =
+        (device.upload(b"abc")?, (stream.alloc_zeros::<u8>(3)?, stream.alloc_zeros::<u8>(3)?));
+    let mut graph = device.graph(slices, |(first, second), _| {
+        device.copy_into(&source, &mut device.borrow_cudarc_mut(first)?)?;
+        stream.memcpy_dtod(first, second).expect("cudarc copies");
+        Ok(())
+    });
+    graph.replay()?;
+    assert_eq!(stream.clone_dtoh(&graph.buffers().1)?, b"abc");
+    Ok(())
+}
+
+fn waits_are_refused_in_a_capture(_: &Device) -> Outcome {
     let stream = CudaContext::new(0)?.new_stream()?;
     let device = Device::from_cudarc(&stream)?;
     let buffer = device.upload(b"abcde")?;

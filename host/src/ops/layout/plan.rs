@@ -22,7 +22,7 @@ pub fn survey(source: Integers, limit: u64, copy: ViewMut<u64>, out: ViewMut<Sur
     let mut scratch = device.scratch::<u64>(2 * blocks)?;
     let launch = Launch::blocks(blocks, THREADS);
     let (copy, findings, tally, out) =
-        (copy.param(), scratch.view_mut().param(), device.tally(), out.param());
+        (copy.param(), scratch.view_mut().param(), device.tally()?, out.param());
     // SAFETY: the views are this device's and borrowed, and the kernels leave the tally at 0.
     unsafe {
         if source.is_wide {

@@ -51,7 +51,8 @@ impl<'a> DeviceCuts<'a> {
     fn of_input(input: &Input<'a>, tile: usize) -> Result<Self> {
         let (device, len) = (input.device(), input.len);
         if let (Rows::Offsets(offsets), Some(kept)) = (input.rows, input.layout.map(RowLayout::first_rows)) {
-            if kept.get().is_none() {
+            // A table that is filled in a capture holds nothing until the graph is launched.
+            if kept.get().is_none() && !device.is_captured()? {
                 let mut table = device.uninit(table_len(len, tile))?;
                 fill_table(offsets, len, tile, table.view_mut())?;
                 kept.get_or_init(|| (tile, table));
@@ -132,7 +133,7 @@ pub fn reduce(
     let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
     let (settings, context) = ([function.settings, kernel.settings], context(&cuts, operands));
     let params =
-        (settings, values.param(), context, shape, seams.view_mut().param(), device.tally(), out.param());
+        (settings, values.param(), context, shape, seams.view_mut().param(), device.tally()?, out.param());
     // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
     unsafe { device.launch_params(handle, Launch::blocks(blocks, reduce::THREADS), params) }
 }

@@ -20,7 +20,7 @@ pub fn root(device: &Device, input: View<u8>, root: ViewMut<u8>) -> Result<()> {
         device.launch_params(
             xor_sum_root(),
             Launch::blocks(blocks, ROOT_THREADS),
-            (input.param(), device.tally(), root.param()),
+            (input.param(), device.tally()?, root.param()),
         )
     }
 }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use libloading::Library;
 
-/// A context, stream, event, pool, module or function.
+/// A context, stream, event, pool, module, function, graph or node.
 pub type Handle = *mut c_void;
 
 pub const SUCCESS: u32 = 0;
@@ -27,6 +27,7 @@ pub const EVENT_DEFAULT: u32 = 0;
 pub const EVENT_DISABLE_TIMING: u32 = 2;
 pub const FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: u32 = 1;
 pub const FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
+pub const GRAPH_USER_OBJECT_MOVE: u32 = 1;
 pub const JIT_ERROR_LOG_BUFFER: u32 = 5;
 pub const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: u32 = 6;
 pub const MEM_ALLOCATION_TYPE_PINNED: u32 = 1;
@@ -42,6 +43,7 @@ pub const STREAM_CAPTURE_MODE_RELAXED: u32 = 2;
 pub const STREAM_CAPTURE_STATUS_NONE: u32 = 0;
 pub const STREAM_NON_BLOCKING: u32 = 1;
 pub const STREAM_PER_THREAD: Handle = std::ptr::without_provenance_mut(2);
+pub const USER_OBJECT_NO_DESTRUCTOR_SYNC: u32 = 1;
 
 /// `CUmemPoolProps`.
 #[derive(Default)]
@@ -76,7 +78,31 @@ pub struct CopyEnd {
     pub pitch: usize,
 }
 
+/// `CUDA_KERNEL_NODE_PARAMS_v2`.
+#[repr(C)]
+pub struct KernelNode {
+    pub function: Handle,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub params: *mut *mut c_void,
+    /// Other ways to give the parameters and the function, which are null.
+    pub unused: [usize; 3],
+}
+
+/// `CUDA_MEMSET_NODE_PARAMS`.
+#[repr(C)]
+pub struct FillNode {
+    pub address: u64,
+    pub pitch: usize,
+    pub value: u32,
+    pub element_bytes: u32,
+    pub width: usize,
+    pub height: usize,
+}
+
 const _: () = assert!(size_of::<PoolProperties>() == 88 && size_of::<Copy2d>() == 128);
+const _: () = assert!(size_of::<KernelNode>() == 72 && size_of::<FillNode>() == 40);
 
 /// The driver, which stays loaded until the process ends. Some systems have it under only one of its names.
 static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
@@ -130,7 +156,9 @@ functions! {
     fn cuStreamCreate(stream: *mut Handle, flags: u32);
     fn cuStreamDestroy_v2(stream: Handle);
     fn cuStreamGetCtx(stream: Handle, context: *mut Handle);
-    fn cuStreamIsCapturing(stream: Handle, status: *mut u32);
+    fn cuStreamGetCaptureInfo_v2(
+        stream: Handle, status: *mut u32, id: *mut u64, graph: *mut Handle, nodes: *mut *const Handle, count: *mut usize
+    );
     fn cuStreamSynchronize(stream: Handle);
     fn cuStreamWaitEvent(stream: Handle, event: Handle, flags: u32);
     fn cuThreadExchangeStreamCaptureMode(mode: *mut u32);
@@ -160,6 +188,22 @@ functions! {
     #[cfg(feature = "cli")]
     fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle);
     fn cuMemcpy2DAsync_v2(copy: *const Copy2d, stream: Handle);
+
+    fn cuGraphCreate(graph: *mut Handle, flags: u32);
+    fn cuGraphDestroy(graph: Handle);
+    fn cuGraphAddKernelNode_v2(node: *mut Handle, graph: Handle, before: *const Handle, count: usize, what: *const KernelNode);
+    fn cuGraphAddMemsetNode(
+        node: *mut Handle, graph: Handle, before: *const Handle, count: usize, what: *const FillNode, context: Handle
+    );
+    fn cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle, flags: u64);
+    fn cuGraphExecDestroy(executable: Handle);
+    fn cuGraphExecKernelNodeSetParams_v2(executable: Handle, node: Handle, what: *const KernelNode);
+    fn cuGraphExecMemsetNodeSetParams(executable: Handle, node: Handle, what: *const FillNode, context: Handle);
+    fn cuGraphLaunch(executable: Handle, stream: Handle);
+    fn cuGraphRetainUserObject(graph: Handle, object: Handle, count: u32, flags: u32);
+    fn cuUserObjectCreate(
+        object: *mut Handle, data: *mut c_void, destroy: unsafe extern "system" fn(*mut c_void), count: u32, flags: u32
+    );
 
     fn cuModuleLoadDataEx(module: *mut Handle, image: *const c_void, count: u32, options: *mut u32, values: *mut *mut c_void);
     fn cuModuleGetFunction(function: *mut Handle, module: Handle, name: *const c_char);

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use super::Pinned;
 use super::bindings::{self, Handle, PoolProperties};
+use super::capture::Retired;
 use super::driver::{call, gpu_count};
 use super::modules::Modules;
 use super::staging::StagingPool;
@@ -32,6 +33,7 @@ pub(in crate::runtime) struct Context {
     pub(super) spare_pages: Mutex<Vec<Pinned>>,
     /// From the smallest to the largest.
     pub(in crate::runtime) spare_buffers: Mutex<Vec<Pinned>>,
+    pub(super) retired: Mutex<Vec<Retired>>,
     raw: Handle,
 }
 
@@ -112,7 +114,7 @@ impl Context {
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut raw, device))? };
 
         let description = format!("{name}, sm_{major}{minor}, {} GiB", memory >> 30);
-        let (modules, staging, spare_pages, spare_buffers) = Default::default();
+        let (modules, staging, spare_pages, spare_buffers, retired) = Default::default();
         let mut context = Self {
             index,
             description,
@@ -123,6 +125,7 @@ impl Context {
             staging,
             spare_pages,
             spare_buffers,
+            retired,
             raw,
         };
         if has_pools {
@@ -131,6 +134,10 @@ impl Context {
             context.pool = create_pool(device, memory as u64 / 8).ok();
         }
         Ok(context)
+    }
+
+    pub(super) fn raw(&self) -> Handle {
+        self.raw
     }
 
     /// Makes this the calling thread's context until the result is dropped.

@@ -4,6 +4,7 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use super::bindings;
+use super::capture::Lease;
 use super::driver::{call, despite_capture};
 use super::{Context, Stream};
 use crate::error::{Error, MemoryKind, Result};
@@ -12,8 +13,29 @@ use crate::sys::lock;
 /// Device memory that is freed in stream order: after the work queued before its drop.
 pub(in crate::runtime) struct GpuMemory {
     stream: Arc<Stream>,
+    block: Block,
+    /// Frees the memory instead, if a captured graph shares it.
+    lease: Option<Arc<Lease>>,
+}
+
+/// What the driver needs to free an allocation.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
     address: u64,
     is_from_pool: bool,
+}
+
+impl Block {
+    /// Frees the memory after what the driver has of `stream`'s work. The context must be current.
+    pub fn free(self, stream: &Stream) {
+        if self.is_from_pool {
+            // SAFETY: the memory is ours, and only this stream uses it.
+            unsafe { bindings::cuMemFreeAsync(self.address, stream.raw()) };
+        } else if stream.wait_for_queued().is_ok() {
+            // SAFETY: the memory is ours, and the work that used it is over.
+            despite_capture(|| unsafe { bindings::cuMemFree_v2(self.address) });
+        }
+    }
 }
 
 fn name_shortage(error: Error, bytes: usize, kind: MemoryKind, owner: &dyn std::fmt::Display) -> Error {
@@ -28,11 +50,16 @@ fn name_shortage(error: Error, bytes: usize, kind: MemoryKind, owner: &dyn std::
 impl GpuMemory {
     pub fn new(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
         let context = stream.context();
-        let (_current, mut address) = (stream.enter()?, 0);
+        let (_current, mut address) = (context.enter()?, 0);
+        let graph = stream.captured_graph()?;
+        if graph.is_none() {
+            stream.free_retired();
+        }
         // The driver refuses a size of 0.
         let size = bytes.max(1);
-        // A pool can refuse what a plain allocation still gets, as under a limit on address space.
-        let is_from_pool = context.pool.is_some_and(|pool| {
+        // A pool can refuse what a plain allocation still gets, as under a limit on address space. In a
+        // capture it would add a node to the graph, which allocates at each launch.
+        let is_from_pool = context.pool.filter(|_| graph.is_none()).is_some_and(|pool| {
             // SAFETY: the handles are valid, and the call writes one address.
             unsafe {
                 bindings::cuMemAllocFromPoolAsync(&mut address, size, pool, stream.raw()) == bindings::SUCCESS
@@ -44,11 +71,22 @@ impl GpuMemory {
                 name_shortage(error, bytes, MemoryKind::Device, &format_args!("gpu:{}", context.index))
             })?;
         }
-        Ok(Self { stream: Arc::clone(stream), address, is_from_pool })
+        let mut memory =
+            Self { stream: Arc::clone(stream), block: Block { address, is_from_pool }, lease: None };
+        graph.map_or(Ok(()), |graph| memory.share_with(graph)).map(|()| memory)
+    }
+
+    fn share_with(&mut self, graph: bindings::Handle) -> Result<()> {
+        self.lease.get_or_insert_with(|| Lease::new(&self.stream, self.block)).share_with(graph)
+    }
+
+    /// Whether a captured graph may use the memory at any time.
+    pub fn is_shared(&self) -> bool {
+        self.lease.is_some()
     }
 
     pub fn address(&self) -> usize {
-        self.address as usize
+        self.block.address as usize
     }
 
     pub fn stream(&self) -> &Stream {
@@ -59,20 +97,18 @@ impl GpuMemory {
     pub fn move_to(&mut self, stream: &Arc<Stream>) -> Result<()> {
         stream.wait_for(&self.stream)?;
         self.stream = Arc::clone(stream);
+        self.lease.iter().for_each(|lease| lease.move_to(stream));
         Ok(())
     }
 }
 
 impl Drop for GpuMemory {
     fn drop(&mut self) {
-        // While its stream captures a graph, freeing the memory would spoil the capture.
-        let Ok(_current) = self.stream.enter() else { return };
-        if self.is_from_pool {
-            // SAFETY: the memory is ours, and only this stream uses it.
-            unsafe { bindings::cuMemFreeAsync(self.address, self.stream.raw()) };
-        } else if self.stream.synchronize().is_ok() {
-            // SAFETY: the memory is ours, and the work that used it is over.
-            despite_capture(|| unsafe { bindings::cuMemFree_v2(self.address) });
+        let Ok(_current) = self.stream.context().enter() else { return };
+        match self.stream.captured_graph() {
+            Ok(Some(graph)) => drop(self.share_with(graph)),
+            Ok(None) if self.lease.is_none() => self.stream.free(self.block),
+            Ok(None) | Err(_) => {}
         }
     }
 }

@@ -3,15 +3,19 @@
 use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use warpline_device::internal::Entry;
 
+use super::batch::Batch;
 use super::bindings::{self, Handle};
 use super::context::Current;
 use super::driver::{call, despite_capture};
+use super::step::{Params, Step};
 use super::{Context, Event};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::runtime::shape::Shape;
 
 pub(in crate::runtime) struct Stream {
@@ -19,6 +23,8 @@ pub(in crate::runtime) struct Stream {
     raw: Handle,
     /// What keeps a borrowed stream alive. Without it, the stream is ours.
     owner: Option<Box<dyn Any + Send + Sync>>,
+    pub(super) batch: Mutex<Batch>,
+    was_captured: AtomicBool,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -31,7 +37,11 @@ impl Stream {
         let (_current, mut raw) = (context.enter()?, null_mut());
         // SAFETY: the call writes one handle.
         unsafe { call!(cuStreamCreate(&mut raw, bindings::STREAM_NON_BLOCKING))? };
-        Ok(Self { context, raw, owner: None })
+        Ok(Self::of(context, raw, None))
+    }
+
+    fn of(context: &'static Context, raw: Handle, owner: Option<Box<dyn Any + Send + Sync>>) -> Self {
+        Self { context, raw, owner, batch: Mutex::default(), was_captured: false.into() }
     }
 
     /// # Safety
@@ -42,7 +52,7 @@ impl Stream {
             "the per-thread default stream cannot be a device, which any thread may use"
         );
         // SAFETY: passed on to the caller.
-        Ok(Self { context: unsafe { Context::of_stream(raw) }?, raw, owner: Some(owner) })
+        Ok(Self::of(unsafe { Context::of_stream(raw) }?, raw, Some(owner)))
     }
 
     pub fn context(&self) -> &'static Context {
@@ -59,25 +69,47 @@ impl Stream {
         self.raw
     }
 
-    /// Makes the context current for a use of the stream. Fails while its owner records a graph on it,
-    /// which could be replayed after our memory has been reused.
+    pub(super) fn is_borrowed(&self) -> bool {
+        self.owner.is_some()
+    }
+
+    /// Whether a graph that another library captured may hold a kernel of this stream.
+    pub fn was_captured(&self) -> bool {
+        self.was_captured.load(Relaxed)
+    }
+
+    /// Makes the context current for a use of the stream that no graph can hold, and queues the steps that are held
+    /// back. Fails while the stream's owner captures a graph.
     pub(super) fn enter(&self) -> Result<Current> {
-        let (current, mut status) = (self.context.enter()?, bindings::STREAM_CAPTURE_STATUS_NONE);
-        if self.owner.is_some() {
-            // SAFETY: the stream is valid, and the call writes one status.
-            unsafe { call!(cuStreamIsCapturing(self.raw, &mut status))? };
-        }
+        let current = self.context.enter()?;
         ensure!(
-            status == bindings::STREAM_CAPTURE_STATUS_NONE,
-            "the stream is capturing a CUDA graph, in which warpline's work cannot take part"
+            self.captured_graph()?.is_none(),
+            "the stream is capturing a CUDA graph, which can hold no transfer and no wait"
         );
-        Ok(current)
+        self.flush().map(|()| current)
+    }
+
+    /// Lets the stream's owner queue work that follows all of ours.
+    #[cfg(feature = "cudarc")]
+    pub fn hand_back(&self) -> Result<()> {
+        self.context.enter().and_then(|_current| self.flush())
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        let _current = self.enter()?;
+        self.enter().and_then(|_current| self.wait_for_queued())
+    }
+
+    /// Waits for what the driver has been given. The context must be current.
+    pub(super) fn wait_for_queued(&self) -> Result<()> {
         // SAFETY: the stream is valid.
         despite_capture(|| unsafe { call!(cuStreamSynchronize(self.raw)) })
+    }
+
+    /// Waits, and gives the driver back the memory that the pool holds idle.
+    pub fn release_memory(&self) -> Result<()> {
+        let _current = self.enter()?;
+        self.free_retired();
+        self.synchronize().and_then(|()| self.context.trim_pool())
     }
 
     /// Makes later work on this stream wait for the work that `other` has now.
@@ -98,51 +130,29 @@ impl Stream {
     }
 
     /// # Safety
-    /// `params` points to the parameters that `entry` takes, and the launch is safe with them.
-    pub unsafe fn launch(&self, entry: Entry, shape: Shape, params: &mut [*mut c_void]) -> Result<()> {
-        let _current = self.enter()?;
+    /// `params` are those that `entry` takes, and the launch is safe with them.
+    pub unsafe fn launch(&self, entry: Entry, shape: Shape, params: Params) -> Result<()> {
+        let _current = self.context.enter()?;
+        if self.captured_graph()?.is_some() {
+            self.was_captured.store(true, Relaxed);
+        }
         let function = self.context.function(entry)?;
         if shape.shared_bytes > 0 {
             self.context.allow_shared(entry, function, shape.shared_bytes)?;
         }
-        let ([gx, gy, gz], [bx, by, bz]) = (shape.grid, shape.block);
-        // SAFETY: passed on to the caller. The driver copies the parameters before it returns.
-        unsafe {
-            call!(cuLaunchKernel(
-                function,
-                gx,
-                gy,
-                gz,
-                bx,
-                by,
-                bz,
-                shape.shared_bytes,
-                self.raw,
-                params.as_mut_ptr(),
-                null_mut()
-            ))
-        }
-        .map_err(|error| match error {
-            Error::Driver { code: 1 | 701, message, .. } => Error::Kernel {
-                kernel: entry.name.into(),
-                message: format!(
-                    "a block of {:?} exceeds its launch bounds or registers: {message}",
-                    shape.block
-                ),
-            },
-            other => other,
-        })
+        // SAFETY: passed on to the caller.
+        unsafe { self.submit(Step::Kernel { name: entry.name, function, shape, params }) }
     }
 
     /// # Safety
     /// The bytes are device memory that the caller may write.
     pub unsafe fn zero(&self, address: usize, bytes: usize) -> Result<()> {
-        let _current = self.enter()?;
+        let _current = self.context.enter()?;
         if bytes == 0 {
             return Ok(());
         }
         // SAFETY: passed on to the caller.
-        unsafe { call!(cuMemsetD8Async(address as u64, 0, bytes, self.raw)) }
+        unsafe { self.submit(Step::Zero { address, bytes }) }
     }
 
     /// # Safety

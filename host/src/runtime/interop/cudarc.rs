@@ -35,7 +35,8 @@ impl Device {
     pub fn borrow_cudarc<'a, T: Pod>(&'a self, slice: &'a CudaSlice<T>) -> Result<CudarcRef<'a, T>> {
         let (address, _access) = slice.device_ptr(self.stream_of(slice)?);
         // SAFETY: the slice is borrowed, and is freed only after the work queued on its stream.
-        Ok(CudarcRef { view: unsafe { View::from_raw_parts(self, address as usize, slice.len()) }, _access })
+        let view = unsafe { View::from_raw_parts(self, address as usize, slice.len()) };
+        Ok(CudarcRef { view, _queued: Queued(self), _access })
     }
 
     /// [`borrow_cudarc`](Self::borrow_cudarc) for writing.
@@ -43,7 +44,8 @@ impl Device {
         let (stream, len) = (self.stream_of(slice)?, slice.len());
         let (address, _access) = slice.device_ptr_mut(stream);
         // SAFETY: as above, and the borrow is exclusive.
-        Ok(CudarcMut { view: unsafe { ViewMut::from_raw_parts(self, address as usize, len) }, _access })
+        let view = unsafe { ViewMut::from_raw_parts(self, address as usize, len) };
+        Ok(CudarcMut { view, _queued: Queued(self), _access })
     }
 
     /// cudarc frees a slice in the order of the slice's stream. If that is ours, our work comes first.
@@ -67,6 +69,7 @@ impl Device {
 #[derive(Debug)]
 pub struct CudarcRef<'a, T> {
     view: View<'a, T>,
+    _queued: Queued<'a>,
     _access: SyncOnDrop<'a>,
 }
 
@@ -74,7 +77,23 @@ pub struct CudarcRef<'a, T> {
 #[derive(Debug)]
 pub struct CudarcMut<'a, T> {
     view: ViewMut<'a, T>,
+    _queued: Queued<'a>,
     _access: SyncOnDrop<'a>,
+}
+
+/// On drop, queues the steps that a graph holds back, which must reach the stream before cudarc uses the slice again.
+#[derive(Debug)]
+struct Queued<'a>(&'a Device);
+
+impl Drop for Queued<'_> {
+    fn drop(&mut self) {
+        if self.0.cuda().is_some_and(|stream| stream.hand_back().is_err()) {
+            self.0.defer_fault(
+                "a step of a graph could not be launched: run it outside the graph to see why",
+                0,
+            );
+        }
+    }
 }
 
 impl<T: Pod> CudarcRef<'_, T> {

@@ -33,8 +33,11 @@ impl Device {
     pub(super) fn allocate(&self, bytes: usize) -> Result<Allocation> {
         self.count(Counter::Allocations);
         let attempt = || Allocation::new(self.claim(bytes)?, self.cuda());
-        attempt().or_else(|_| {
-            self.release_unused_memory()?;
+        attempt().or_else(|error| {
+            if self.is_captured()? {
+                return Err(error);
+            }
+            self.release_memory()?;
             attempt()
         })
     }

@@ -86,7 +86,7 @@ impl Device {
         if !self.is_cpu() {
             return self.buffer_from(&values);
         }
-        self.count_upload(size_of_val(&values[..]));
+        self.start_upload(size_of_val(&values[..]))?;
         let claim = self.claim(self.bytes_for::<T>(values.len())?)?;
         Ok(self.wrap(values, claim))
     }
@@ -138,9 +138,13 @@ impl<T: Pod> Buffer<T> {
         Ok(Self { storage, address, len, device: device.clone() })
     }
 
-    /// Whether something else allocated the memory, and so may still reach it.
+    /// Whether something else may still reach the memory: whoever allocated it, or a captured graph.
     pub(crate) fn is_foreign(&self) -> bool {
-        matches!(self.storage, Storage::Foreign(_))
+        match &self.storage {
+            Storage::Allocated(allocation) => allocation.is_shared(),
+            Storage::Adopted { .. } => false,
+            Storage::Foreign(_) => true,
+        }
     }
 
     /// Forgets the elements from `len` on. Their memory stays allocated.
@@ -198,7 +202,7 @@ impl<T: Pod> Buffer<T> {
         match self.storage {
             Storage::Allocated(_) | Storage::Foreign(_) => self.download(),
             Storage::Adopted { values, .. } => {
-                self.device.count_download(size_of_val(&values[..]));
+                self.device.start_download(size_of_val(&values[..]))?;
                 self.device.wait().map(|()| values)
             }
         }
@@ -221,6 +225,9 @@ impl<T: Pod> Buffer<T> {
     /// # Ok::<(), warpline::Error>(())
     /// ```
     pub fn move_to(&mut self, device: &Device) -> Result<()> {
+        [&self.device, device]
+            .iter()
+            .try_for_each(|end| end.check_outside_graph("a move between devices"))?;
         match (&mut self.storage, self.device.cuda(), device.cuda()) {
             (Storage::Allocated(allocation), Some(from), Some(to))
                 if from.context().index == to.context().index =>

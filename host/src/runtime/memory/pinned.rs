@@ -182,7 +182,7 @@ impl<T: Pod> ViewMut<'_, T> {
         if let HostMemory::Plain(values) = &source.memory {
             return self.upload(&values[..self.len()]);
         }
-        self.device().count_upload(self.view().bytes().len());
+        self.device().start_upload(self.view().bytes().len())?;
         // SAFETY: the view fits, and we hold it exclusively.
         unsafe { source.queue_transfer(self.view(), cuda::Direction::ToDevice) }
     }
@@ -202,7 +202,7 @@ impl<T: Pod> View<'_, T> {
     /// ```
     pub fn queue_download(self, target: &mut PinnedBuffer<T>) -> Result<()> {
         target.check_fits(self)?;
-        self.device().count_download(self.bytes().len());
+        self.device().start_download(self.bytes().len())?;
         if let HostMemory::Plain(values) = &mut target.memory {
             values[..self.len()].copy_from_slice(self.host());
             return Ok(());

@@ -31,7 +31,9 @@ impl Device {
     }
 
     fn scratch_bytes(&self, bytes: usize) -> Result<Allocation> {
-        let mut allocation = self.0.scratch.take(bytes).map_or_else(|| self.allocate(bytes), Ok)?;
+        // A captured graph gets memory of its own, as it may run beside this device's later work.
+        let idle = if self.is_captured()? { None } else { self.0.scratch.take(bytes) };
+        let mut allocation = idle.map_or_else(|| self.allocate(bytes), Ok)?;
         self.poison(&mut allocation, bytes);
         Ok(allocation)
     }
@@ -51,7 +53,7 @@ impl<T: Pod> Scratch<'_, T> {
 
 impl<T> Drop for Scratch<'_, T> {
     fn drop(&mut self) {
-        if let Some(allocation) = self.allocation.take() {
+        if let Some(allocation) = self.allocation.take().filter(|allocation| !allocation.is_shared()) {
             self.device.0.scratch.put(allocation);
         }
     }

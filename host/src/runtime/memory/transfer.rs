@@ -4,6 +4,7 @@ use std::io::Read;
 
 use super::view::{View, ViewMut};
 use crate::error::{Error, Result};
+use crate::runtime::device::Counter;
 use crate::runtime::pitched::Pitched;
 use crate::sys::{copy, read_fully};
 
@@ -12,7 +13,7 @@ impl View<'_, u8> {
     /// The view ends with the last row.
     pub(crate) fn download_rows(self, target: &mut [u8], width: usize, pitch: usize) -> Result<()> {
         let (device, rows) = (self.device(), self.as_rows(target.len(), width, pitch));
-        device.count_download(target.len());
+        device.start_download(target.len())?;
         match device.cuda() {
             // SAFETY: we borrow the rows.
             Some(stream) => unsafe { stream.download(rows, target)? },
@@ -36,7 +37,7 @@ impl ViewMut<'_, u8> {
     /// The reverse of [`View::download_rows`]. The gaps between rows stay as they are.
     pub(crate) fn upload_rows(self, source: &[u8], width: usize, pitch: usize) -> Result<()> {
         let (device, rows) = (self.device(), self.view().as_rows(source.len(), width, pitch));
-        device.count_upload(source.len());
+        device.start_upload(source.len())?;
         match device.cuda() {
             // SAFETY: we borrow the rows exclusively.
             Some(stream) => unsafe { stream.upload(source, rows)? },
@@ -50,13 +51,14 @@ impl ViewMut<'_, u8> {
     /// For a GPU the reader writes straight into pinned memory, while the bytes before are on their way.
     pub(crate) fn upload_from(&mut self, reader: &mut dyn Read) -> Result<usize> {
         let device = self.device();
+        device.start_upload(0)?;
         let mut fill = |buffer: &mut [u8]| read_fully(reader, buffer).map_err(|cause| Error::Read { cause });
         let filled = match device.cuda() {
             // SAFETY: we borrow the bytes exclusively.
             Some(stream) => unsafe { stream.upload_with(self.view().address(), self.len(), &mut fill) },
             None => fill(self.view_mut().host()),
         };
-        device.count_upload(*filled.as_ref().unwrap_or(&0));
+        device.add(Counter::UploadedBytes, *filled.as_ref().unwrap_or(&0));
         filled
     }
 }

@@ -80,7 +80,8 @@ fn index_of<'a>(device: &Device, columns: Columns<'a>, values: usize) -> Result<
     let place = columns.index.expect("only a matrix has no place for an index");
     if place.get().is_none() {
         // Threads that race each build one, and all use the first.
-        let _ = place.set(build(device, columns, values)?);
+        let _ =
+            place.set(device.prepare("the index of a layout's columns", || build(device, columns, values))?);
     }
     Ok(place.get())
 }

@@ -90,7 +90,7 @@ pub fn rows(
     let (blocks, shape) = shares(len, count, kernel.value_bytes, &|| device.blocks_at_once(handle, THREADS))?;
     let shape = RowShape { pitch: pitch as u64, gap: gap as u64, ..shape };
     let mut seams = device.scratch::<u8>(seam_bytes(blocks, kernel.state_bytes))?;
-    let (offsets, tally) = (View::param_or_empty(offsets), device.tally());
+    let (offsets, tally) = (View::param_or_empty(offsets), device.tally()?);
     let params =
         (kernel.settings, values.param(), offsets, shape, seams.view_mut().param(), tally, out.param());
     // SAFETY: the views are this device's and borrowed, and the sizes are the ones worked out above.
