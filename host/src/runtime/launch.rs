@@ -130,6 +130,11 @@ impl Device {
         })
     }
 
+    /// About how many warps of a small kernel the device runs at once.
+    pub(crate) fn warps_at_once(&self) -> usize {
+        32 * self.cuda().map_or(2, |stream| stream.context().multiprocessors)
+    }
+
     /// A kernel's way to report a bad argument. In `message`, `{}` stands for the position reported.
     pub(crate) fn faults(&self, message: &'static str) -> Faults {
         self.0.mailbox.faults(message)

@@ -1,17 +1,26 @@
 //! Elitism.
 
-use warpline::{Counters, Device, Matrix, MatrixViewMut, Mutation, Order, Parents, Recombination};
+use warpline::{Counters, Device, Fitness, Matrix, MatrixViewMut, Mutation, Order, Parents, Recombination};
 
 use crate::harness::{Outcome, Trial, assert_refused, assert_same};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
-    tests![every_device: the_fittest_come_first, warm_generations_allocate_and_transfer_nothing, bad_arguments_are_refused]
+    tests![every_device: the_fittest_come_first, every_type_of_fitness_is_ranked, warm_generations_allocate_and_transfer_nothing, bad_arguments_are_refused]
 }
 
 fn the_fittest_come_first(device: &Device) -> Outcome {
-    // Top-k treats short, medium and long rows differently.
-    let cases = [(0, 3, 0), (5, 0, 2), (1, 1, 1), (40, 301, 40), (1024, 8, 8), (20_000, 3, 33)];
+    // A small population has a kernel of its own, and top-k treats short, medium and long rows differently.
+    let cases = [
+        (0, 3, 0),
+        (5, 0, 2),
+        (1, 1, 1),
+        (40, 301, 40),
+        (513, 2, 513),
+        (1024, 8, 8),
+        (5000, 1, 3),
+        (20_000, 3, 33),
+    ];
     for ((rows, genes, k), order) in
         cases.into_iter().flat_map(|case| [(case, Order::Ascending), (case, Order::Descending)])
     {
@@ -37,6 +46,29 @@ fn the_fittest_come_first(device: &Device) -> Outcome {
         assert_same(&cells.download()?, &expected, format_args!("{k} of {rows} x {genes}, {order:?}"));
     }
     Ok(())
+}
+
+fn every_type_of_fitness_is_ranked(device: &Device) -> Outcome {
+    /// Checks the rows in ascending and in descending order of `fitness`.
+    fn check<F: Fitness>(device: &Device, fitness: &[F], expected: [&[u8]; 2]) -> Outcome {
+        let (rows, fitness) = (fitness.len(), device.upload(fitness)?);
+        let population = device.upload(Matrix::from_vec(rows, 1, (0..rows as u8).collect())?)?;
+        for (order, expected) in [Order::Ascending, Order::Descending].into_iter().zip(expected) {
+            let mut next = device.zero_matrix(rows, 1)?;
+            device.keep_fittest(&population, &fitness, rows, order, &mut next)?;
+            assert_eq!(next.download()?.values(), expected, "{} {order:?}", std::any::type_name::<F>());
+        }
+        Ok(())
+    }
+    let floats = [-f64::NAN, 0.0, f64::INFINITY, -0.0, -1.5, f64::NAN, f64::NEG_INFINITY, 2.0, -3.0];
+    let expected: [&[u8]; 2] = [&[6, 8, 4, 1, 3, 7, 2, 0, 5], &[2, 7, 1, 3, 4, 8, 6, 0, 5]];
+    check(device, &floats, expected)?;
+    check(device, &floats.map(|value| value as f32), expected)?;
+    let expected: [&[u8]; 2] = [&[2, 0, 3, 1], &[1, 3, 0, 2]];
+    check(device, &[-1, i32::MAX, i32::MIN, 0], expected)?;
+    check(device, &[-1, i64::MAX, i64::MIN, 0], expected)?;
+    check(device, &[1, u32::MAX, 0, 1 << 31], expected)?;
+    check(device, &[1, u64::MAX, 0, 1 << 63], expected)
 }
 
 fn warm_generations_allocate_and_transfer_nothing(device: &Device) -> Outcome {

@@ -3,6 +3,7 @@
 #![cfg(any(not(target_os = "cuda"), warpline_family = "genetic"))]
 
 mod divisor;
+pub mod elites;
 pub mod gathered;
 pub mod mixing;
 pub mod mutation;

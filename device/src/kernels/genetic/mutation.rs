@@ -3,13 +3,16 @@
 //! The genes, counted row by row, are split into segments that expect a few mutations each. A thread
 //! walks one segment, drawing the geometric gap to the next site that mutates. Gaps come from
 //! integer arithmetic alone, so every device finds the same ones.
+//!
+//! With few segments the GPU would idle while each thread takes its steps one by one. Then a warp walks a segment: each
+//! lane draws one of the next 32 gaps, and a scan turns those into sites.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Divisor;
 use super::PTX;
 use crate::genetic::{Purpose, Random, Seed, scale};
-use crate::{MatrixMut, thread};
+use crate::{MatrixMut, thread, warp};
 
 /// The bits in a gap, which may be as long as a segment.
 const GAP_BITS: usize = 16;
@@ -40,6 +43,8 @@ pub struct Mutator {
     bounds: [u64; 2],
     columns: Divisor,
     genes: usize,
+    /// The threads that walk a segment together: 1 or 32.
+    team: usize,
     seed: Seed,
     kind: u32,
     sites_per_gene: u32,
@@ -66,7 +71,7 @@ impl Mutator {
         }
         let sites = ((MUTATIONS_PER_SEGMENT / rate) as u32).min((1 << GAP_BITS) - 1);
         let (columns, genes_per_segment) = (Divisor::new(columns), (sites / sites_per_gene).max(1));
-        Some(Self { spared, bounds, columns, genes, seed, kind, sites_per_gene, genes_per_segment })
+        Some(Self { spared, bounds, columns, genes, team: 1, seed, kind, sites_per_gene, genes_per_segment })
     }
 
     /// The number of segments.
@@ -75,22 +80,32 @@ impl Mutator {
         self.genes.div_ceil(self.genes_per_segment as usize)
     }
 
+    /// Gives each segment a warp if there are at most `warps`, and returns the threads to launch.
+    #[inline]
+    pub fn spread(&mut self, warps: usize) -> usize {
+        // Two lanes must not flip bits of one gene at once.
+        if self.segments() <= warps && self.sites_per_gene == 1 {
+            self.team = 32;
+        }
+        self.segments() * self.team
+    }
+
     /// Where a segment starts among the cells of a matrix with this pitch.
     #[inline(always)]
     pub fn start(&self, segment: usize, pitch: usize) -> usize {
         self.cell(segment * self.genes_per_segment as usize, pitch)
     }
 
-    /// Calls `apply(cell, flip, bits)` for each mutation in a segment of genes of `BYTES` bytes.
+    /// Calls `apply(cell, flip, bits)` for each of a thread's mutations, in genes of `BYTES` bytes.
     /// If `flip` is set, those bits of the gene flip. Otherwise they replace it.
     #[inline(always)]
     pub fn walk<const BYTES: usize>(
         &self,
-        segment: usize,
+        thread: usize,
         pitch: usize,
         mut apply: impl FnMut(usize, bool, u64),
     ) {
-        self.for_sites(segment, |first, site, draw| {
+        self.for_sites(thread, |first, site, draw| {
             let (gene, bits) = match self.kind {
                 FLIP => (site / self.sites_per_gene, 1 << (site % self.sites_per_gene)),
                 INTEGER => (site, self.integer(draw)),
@@ -101,28 +116,32 @@ impl Mutator {
         });
     }
 
-    /// Calls `apply(cell, draw)` for each gene of a segment that mutates. The change is no flip.
+    /// Calls `apply(cell, draw)` for each gene that a thread mutates. The change is no flip.
     #[inline(always)]
-    pub fn for_genes(&self, segment: usize, pitch: usize, mut apply: impl FnMut(usize, u64)) {
-        self.for_sites(segment, |first, gene, draw| apply(self.cell(first + gene as usize, pitch), draw));
+    pub fn for_genes(&self, thread: usize, pitch: usize, mut apply: impl FnMut(usize, u64)) {
+        self.for_sites(thread, |first, gene, draw| apply(self.cell(first + gene as usize, pitch), draw));
     }
 
     /// Calls `apply` with the segment's first gene, and each site that mutates with the draw for its value.
     #[inline(always)]
-    fn for_sites(&self, segment: usize, mut apply: impl FnMut(usize, u32, u64)) {
+    fn for_sites(&self, thread: usize, mut apply: impl FnMut(usize, u32, u64)) {
+        let is_alone = self.team == 1;
+        let (segment, mut number) = if is_alone { (thread, 0) } else { (thread / 32, thread as u32 % 32) };
         let first = segment * self.genes_per_segment as usize;
         let genes = self.genes.saturating_sub(first).min(self.genes_per_segment as usize) as u32;
         let sites = genes * self.sites_per_gene;
-        let mut random = Random::for_purpose(Purpose::Mutation, self.seed, segment);
-        let mut site = 0;
-        while site < sites {
-            let (for_gap, for_value) = (random.next_u64(), random.next_u64());
-            site += self.gap(for_gap, sites);
-            if site >= sites {
-                break;
+        let random = Random::for_purpose(Purpose::Mutation, self.seed, segment);
+        let mut passed = 0;
+        while passed < sites {
+            let [a, b, c, d] = random.block(number).map(u64::from);
+            let mut ends = [self.gap(b << 32 | a, sites) + 1; 2];
+            if !is_alone {
+                ends = join_steps(ends[0]);
             }
-            apply(first, site, for_value);
-            site += 1;
+            if passed + ends[0] <= sites {
+                apply(first, passed + ends[0] - 1, d << 32 | c);
+            }
+            (passed, number) = (passed + ends[1], number + self.team as u32);
         }
     }
 
@@ -168,14 +187,22 @@ impl Mutator {
     }
 }
 
+/// The steps of the lanes up to this one together, and those of the whole warp.
+#[cfg_attr(target_os = "cuda", inline(always))]
+#[cfg_attr(not(target_os = "cuda"), inline(never))]
+fn join_steps(step: u32) -> [u32; 2] {
+    let own = warp::inclusive_scan(step, |a, b| a + b);
+    [own, warp::shuffle(own, 31)]
+}
+
 macro_rules! kernels {
     ($($name:ident: $gene:ty),*) => {$(
         family_kernel! {
-            /// Mutates a segment in each thread.
+            /// Mutates a segment in each thread or warp.
             pub fn $name(mutator: Mutator, population: MatrixMut<$gene>) {
                 let cells = population.cells();
-                let (segment, pitch) = (thread::index_1d(), population.pitch());
-                mutator.walk::<{ size_of::<$gene>() }>(segment, pitch, |cell, flip, bits| {
+                let (thread, pitch) = (thread::index_1d(), population.pitch());
+                mutator.walk::<{ size_of::<$gene>() }>(thread, pitch, |cell, flip, bits| {
                     cells.write(cell, if flip { cells.read(cell) ^ bits as $gene } else { bits as $gene });
                 });
             }

@@ -60,7 +60,7 @@ impl Step {
 macro_rules! kernels {
     ($($name:ident: $gene:ty),*) => {$(
         family_kernel! {
-            /// Moves the mutating genes of a segment in each thread.
+            /// Moves the mutating genes of a segment in each thread or warp.
             pub fn $name(mutator: Mutator, step: Step, population: MatrixMut<$gene>) {
                 let cells = population.cells();
                 mutator.for_genes(thread::index_1d(), population.pitch(), |cell, draw| {

@@ -17,6 +17,11 @@ pub const GATHERED_VECTORS: usize = 2;
 /// Such blocks on a multiprocessor.
 pub const GATHERED_BLOCKS: u32 = 6;
 
+/// Fitness values that a lane has in flight while its warp ranks a chromosome.
+pub const RIVALS: usize = 16;
+/// The most bytes in a chromosome that one warp copies as an elite.
+pub const ELITE_ROW: usize = 8192;
+
 /// Blocks of the recombination kernel on a multiprocessor. More would leave too few registers.
 pub const RECOMBINING_BLOCKS: u32 = 6;
 

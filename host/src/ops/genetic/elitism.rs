@@ -1,8 +1,11 @@
 //! Elitism: the fittest chromosomes pass unchanged into the next population.
 //!
-//! Top-k finds their rows. A crossover of those picks at a rate of 0 then copies them, at any alignment.
+//! Top-k finds their rows. A crossover of those picks at a rate of 0 then copies them, at any alignment. On a GPU, one
+//! kernel does both for a small population.
 
 use bytemuck::Pod;
+use warpline_device::kernels::genetic::elites::{Ranking, elites_32, elites_64};
+use warpline_device::kernels::genetic::tuning::ELITE_ROW;
 
 use super::{Cuts, Fitness, Parents};
 use crate::error::{Result, ensure};
@@ -57,9 +60,27 @@ impl Device {
         if k == 0 || genes == 0 {
             return Ok(());
         }
+        let elites = MatrixViewMut::new(k, genes, pitch, next.into_cells())?;
+        if !self.is_cpu() && rows <= self.warps_at_once() && genes * size_of::<T>() <= ELITE_ROW {
+            let ranking = Ranking::new(F::SIGN, F::INFINITY, order == Order::Descending);
+            return self.rank_and_copy(ranking, fitness.bytes(), population.bytes(), elites.bytes());
+        }
         let (mut values, mut picks) = (self.scratch::<F>(k)?, self.scratch::<u64>(k)?);
         F::top(fitness, order, values.view_mut(), picks.view_mut())?;
-        let elites = MatrixViewMut::new(k, genes, pitch, next.into_cells())?;
         self.crossover_into(Parents::picked(population, picks.view()), Cuts::random(0.0, 0), elites)
+    }
+
+    fn rank_and_copy(
+        &self,
+        ranking: Ranking,
+        fitness: View<u8>,
+        population: MatrixView<u8>,
+        elites: MatrixViewMut<u8>,
+    ) -> Result<()> {
+        let threads = 32 * population.rows();
+        match fitness.len() / population.rows() {
+            4 => self.launch(elites_32(), threads, (ranking, fitness.cast()?, population, elites)),
+            _ => self.launch(elites_64(), threads, (ranking, fitness.cast()?, population, elites)),
+        }
     }
 }

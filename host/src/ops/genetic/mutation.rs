@@ -205,7 +205,7 @@ impl Device {
         &self,
         population: MatrixViewMut<u8>,
         gene_bytes: usize,
-        mutator: Mutator,
+        mut mutator: Mutator,
         step: Step,
     ) -> Result<()> {
         let (rows, columns) = (population.rows(), population.columns() / gene_bytes);
@@ -215,10 +215,10 @@ impl Device {
             Ok(())
         } else if gene_bytes == 4 {
             let population = MatrixViewMut::new(rows, columns, pitch, cells.cast()?)?;
-            self.launch(perturb_f32(), mutator.segments(), (mutator, step, population))
+            self.launch(perturb_f32(), mutator.spread(self.warps_at_once()), (mutator, step, population))
         } else {
             let population = MatrixViewMut::new(rows, columns, pitch, cells.cast()?)?;
-            self.launch(perturb_f64(), mutator.segments(), (mutator, step, population))
+            self.launch(perturb_f64(), mutator.spread(self.warps_at_once()), (mutator, step, population))
         }
     }
 
@@ -226,7 +226,7 @@ impl Device {
     fn mutate_bits<U: Pod, const BYTES: usize>(
         &self,
         population: MatrixViewMut<U>,
-        mutator: Mutator,
+        mut mutator: Mutator,
         kernel: Kernel<(Mutator, MatrixMut<U>)>,
     ) -> Result<()> {
         if self.is_cpu() {
@@ -234,6 +234,6 @@ impl Device {
             cpu::mutate::<BYTES>(&mutator, population.into_cells().cast()?.host(), pitch);
             return Ok(());
         }
-        self.launch(kernel, mutator.segments(), (mutator, population))
+        self.launch(kernel, mutator.spread(self.warps_at_once()), (mutator, population))
     }
 }

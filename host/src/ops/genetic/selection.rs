@@ -17,10 +17,26 @@ pub trait Fitness: Pod + PartialOrd + Send + Sync + Selectable {}
 /// Stands in for the device crate's `Select` and for `Number`, which as public supertraits would give `Fitness`
 /// their items.
 pub(super) trait Selectable: Sized {
+    /// The sign bit, and the bits of infinity. Each is 0 if the type has none.
+    const SIGN: u64;
+    const INFINITY: u64;
+
     fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)>;
 
     /// Writes the first of `fitness` in this order, and their rows.
     fn top(fitness: View<Self>, order: Order, values: ViewMut<Self>, rows: ViewMut<u64>) -> Result<()>;
+}
+
+macro_rules! infinity {
+    (f32) => {
+        f32::INFINITY.to_bits() as u64
+    };
+    (f64) => {
+        f64::INFINITY.to_bits()
+    };
+    ($integer:ident) => {
+        0
+    };
 }
 
 macro_rules! fitness {
@@ -28,6 +44,9 @@ macro_rules! fitness {
         impl Fitness for $type {}
 
         impl Selectable for $type {
+            const SIGN: u64 = (((<$type>::MIN as f64) < 0.0) as u64) << (8 * size_of::<$type>() - 1);
+            const INFINITY: u64 = infinity!($type);
+
             fn kernel() -> Kernel<(Slice<Self>, Rules, SliceMut<u64>)> {
                 <$type as Select>::kernel()
             }

@@ -23,7 +23,7 @@ const OLDEST_GPU: (i32, i32) = (7, 5);
 pub(in crate::runtime) struct Context {
     pub index: usize,
     pub description: String,
-    pub(super) multiprocessors: usize,
+    pub multiprocessors: usize,
     /// The most shared memory that a block can have.
     pub(super) shared_bytes: i32,
     /// Where stream-ordered allocations come from, if the GPU has them.
