@@ -59,8 +59,11 @@ impl Mailbox {
         const { assert!(size_of::<Words>() <= cuda::PinnedPage::BYTES) };
         let page = cuda::PinnedPage::new(stream.context())?;
         let tally = cuda::GpuMemory::new(stream, size_of::<u64>())?;
+        // A captured stream would clear the word at each launch of its graph, and not now.
+        let beside = stream.is_captured()?.then(|| cuda::Stream::new(stream.context())).transpose()?;
         // SAFETY: the allocation is fresh, and has this size.
-        unsafe { stream.zero(tally.address(), size_of::<u64>())? };
+        unsafe { beside.as_ref().unwrap_or(stream).zero(tally.address(), size_of::<u64>())? };
+        beside.map_or(Ok(()), |beside| beside.synchronize())?;
         Ok(Self::new(Home::Gpu { page, tally }))
     }
 

@@ -53,7 +53,7 @@ impl Device {
     pub(crate) fn prepare<R>(&self, what: &str, work: impl FnOnce() -> Result<R>) -> Result<R> {
         ensure!(
             !self.is_captured()?,
-            "{what} cannot be built while a CUDA graph is captured: run the operation once before the capture"
+            "{what} cannot be built while a CUDA graph is captured: run the operation once before the capture, on the same stream"
         );
         let _paused = Recording { outer: RECORDED.replace(0) };
         work()

@@ -7,7 +7,7 @@ use super::workload;
 use crate::harness::{Outcome, Trial, assert_refused, assert_same};
 
 pub fn tests() -> Vec<Trial> {
-    tests![gpu: every_kind_of_operation_is_captured, a_capture_leaves_no_unfilled_table, a_refusal_leaves_the_capture_whole]
+    tests![gpu: every_kind_of_operation_is_captured, a_capture_leaves_no_unfilled_table, a_refusal_leaves_the_capture_whole, a_device_made_in_a_capture_works_before_any_launch]
 }
 
 fn every_kind_of_operation_is_captured(owner: &Device) -> Outcome {
@@ -38,6 +38,19 @@ fn a_capture_leaves_no_unfilled_table(owner: &Device) -> Outcome {
     let [found, expected] =
         [rows, same].map(|rows| device.map_with(&rows, Binary::Sub, PerRow(&sums))?.download());
     assert!(found? == expected?);
+    Ok(())
+}
+
+fn a_device_made_in_a_capture_works_before_any_launch(owner: &Device) -> Outcome {
+    let mut made = None;
+    let _never_launched = Captured::new(owner, || {
+        // Another stream allocates and frees beside the capture.
+        drop(Device::gpu(0)?.upload(&[u64::MAX])?);
+        made = Some(borrowed(owner)?);
+        Ok(())
+    })?;
+    let device = made.expect("the work has run");
+    assert_eq!(device.reduce(&device.upload(vec![1_u32; 1 << 22])?, Sum)?, 1 << 22);
     Ok(())
 }
 

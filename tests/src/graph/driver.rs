@@ -11,7 +11,7 @@ pub fn tests() -> Vec<Trial> {
     tests![
         mocked: a_replay_is_one_launch, a_graph_that_refuses_new_arguments_is_built_again, graphs_leak_nothing,
             a_graph_that_cannot_be_built_is_an_error, a_capture_refuses_waits_and_transfers,
-            a_captured_graph_keeps_its_memory;
+            a_captured_graph_keeps_its_memory, a_step_that_fails_in_another_thread_fails_the_replay;
     ]
 }
 
@@ -65,6 +65,19 @@ fn a_graph_that_cannot_be_built_is_an_error(mock: &Mock) -> Outcome {
     assert_refused(graph.replay(), &["cuGraphInstantiateWithFlags"]);
     mock.set("");
     Ok(graph.replay()?)
+}
+
+fn a_step_that_fails_in_another_thread_fails_the_replay(mock: &Mock) -> Outcome {
+    let device = Device::gpu(0)?;
+    let mut graph = device.graph(device.zeros::<u8>(4)?, |bytes, _| {
+        device.copy(&*bytes)?;
+        let waited = std::thread::scope(|scope| scope.spawn(|| device.wait()).join());
+        assert_refused(waited.expect("the thread passed"), &["kernel copy"]);
+        Ok(())
+    });
+    mock.set("cuLaunchKernel=701");
+    assert_refused(graph.replay(), &["could not be launched"]);
+    Ok(())
 }
 
 fn a_capture_refuses_waits_and_transfers(mock: &Mock) -> Outcome {

@@ -7,7 +7,7 @@ use super::Stream;
 use super::graph::Graph;
 use super::memory::Block;
 use super::step::Step;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::sys::lock;
 
 #[derive(Default)]
@@ -16,15 +16,22 @@ pub(super) struct Batch {
     holds: usize,
     steps: Vec<Step<'static>>,
     frees: Vec<Block>,
+    /// How often a step could not be queued, which drops those after it too.
+    losses: u64,
 }
 
 /// Holds back a stream's steps. Dropping it queues those that are left one by one.
-pub(in crate::runtime) struct Hold<'a>(&'a Stream);
+pub(in crate::runtime) struct Hold<'a> {
+    stream: &'a Stream,
+    /// The batch's count when the hold began.
+    losses: u64,
+}
 
 impl Stream {
     pub fn hold(&self) -> Hold<'_> {
-        lock(&self.batch).holds += 1;
-        Hold(self)
+        let mut batch = lock(&self.batch);
+        batch.holds += 1;
+        Hold { stream: self, losses: batch.losses }
     }
 
     /// # Safety
@@ -65,6 +72,7 @@ impl Batch {
     ) -> Result<()> {
         let queued = if self.steps.is_empty() { Ok(()) } else { queue(stream, &self.steps) };
         self.steps.clear();
+        self.losses += u64::from(queued.is_err());
         self.frees.drain(..).for_each(|block| block.free(stream));
         queued
     }
@@ -78,8 +86,13 @@ fn queue_each(stream: &Stream, steps: &[Step]) -> Result<()> {
 impl Hold<'_> {
     /// Queues the held steps with one launch of `graph`, which is built if it does not fit them.
     pub fn launch(self, graph: &mut Option<Graph>) -> Result<()> {
-        let _current = self.0.context().enter()?;
-        lock(&self.0.batch).send(self.0, |stream, steps| {
+        let _current = self.stream.context().enter()?;
+        let mut batch = lock(&self.stream.batch);
+        ensure!(
+            batch.losses == self.losses,
+            "a step of the graph could not be launched: run the steps outside the graph to see why"
+        );
+        batch.send(self.stream, |stream, steps| {
             let fitting = graph.take().and_then(|mut graph| graph.update(steps).then_some(graph));
             match fitting.map_or_else(|| Graph::new(stream.context(), steps), Ok) {
                 // SAFETY: whoever submitted a step vouched for its memory.
@@ -93,9 +106,9 @@ impl Hold<'_> {
 
 impl Drop for Hold<'_> {
     fn drop(&mut self) {
-        let (_current, mut batch) = (self.0.context().enter(), lock(&self.0.batch));
+        let (_current, mut batch) = (self.stream.context().enter(), lock(&self.stream.batch));
         batch.holds -= 1;
         // Steps are left over only after an error, which the caller reports, or if another thread added them.
-        let _ = batch.send(self.0, queue_each);
+        let _ = batch.send(self.stream, queue_each);
     }
 }

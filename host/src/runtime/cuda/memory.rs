@@ -30,7 +30,7 @@ impl Block {
     pub fn free(self, stream: &Stream) {
         if self.is_from_pool {
             // SAFETY: the memory is ours, and only this stream uses it.
-            unsafe { bindings::cuMemFreeAsync(self.address, stream.raw()) };
+            despite_capture(|| unsafe { bindings::cuMemFreeAsync(self.address, stream.raw()) });
         } else if stream.wait_for_queued().is_ok() {
             // SAFETY: the memory is ours, and the work that used it is over.
             despite_capture(|| unsafe { bindings::cuMemFree_v2(self.address) });
@@ -61,9 +61,9 @@ impl GpuMemory {
         // capture it would add a node to the graph, which allocates at each launch.
         let is_from_pool = context.pool.filter(|_| graph.is_none()).is_some_and(|pool| {
             // SAFETY: the handles are valid, and the call writes one address.
-            unsafe {
+            despite_capture(|| unsafe {
                 bindings::cuMemAllocFromPoolAsync(&mut address, size, pool, stream.raw()) == bindings::SUCCESS
-            }
+            })
         });
         if !is_from_pool {
             // SAFETY: the call writes one address.

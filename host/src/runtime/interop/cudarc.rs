@@ -87,12 +87,8 @@ struct Queued<'a>(&'a Device);
 
 impl Drop for Queued<'_> {
     fn drop(&mut self) {
-        if self.0.cuda().is_some_and(|stream| stream.hand_back().is_err()) {
-            self.0.defer_fault(
-                "a step of a graph could not be launched: run it outside the graph to see why",
-                0,
-            );
-        }
+        // If a step cannot be queued, the replay reports that.
+        let _ = self.0.cuda().map(|stream| stream.hand_back());
     }
 }
 
