@@ -72,11 +72,12 @@ pub use runtime::{CudarcMut, CudarcRef};
 pub use stream::StreamTimes;
 pub use stream::{DeviceChunks, DeviceDataset, FileSummaries};
 
-/// What the command line and its fuzz target need beyond the public API. It may change in any release.
+/// What the command line, the Python package and the fuzz targets need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::io::text::{first_inexact_integer, first_row_of_words, looks_like_a_table};
     pub use crate::io::whole_file::WholeFile;
+    pub use crate::runtime::Mark;
     pub use crate::stream::{Found, Request};
     pub use crate::sys::address_space_is_free;
     #[cfg(feature = "cli")]

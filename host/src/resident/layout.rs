@@ -56,6 +56,11 @@ impl RowLayout {
         }))
     }
 
+    /// The same rows, with `offsets` in place of this layout's own, which they equal.
+    pub(crate) fn with_offsets(&self, offsets: Buffer<u64>) -> Self {
+        Self::of_checked(offsets, self.0.values, self.0.longest, self.0.last_start)
+    }
+
     /// Uploads valid offsets.
     pub(super) fn upload(device: &Device, offsets: Cow<[u64]>) -> Result<Self> {
         let longest = longest_row(&offsets);

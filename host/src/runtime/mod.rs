@@ -30,6 +30,7 @@ pub use args::{Arg, Args, RawPointer};
 pub(crate) use args::{Sealed, memory_args};
 pub use device::{Counters, Device, DeviceKind};
 pub use graph::{Graph, Replay};
+pub use interop::Mark;
 #[cfg(feature = "cudarc")]
 pub use interop::{CudarcMut, CudarcRef};
 pub(crate) use memory::Scratch;

@@ -1,6 +1,7 @@
 //! The operations with a result for each value: map, filter, take, pad, softmax and standardizing.
 
 mod arguments;
+mod binding;
 mod broadcast;
 mod filter;
 mod functions;
@@ -13,6 +14,7 @@ mod shapes;
 pub fn tests() -> Vec<crate::harness::Trial> {
     [
         arguments::tests(),
+        binding::tests(),
         broadcast::tests(),
         filter::tests(),
         functions::tests(),

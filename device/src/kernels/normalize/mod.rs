@@ -11,6 +11,7 @@
 #![cfg(any(not(target_os = "cuda"), warpline_family = "normalize"))]
 
 mod all_reduce;
+mod gradient;
 mod memory;
 mod parts;
 mod rows;
@@ -28,7 +29,7 @@ use crate::{Slice, SliceMut, thread};
 family_ptx!("normalize.ptx");
 
 macro_rules! of_float {
-    ($($float:ty: $parts:ident, $merge:ident, $softmax:ident, $standardize:ident, $empty:ident;)*) => {$(
+    ($($float:ty: $parts:ident, $merge:ident, $softmax:ident, $standardize:ident, $empty:ident, $products:ident, $gradient:ident;)*) => {$(
         family_kernel! {
             /// Sums the parts of the rows that cross from one tile into another.
             ///
@@ -82,6 +83,32 @@ macro_rules! of_float {
                 unsafe { rows::standardize::<$float>(values, cuts, parts, out) }
             }
 
+            /// Sums the products in the parts of the rows that cross from one tile into another.
+            ///
+            /// # Safety
+            /// As for `parts::sum_products`.
+            #[cfg_attr(not(target_os = "cuda"), inline)]
+            pub unsafe fn $products(results: Slice<u8>, gradients: Slice<u8>, cuts: Cuts, parts: SliceMut<Sums>) {
+                // SAFETY: passed on to the caller.
+                unsafe { parts::sum_products::<$float>([results, gradients], cuts, parts) }
+            }
+
+            /// Writes the gradient of a softmax's input.
+            ///
+            /// # Safety
+            /// As for `gradient::of_softmax`.
+            #[cfg_attr(not(target_os = "cuda"), inline)]
+            pub unsafe fn $gradient(
+                results: Slice<u8>,
+                gradients: Slice<u8>,
+                cuts: Cuts,
+                parts: Slice<Sums>,
+                out: SliceMut<u8>,
+            ) {
+                // SAFETY: passed on to the caller.
+                unsafe { gradient::of_softmax::<$float>([results, gradients], cuts, parts, out) }
+            }
+
             /// Writes the log-sum-exp of each empty row from `first` on, with a thread for each row.
             ///
             /// # Safety
@@ -99,6 +126,6 @@ macro_rules! of_float {
 }
 
 of_float! {
-    f32: sum_parts_f32, merge_parts_f32, softmax_f32, standardize_f32, empty_rows_f32;
-    f64: sum_parts_f64, merge_parts_f64, softmax_f64, standardize_f64, empty_rows_f64;
+    f32: sum_parts_f32, merge_parts_f32, softmax_f32, standardize_f32, empty_rows_f32, sum_products_f32, softmax_gradient_f32;
+    f64: sum_parts_f64, merge_parts_f64, softmax_f64, standardize_f64, empty_rows_f64, sum_products_f64, softmax_gradient_f64;
 }

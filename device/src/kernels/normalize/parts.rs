@@ -32,20 +32,51 @@ fn crossing(cuts: Cuts) -> Option<(usize, Row)> {
     (row.start < cuts.origin(tile)).then_some((tile, row))
 }
 
-/// # Safety
-/// There is a warp for each tile but the first. `values` is aligned, and is cut by `cuts`.
-#[cfg_attr(not(target_os = "cuda"), inline(never))]
-pub unsafe fn sum<T: Number + Float>(method: Method, values: Slice<u8>, cuts: Cuts, parts: SliceMut<Sums>) {
+/// Leaves what `sum` makes of each part, given its first value's index and its length.
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn for_parts(cuts: Cuts, parts: SliceMut<Sums>, sum: impl Fn(usize, usize) -> Sums) {
     let Some((tile, row)) = crossing(cuts) else { return };
     let origin = cuts.origin(tile);
     rolled(0, 1 + u32::from(row.start >= cuts.origin(tile - 1)), |side| {
         let part = if side == 0 { origin..row.end.min(cuts.origin(tile + 1)) } else { row.start..origin };
-        // SAFETY: the part lies in a row.
-        let part = unsafe { typed::<T, _>(values).part_unchecked(part.start, part.end - part.start) };
-        let sums = if method == Method::STANDARDIZE { moments(part) } else { exponentials(part) };
+        let sums = sum(part.start, part.end - part.start);
         if lane() == 0 {
             parts.write(2 * tile - side as usize, sums);
         }
+    });
+}
+
+/// # Safety
+/// There is a warp for each tile but the first. `values` is aligned, and is cut by `cuts`.
+#[cfg_attr(not(target_os = "cuda"), inline(never))]
+pub unsafe fn sum<T: Number + Float>(method: Method, values: Slice<u8>, cuts: Cuts, parts: SliceMut<Sums>) {
+    for_parts(cuts, parts, |start, len| {
+        // SAFETY: the part lies in a row.
+        let part = unsafe { typed::<T, _>(values).part_unchecked(start, len) };
+        if method == Method::STANDARDIZE { moments(part) } else { exponentials(part) }
+    });
+}
+
+/// # Safety
+/// As for [`sum`], of both arrays.
+#[cfg_attr(not(target_os = "cuda"), inline(never))]
+pub unsafe fn sum_products<T: Number + Float>(factors: [Slice<u8>; 2], cuts: Cuts, parts: SliceMut<Sums>) {
+    for_parts(cuts, parts, |start, len| {
+        // SAFETY: the part lies in a row.
+        let [a, b] = factors.map(|factor| unsafe { typed::<T, _>(factor).part_unchecked(start, len) });
+        let (len, batch, mut sum) = (len as u32, 32 * PART_LOADS as u32, T::zeroed());
+        rolled(0, len.div_ceil(batch), |turn| {
+            let (first, mut pairs) = (turn * batch + lane(), [[T::zeroed(); 2]; PART_LOADS]);
+            // SAFETY: only values of the part are read.
+            unsafe {
+                let (a, b) = (a.tail(first.min(len) as usize), b.tail(first.min(len) as usize));
+                for_rounds(PART_LOADS, first, len, |at| {
+                    pairs[at] = [a.read_unchecked(32 * at), b.read_unchecked(32 * at)]
+                });
+            }
+            unrolled(PART_LOADS, |at| sum += pairs[at][0] * pairs[at][1]);
+        });
+        Sums { count: len.into(), first: of_lanes(sum, T::plus).as_f64(), ..Sums::default() }
     });
 }
 

@@ -18,6 +18,8 @@ impl Method {
     pub const LOG_SUM_EXP: Self = Self(1);
     /// The distance from the row's mean, in standard deviations.
     pub const STANDARDIZE: Self = Self(2);
+    /// The gradient of a softmax. Its sums have no shift, and so merge as a softmax's do.
+    pub const GRADIENT: Self = Self(3);
 }
 
 /// What is known about some values of one row. The default is for no values.
@@ -29,7 +31,7 @@ pub struct Sums {
     /// What is taken from each value first. For a softmax it is the greatest value, made [`finite`]. For standardizing
     /// it is the first value.
     pub shift: f64,
-    /// The sum of the differences' exponentials, or else the mean of the differences.
+    /// The sum of the differences' exponentials or of a gradient's products, or else the mean of the differences.
     pub first: f64,
     /// For standardizing, the sum of the squared distances from the mean.
     pub second: f64,
@@ -71,7 +73,7 @@ impl Sums {
     ///
     /// A softmax is `exp(x - steps[0]) * steps[1]`. A standard score is
     /// `(x - steps[0] - steps[1]) * steps[2] * steps[3]`, because one `T` holds neither enough digits of the mean, nor
-    /// the reciprocal of every deviation.
+    /// the reciprocal of every deviation. A gradient needs only the sum.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub fn steps<T: Number + Float>(self, method: Method) -> [T; 4] {
         let steps = if method == Method::STANDARDIZE {
@@ -80,6 +82,8 @@ impl Sums {
                 if self.second == 0.0 { 0.0 } else { reciprocal(Float::sqrt(self.second / self.count)) };
             let boost = if factor > 1e30 && size_of::<T>() == 4 { (1_u64 << 60) as f64 } else { 1.0 };
             [mean, (self.shift - mean) + self.first, factor / boost, boost]
+        } else if method == Method::GRADIENT {
+            [self.first, 0.0, 0.0, 0.0]
         } else {
             [self.shift, reciprocal(self.first), 0.0, 0.0]
         };

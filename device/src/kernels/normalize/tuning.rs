@@ -6,6 +6,8 @@ pub const THREADS: u32 = 256;
 pub const WARPS: usize = THREADS as usize / 32;
 /// Blocks on a multiprocessor that hold a tile.
 pub const BLOCKS: u32 = 3;
+/// Such blocks that hold two tiles, for a gradient.
+pub const GRADIENT_BLOCKS: u32 = 2;
 /// The bytes of consecutive values that a thread holds. It keeps a bit for each value in a word.
 pub const THREAD_BYTES: usize = 128;
 /// The bytes of values in a full tile.

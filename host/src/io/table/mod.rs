@@ -16,6 +16,7 @@ mod values;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use globset::{GlobBuilder, GlobSet};
 
@@ -61,6 +62,7 @@ pub struct TableReader<'a> {
     options: Options,
     include: Vec<String>,
     progress: Option<Arc<OnProgress<'a>>>,
+    stop: Option<&'a AtomicBool>,
     cutting: Cutting,
 }
 
@@ -176,6 +178,13 @@ impl<'a> TableReader<'a> {
         self
     }
 
+    /// Makes reading fail soon after `stop` is set. It is not part of the public API.
+    #[doc(hidden)]
+    pub fn __stop_at(mut self, stop: &'a AtomicBool) -> Self {
+        self.stop = Some(stop);
+        self
+    }
+
     /// Sets the bytes that the values and offsets of a [chunk](Self::chunks) should not exceed. The default is 32 MiB.
     pub fn chunk_size(mut self, bytes: usize) -> Self {
         self.cutting.bytes = bytes;
@@ -244,7 +253,7 @@ impl<'a> TableReader<'a> {
 
     fn reading_of(&self, inputs: Vec<Input>, options: Options, cutting: Cutting) -> Reading<'a> {
         Reading {
-            meter: Meter::new(&inputs, self.progress.clone()),
+            meter: Meter::new(&inputs, self.progress.clone(), self.stop),
             inputs,
             options: options.into(),
             cutting,

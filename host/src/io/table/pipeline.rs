@@ -166,6 +166,7 @@ impl<T: Real> Queue<'_, T> {
         if mem::replace(&mut self.failed, true) {
             return Ok(taken);
         }
+        self.meter.check()?;
         while let Some(done) = self.jobs.get_mut(&self.next) {
             taken.is_full = self.sink.full().is_some();
             if taken.is_full {

@@ -1,7 +1,10 @@
 //! What a reader has been asked to read, and how far it is.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::error::{Error, Result};
 use crate::io::Input;
 use crate::io::chunk::Cutting;
 use crate::io::text::Options;
@@ -19,13 +22,26 @@ pub(crate) struct Reading<'a> {
 /// Counts the bytes of input, for the caller's report of progress.
 pub(crate) struct Meter<'a> {
     report: Option<Arc<OnProgress<'a>>>,
+    stop: Option<&'a AtomicBool>,
     pub read: u64,
     pub total: Option<u64>,
 }
 
 impl<'a> Meter<'a> {
-    pub(super) fn new(inputs: &[Input], report: Option<Arc<OnProgress<'a>>>) -> Self {
-        Self { report, read: 0, total: inputs.iter().map(Input::expected_size).sum() }
+    pub(super) fn new(
+        inputs: &[Input],
+        report: Option<Arc<OnProgress<'a>>>,
+        stop: Option<&'a AtomicBool>,
+    ) -> Self {
+        Self { report, stop, read: 0, total: inputs.iter().map(Input::expected_size).sum() }
+    }
+
+    /// Fails if the caller has asked to stop.
+    pub fn check(&self) -> Result<()> {
+        match self.stop {
+            Some(stop) if stop.load(Relaxed) => Err(Error::Read { cause: ErrorKind::Interrupted.into() }),
+            _ => Ok(()),
+        }
     }
 
     pub fn advance(&mut self, bytes: u64) {

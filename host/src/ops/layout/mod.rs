@@ -4,6 +4,7 @@
 //! A negative length or a sum that overflows shows there as an offset that decreases or is too great. The host waits
 //! for the survey's four words alone.
 
+mod binding;
 mod cpu;
 mod faults;
 mod integers;

@@ -9,7 +9,8 @@ use warpline_device::merge_path;
 
 use super::integers::Integers;
 use crate::error::Result;
-use crate::runtime::{Launch, View, ViewMut};
+use crate::resident::RowLayout;
+use crate::runtime::{Buffer, Device, Launch, View, ViewMut};
 
 /// Surveys at least one offset. Copies them with 64 bits, unless `copy` is empty.
 pub fn survey(source: Integers, limit: u64, copy: ViewMut<u64>, out: ViewMut<Survey>) -> Result<()> {
@@ -56,4 +57,18 @@ pub fn groups(
     device.launch(measure_groups(), launch, (survey, rows, groups, first_values, longest.view_mut()))?;
     Integers::of(longest.view()).running_totals(first_columns.view_mut())?;
     device.launch(report_groups(), Launch::blocks(1, 1), (survey, first_columns.view(), out))
+}
+
+impl RowLayout {
+    /// The same memory as a layout of `device`. It is not part of the public API.
+    ///
+    /// # Safety
+    /// `device` is a stream of the same GPU, and the work that made this layout has finished.
+    #[doc(hidden)]
+    pub unsafe fn __lent_to(&self, device: &Device) -> Result<Self> {
+        let offsets = self.offsets();
+        // SAFETY: the clone keeps the offsets alive, and no layout ever writes them.
+        let lent = unsafe { Buffer::from_raw_parts(device, offsets.address(), offsets.len(), self.clone()) }?;
+        Ok(self.with_offsets(lent))
+    }
 }

@@ -1,5 +1,6 @@
 //! Softmax, log-sum-exp and standardizing.
 
+mod binding;
 mod cpu;
 mod methods;
 mod plan;

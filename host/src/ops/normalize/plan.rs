@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use bytemuck::Pod;
 use warpline_device::function::engine::Cuts;
 use warpline_device::kernels::normalize::tuning::{FAN_IN, THREADS, TILE_BYTES, WARPS};
 use warpline_device::kernels::normalize::{self as kernels, Method, Sums};
@@ -10,7 +11,7 @@ use warpline_device::{Kernel, Slice, SliceMut};
 use crate::error::Result;
 use crate::ops::map::{DeviceCuts, Input};
 use crate::resident::Rows;
-use crate::runtime::{Launch, ViewMut};
+use crate::runtime::{Launch, View, ViewMut};
 
 type MergeKernel = Kernel<(Method, Cuts, usize, SliceMut<Sums>, SliceMut<u8>)>;
 type TileKernel = Kernel<(Method, Slice<u8>, Cuts, Slice<Sums>, SliceMut<u8>)>;
@@ -54,7 +55,7 @@ fn whole_rows(len: usize, value_bytes: usize) -> usize {
 
 /// The sizes were checked. If rows cross tiles, the scratch memory is 72 bytes for each 32 KiB of values.
 pub fn run(kernels: &Kernels, method: Method, input: &Input, out: ViewMut<u8>) -> Result<()> {
-    let (device, count, room) = (input.device(), input.rows.count(), TILE_BYTES / kernels.value_bytes);
+    let (device, count) = (input.device(), input.rows.count());
     let is_even = matches!(input.rows, Rows::Even(_));
     if method == Method::LOG_SUM_EXP {
         // Even rows are empty only after the last value.
@@ -63,33 +64,77 @@ pub fn run(kernels: &Kernels, method: Method, input: &Input, out: ViewMut<u8>) -
         // SAFETY: the views are this device's and borrowed, and `out` has an aligned result for each row.
         unsafe { device.launch_params(kernels.empty_rows, (count - first).into(), params)? };
     }
+    let values = input.bytes().param();
+    let kernel = if method == Method::STANDARDIZE { kernels.standardize } else { kernels.softmax };
+    // SAFETY: the views are this device's and borrowed, and `in_tiles` keeps to the kernels' terms.
+    unsafe {
+        in_tiles(
+            kernels,
+            method,
+            input,
+            out.param(),
+            &|warps, cuts, parts| {
+                device.launch_params(kernels.sum_parts, warps, (method, values, cuts, parts))
+            },
+            &|blocks, cuts, parts| {
+                device.launch_params(kernel, blocks, (method, values, cuts, parts, out.param()))
+            },
+        )
+    }
+}
+
+/// The gradient of a softmax with these `results`. The other two are as long.
+pub fn gradient<T: Pod>(results: &Input, gradients: View<T>, out: ViewMut<T>) -> Result<()> {
+    let (device, out) = (results.device(), out.bytes().param());
+    let (y, g) = (results.bytes().param(), gradients.bytes().param());
+    // SAFETY: the views are this device's and borrowed, and `in_tiles` keeps to the kernels' terms.
+    unsafe {
+        let (sum, tile) = match size_of::<T>() {
+            4 => (kernels::sum_products_f32(), kernels::softmax_gradient_f32()),
+            _ => (kernels::sum_products_f64(), kernels::softmax_gradient_f64()),
+        };
+        in_tiles(
+            &Kernels::of::<T>(),
+            Method::GRADIENT,
+            results,
+            out,
+            &|warps, cuts, parts| device.launch_params(sum, warps, (y, g, cuts, parts)),
+            &|blocks, cuts, parts| device.launch_params(tile, blocks, (y, g, cuts, parts, out)),
+        )
+    }
+}
+
+/// Cuts `input` into tiles. Has `sum_parts` and a merge see to the rows that cross them, and then calls `run_tiles`.
+///
+/// # Safety
+/// `out` is this device's and borrowed, and has the results of `method`.
+unsafe fn in_tiles(
+    kernels: &Kernels,
+    method: Method,
+    input: &Input,
+    out: SliceMut<u8>,
+    sum_parts: &dyn Fn(Launch, Cuts, SliceMut<Sums>) -> Result<()>,
+    run_tiles: &dyn Fn(Launch, Cuts, Slice<Sums>) -> Result<()>,
+) -> Result<()> {
     if input.len == 0 {
         return Ok(());
     }
-    let is_whole = is_even && input.longest <= room;
+    let (device, room) = (input.device(), TILE_BYTES / kernels.value_bytes);
+    let is_whole = matches!(input.rows, Rows::Even(_)) && input.longest <= room;
     let tile = if is_whole { whole_rows(input.longest, kernels.value_bytes) } else { room };
     let cuts = DeviceCuts::new(device, input.rows, input.len, tile)?;
-    let (cuts, tiles, values) = (cuts.cuts, cuts.cuts.tiles(), input.bytes().param());
+    let (cuts, tiles) = (cuts.cuts, cuts.cuts.tiles());
     let mut parts = device.scratch::<Sums>(if is_whole || tiles == 1 { 0 } else { 2 * tiles })?;
-    // SAFETY: the views are this device's and borrowed, a tile fits in a block, and the launches are in their order.
-    unsafe {
-        if !parts.view().is_empty() {
-            let (warps, parts) =
-                (Launch::blocks((tiles - 1).div_ceil(WARPS), THREADS), parts.view_mut().param());
-            device.launch_params(kernels.sum_parts, warps, (method, values, cuts, parts))?;
-            // The most tiles that a row reaches after its first.
-            let (later, mut stride) = (input.longest.div_ceil(tile), 1);
-            while stride == 1 || stride < later {
-                device.launch_params(
-                    kernels.merge_parts,
-                    warps,
-                    (method, cuts, stride, parts, out.param()),
-                )?;
-                stride *= FAN_IN;
-            }
+    if !parts.view().is_empty() {
+        let (warps, parts) = (Launch::blocks((tiles - 1).div_ceil(WARPS), THREADS), parts.view_mut().param());
+        sum_parts(warps, cuts, parts)?;
+        // The most tiles that a row reaches after its first.
+        let (later, mut stride) = (input.longest.div_ceil(tile), 1);
+        while stride == 1 || stride < later {
+            // SAFETY: the launches are in their order, and the caller vouches for `out`.
+            unsafe { device.launch_params(kernels.merge_parts, warps, (method, cuts, stride, parts, out))? };
+            stride *= FAN_IN;
         }
-        let kernel = if method == Method::STANDARDIZE { kernels.standardize } else { kernels.softmax };
-        let params = (method, values, cuts, parts.view().param(), out.param());
-        device.launch_params(kernel, Launch::blocks(tiles, THREADS), params)
     }
+    run_tiles(Launch::blocks(tiles, THREADS), cuts, parts.view().param())
 }

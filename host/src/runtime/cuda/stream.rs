@@ -55,6 +55,23 @@ impl Stream {
         Ok(Self::of(unsafe { Context::of_stream(raw) }?, raw, Some(owner)))
     }
 
+    /// [`borrow`](Self::borrow), where a default stream is that of the GPU with this index.
+    ///
+    /// # Safety
+    /// As for `borrow`.
+    pub unsafe fn borrow_of_gpu(
+        gpu: usize,
+        raw: *mut c_void,
+        owner: Box<dyn Any + Send + Sync>,
+    ) -> Result<Self> {
+        let _current = Context::get(gpu)?.enter()?;
+        // SAFETY: passed on to the caller.
+        let stream = unsafe { Self::borrow(raw, owner) }?;
+        let found = stream.context.index;
+        ensure!(found == gpu, "the current stream is one of gpu:{found}, but the data is on gpu:{gpu}");
+        Ok(stream)
+    }
+
     pub fn context(&self) -> &'static Context {
         self.context
     }
@@ -112,11 +129,15 @@ impl Stream {
         self.synchronize().and_then(|()| self.context.trim_pool())
     }
 
+    /// The end of the work that the stream has now.
+    pub fn mark(&self) -> Result<Event> {
+        let (_current, event) = (self.enter()?, Event::new(self.context)?);
+        event.record(self).map(|()| event)
+    }
+
     /// Makes later work on this stream wait for the work that `other` has now.
     pub fn wait_for(&self, other: &Stream) -> Result<()> {
-        let (_current, event) = (other.enter()?, Event::new(self.context)?);
-        event.record(other)?;
-        event.hold_back(self)
+        other.mark()?.hold_back(self)
     }
 
     /// `work` is the user's code, so it runs in the thread's own context.

@@ -129,6 +129,7 @@ impl<'a, T: Real> Pipeline<'a, T> {
         let tallies = match tallies {
             Some(tallies) => tallies,
             None => {
+                self.meter.check()?;
                 self.meter.advance(batch.size);
                 tallies.insert(timed(&mut times.kernel, || {
                     slots.as_ref().map_or(Ok(Vec::new()), Slots::tallies)

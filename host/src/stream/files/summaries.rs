@@ -96,12 +96,12 @@ impl Device {
             match found {
                 Found::File(name, header) => all.labels.push(name.into(), header),
                 Found::Notes(notes, _) => all.labels.notes.extend_from_slice(notes),
-                Found::End => {}
+                Found::End(_) => {}
                 Found::Part(file, _, summary, _) => {
                     let len = all.summaries.len();
                     reserve(&mut all.summaries, 1)?;
                     all.starts.resize(file + 1, len);
-                    all.summaries.push(summary);
+                    all.summaries.push(summary.finish());
                 }
             }
             Ok::<(), Error>(())

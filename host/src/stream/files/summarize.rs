@@ -16,12 +16,12 @@ use crate::io::dataset::Labels;
 use crate::io::table::Reading;
 use crate::io::{Chunk, Chunks, Dataset, Input, Note, Real, TableReader};
 use crate::ops::order::Quantiles;
-use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Reduction, Summary};
+use crate::ops::reduce::{Ignore, Number, PartialStats, PartialSummary, Reduction};
 use crate::runtime::Device;
 use crate::stream::driver::{StreamTimes, timed};
 use crate::stream::summary::{self, HostData};
 
-/// The statistics that the command line asks for.
+/// The statistics that the command line or the Python package asks for.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
     /// The parts.
@@ -32,17 +32,17 @@ pub struct Request<'a> {
     pub fractions: &'a [f64],
 }
 
-/// What the command line is told, in the order of the input.
+/// What the command line or the Python package is told, in the order of the input.
 #[derive(Debug)]
 pub enum Found<'a, T: Number> {
     /// The next file, with its header.
     File(&'a str, &'a [String]),
     /// More notes, and a number in the last file that only the rest of it can show to be read right.
     Notes(&'a [Note], Option<&'a Note>),
-    /// All input has been read and found sound.
-    End,
+    /// All input has been read and found sound. It has this many rows and values.
+    End([u64; 2]),
     /// A part's file, its row or column, its summary and its quantiles.
-    Part(usize, u64, Summary<T>, &'a [f64]),
+    Part(usize, u64, PartialSummary<T>, &'a [f64]),
 }
 
 impl Device {
@@ -172,7 +172,8 @@ where
             Err(error) => return Err(error.into()),
         };
         let quantiles = quantiles.as_ref().map_or(&[][..], |quantiles| quantiles.values());
-        self.hand_out(&chunk.dataset.labels, chunk.start, chunk.end, quantiles, &mut |take| {
+        let size = [data.rows(), data.values().len()];
+        self.hand_out(&chunk.dataset.labels, (chunk.start, size, chunk.end), quantiles, &mut |take| {
             summaries.keyed().try_for_each(|(key, summary)| take(chunk.start, key, summary))
         })?;
         Ok(true)
@@ -184,7 +185,8 @@ where
         let quantiles = quantiles.transpose()?;
         let quantiles = quantiles.as_ref().map_or(&[][..], |quantiles| quantiles.values());
         let (start, splits) = (chunk.start, self.starts_inside_columns(chunk.start));
-        self.hand_out(chunk.dataset.labels(), start, chunk.end, quantiles, &mut |take| {
+        let size = [data.rows(), data.values().len()];
+        self.hand_out(chunk.dataset.labels(), (start, size, chunk.end), quantiles, &mut |take| {
             let mut run = |start: Place, groups: &[u64], per: Per| {
                 let data = HostData { groups, ..HostData::of(data) };
                 summary::for_each(device, data, per, ignore, times, &mut |key, summary| {
@@ -204,8 +206,7 @@ where
     fn hand_out(
         &mut self,
         labels: &Labels,
-        start: Place,
-        end: End,
+        (start, [rows, values], end): (Place, [usize; 2], End),
         mut quantiles: &[f64],
         reduce: Reduce<T, E>,
     ) -> Result<(), E> {
@@ -216,11 +217,11 @@ where
         *files = start.file + labels.names.len();
         visit(Found::Notes(&labels.notes, labels.doubt.as_ref()))?;
         if end == End::Input {
-            visit(Found::End)?;
+            visit(Found::End([start.row + rows as u64, start.value + values as u64]))?;
         }
         let mut emit = |file, at, summary: PartialSummary<T>| {
             let own = quantiles.split_off(..request.fractions.len()).expect("each part has its quantiles");
-            visit(Found::Part(file, at, summary.finish(), own))
+            visit(Found::Part(file, at, summary, own))
         };
         reduce(&mut |start, key, summary| merger.take(start, key, summary, &mut emit))?;
         merger.end_chunk(end, &mut emit)

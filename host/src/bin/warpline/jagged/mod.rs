@@ -139,7 +139,7 @@ where
                     notes.add(more);
                     doubt = unsettled.cloned();
                 }
-                Found::End => {
+                Found::End(_) => {
                     progress.finish();
                     notes.print();
                     if args.per == PerFlag::Column {
@@ -147,7 +147,7 @@ where
                     }
                 }
                 Found::Part(file, at, summary, quantiles) => {
-                    if parts.push(file, at, summary, quantiles) {
+                    if parts.push(file, at, summary.finish(), quantiles) {
                         if shares_terminal {
                             progress.finish();
                         }
