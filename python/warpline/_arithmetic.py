@@ -1,0 +1,83 @@
+"""Functions of each value and an operand, with numpy's rules for the result's type."""
+
+import numpy as np
+
+from . import _native
+from ._array import AnyArray
+from ._calls import FLOATS, NUMBERS, beside, cast, checked, compute, move, scalars
+from ._places import Place, place_named
+from ._rows import Rows
+
+COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
+_OF_FLOATS = ("/", "r/", "**")
+_OF_INTEGERS = ("negative", "abs", "square", "sign", "floor", "ceil", "round", "trunc")
+
+
+def float_type(dtype: str) -> str:
+    return dtype if dtype in FLOATS else "float64"
+
+
+def unary(place: Place, values: AnyArray, function: str) -> AnyArray:
+    dtype = place.dtype(values)
+    if dtype == "bool" and function == "negative":
+        raise TypeError("a mask has no negative; use ~ to invert it")
+    if function not in _OF_INTEGERS:
+        dtype = float_type(dtype)
+    return compute(place, _native.unary, [cast(place, values, dtype)], tuple(values.shape), dtype, function)
+
+
+def _working_type(function: str, dtype: str, other: str | float | np.generic) -> str:
+    """The type in which `function` takes values of `dtype`, and an operand of this type or value."""
+    common = np.result_type(dtype, other)
+    if function in _OF_FLOATS:
+        return float_type(common.name)
+    if common.name == "bool" and function in ("+", "-", "r-"):
+        return "int64"
+    return (
+        common.name
+        if common.name in NUMBERS
+        else np.result_type(common, "int32" if common.kind in "iu" else "float32").name
+    )
+
+
+def binary(
+    place: Place,
+    values: AnyArray,
+    function: str,
+    operand: AnyArray,
+    per: tuple[_native.Layout, bool] | None = None,
+) -> AnyArray:
+    """`operand` is a number, or an array with one for each value or, by `per`, for each row or column."""
+    is_scalar = isinstance(operand, int | float | np.generic)
+    if type(operand) is int and function in COMPARISONS and place.dtype(values) not in FLOATS:
+        # Every value lies on one side of an integer that their type cannot hold, as it does of infinity.
+        limits = np.iinfo(np.result_type(place.dtype(values), 0))
+        operand = operand if limits.min <= operand <= limits.max else np.inf if operand > 0 else -np.inf
+    dtype = _working_type(function, place.dtype(values), operand if is_scalar else place.dtype(operand))
+    each, scalar = (None, scalars(dtype, operand)) if is_scalar else (cast(place, operand, dtype), b"")
+    shape, result = tuple(values.shape), "bool" if function in COMPARISONS else dtype
+    return compute(
+        place, _native.binary, [cast(place, values, dtype), each], shape, result, function, scalar, per
+    )
+
+
+def combine(rows: Rows, function: str, operand: Rows | AnyArray) -> Rows:
+    """`operand` is a number, an array with one for each row, or rows of the same lengths."""
+    place, per = rows.place, None
+    if isinstance(operand, Rows):
+        rows.check_same_rows(operand, "the operand")
+        operand = move(operand.values, place)
+    elif getattr(operand, "shape", None) == ():
+        operand = move(operand, place_named("cpu", None))[()]
+    elif not isinstance(operand, int | float):
+        operand = checked(place, beside(place, operand, "the operand"), "the operand", 1, NUMBERS)
+        per = rows.used_layout(), False
+    return rows.with_values(binary(place, rows.values, function, operand, per))
+
+
+def broadcast(place: Place, numbers: AnyArray, layout: _native.Layout, by_column: bool = False) -> AnyArray:
+    """Repeats each number along its row or column. Subtracting zeros keeps every number's bits, even -0.0."""
+    dtype, shape = place.dtype(numbers), (layout.values,)
+    zeros = place.empty(shape, dtype)
+    _native.clear(place.stream(), place.lend(zeros, place.stream()))
+    return compute(place, _native.binary, [zeros, numbers], shape, dtype, "r-", b"", (layout, by_column))
