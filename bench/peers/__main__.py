@@ -16,11 +16,28 @@ import numpy as np
 import pyarrow
 import torch
 
-from . import copies, cpu, dense, each, each_on_cpu, host, kernels, native, order, rows, text, trees
+from . import (
+    copies,
+    cpu,
+    dense,
+    each,
+    each_on_cpu,
+    generation,
+    host,
+    kernels,
+    native,
+    order,
+    package,
+    rows,
+    text,
+    trees,
+)
 from .case import CORES, Case, DisagreementError, Saved
 
 MODULES = (copies, cpu, dense, each, each_on_cpu, host, order, rows, text, trees)
 CASES: dict[str, Case] = dict(sorted(case for module in MODULES for case in module.CASES.items()))
+#: The cases that time both sides themselves.
+PAIRS = generation.CASES | kernels.CASES | package.CASES
 SWEEP = "sweep/"
 
 
@@ -44,8 +61,8 @@ def measure(name: str, scratch: Path | None) -> list[list[str]]:
     if name.startswith(SWEEP):
         cells = time_ours(name, "--device=gpu")
         return [[cell["case"], cell["ours_us"], "", "", cell["floor_us"]] for cell in cells]
-    if name in kernels.CASES:
-        ours_us, peer, peer_us = kernels.CASES[name]()
+    if name in PAIRS:
+        ours_us, peer, peer_us = PAIRS[name]()
         return [[name, f"{ours_us:.2f}", peer, f"{peer_us:.2f}", ""]]
     is_on_cpu = name.startswith("cpu/")
     device = ["--device=cpu", "--shrink=1", f"--runs={cpu.RUNS}"] if is_on_cpu else ["--device=gpu"]
@@ -80,7 +97,7 @@ def main() -> int:
     parser.add_argument("prefixes", nargs="*", default=[""], help="run only the cases that start so")
     parser.add_argument("--scratch", type=Path, help="a folder with 9 GiB of room, best in memory (/dev/shm)")
     args = parser.parse_args()
-    known = [*sorted([*CASES, *kernels.CASES]), SWEEP]
+    known = [*sorted([*CASES, *PAIRS]), SWEEP]
     names = [name for name in known if name.startswith(tuple(args.prefixes))]
     if SWEEP not in names:
         names += [prefix for prefix in args.prefixes if prefix.startswith(SWEEP)]

@@ -15,8 +15,8 @@ Pair = tuple[float, str, float]
 THREADS = 256
 
 
-def run(command: str) -> bytes:
-    return subprocess.run([BUILT / "kernels", command], stdout=subprocess.PIPE, check=True).stdout
+def run(*command: str) -> bytes:
+    return subprocess.run([BUILT / "kernels", *command], stdout=subprocess.PIPE, check=True).stdout
 
 
 def span(tensor: torch.Tensor) -> tuple[Argument, int]:

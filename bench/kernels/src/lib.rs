@@ -6,6 +6,7 @@ mod rust_cuda;
 
 use cuda_std::f16;
 use warpline_device::prelude::*;
+use warpline_device::{MatrixRef, warp};
 
 /// The bodies in a tile, and the threads in a block, of [`nbody`].
 const BODIES: usize = 256;
@@ -64,5 +65,24 @@ pub fn saxpy(a: f32, x: &[f32], y: SliceMut<f32>) {
     let i = thread::index_1d();
     if i < x.len() {
         y.write(i, a * x[i] + y.read(i));
+    }
+}
+
+/// Writes the Rastrigin function of each row, with a warp for each.
+#[kernel]
+pub fn rastrigin(population: MatrixRef<f32>, cost: SliceMut<f32>) {
+    let (row, lane) = (thread::index_1d() / 32, warp::lane_id() as usize);
+    if row < population.rows() {
+        let (genes, mut sum) = (population.row(row), 0.0);
+        // Five loads are in flight together. A gene of 0 adds nothing.
+        for start in (lane..genes.len()).step_by(5 * 32) {
+            for x in [0, 32, 64, 96, 128].map(|offset| genes.get(start + offset).unwrap_or(0.0)) {
+                sum += x * x + 10.0 * (1.0 - (core::f32::consts::TAU * x).cos());
+            }
+        }
+        let sum = warp::reduce(sum, |a, b| a + b);
+        if lane == 0 {
+            cost.write(row, sum);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! `kernels ptx` prints the kernels' PTX. `kernels cpu-saxpy` prints the microseconds that a kernel takes on the
-//! CPU device, and those of a rayon loop.
+//! CPU device, and those of a rayon loop. `kernels generation` times a genetic algorithm.
+
+mod generation;
 
 use std::time::Instant;
 
@@ -32,12 +34,14 @@ fn cpu_saxpy() -> Result<()> {
     Ok(())
 }
 
-fn main() -> Result<()> {
-    match std::env::args().nth(1).as_deref() {
-        Some("ptx") => print!("{}", include_str!(env!("WARPLINE_PTX"))),
-        Some("cpu-saxpy") => cpu_saxpy()?,
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["ptx"] => print!("{}", include_str!(env!("WARPLINE_PTX"))),
+        ["cpu-saxpy"] => cpu_saxpy()?,
+        ["generation", rows, checked, repeats] => generation::run(rows.parse()?, checked.parse()?, repeats.parse()?)?,
         _ => {
-            eprintln!("Usage: kernels ptx|cpu-saxpy");
+            eprintln!("Usage: kernels ptx | cpu-saxpy | generation ROWS CHECKED REPEATS");
             std::process::exit(2);
         }
     }
