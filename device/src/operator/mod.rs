@@ -9,6 +9,7 @@ mod definition;
 pub mod engine;
 pub(crate) mod ignore;
 mod instantiate;
+pub(crate) mod least;
 pub(crate) mod moments;
 pub(crate) mod number;
 #[cfg(not(target_os = "cuda"))]

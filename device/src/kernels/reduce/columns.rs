@@ -2,9 +2,10 @@
 
 #![cfg(any(not(target_os = "cuda"), warpline_family = "columns"))]
 
-use super::operators::{ArgLeast, Everything, InColumns, Least, Moment, Plus};
+use super::operators::{ArgLeast, Everything, InColumns, Moment, Plus};
 use super::table::with_kernel_table;
 use crate::kernel::Ptx;
+use crate::operator::least::Least;
 use crate::operator::{Ignoring, Xor};
 
 family_ptx!("columns.ptx");

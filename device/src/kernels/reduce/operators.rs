@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::narrow::{self, Narrow};
 use crate::operator::builtin::Best;
+use crate::operator::least::{Least, flip};
 use crate::operator::moments::{Moments, Total};
 use crate::operator::run::Run;
 use crate::operator::summary::Running;
@@ -48,12 +49,7 @@ impl<T: Number> Operator<T> for Plus {
     }
 }
 
-/// [`Min`] of the values with some bits flipped, which orders them as signed, in reverse, or both.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Least(pub u64);
-
-/// [`ArgMin`] in the same way.
+/// [`ArgMin`] of the values with some bits flipped, as in [`Least`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ArgLeast(pub u64);
@@ -63,30 +59,6 @@ pub struct ArgLeast(pub u64);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct FirstLeast(u64);
-
-#[inline(always)]
-fn flip<T: Number>(value: T, bits: u64) -> T {
-    T::from_word(value.to_word() ^ bits)
-}
-
-impl<T: Number> Operator<T> for Least {
-    type State = T;
-    type Output = T;
-    const COMMUTATIVE: bool = <Min as Operator<T>>::COMMUTATIVE;
-
-    like! { Min:
-        identity() -> T;
-        combine(left: T, right: T) -> T;
-    }
-    #[inline(always)]
-    fn lift(self, value: T, _: u64) -> T {
-        flip(value, self.0)
-    }
-    #[inline(always)]
-    fn finish(self, state: T, _: u64) -> T {
-        flip(state, self.0)
-    }
-}
 
 macro_rules! least_with_index {
     ($($operator:ident -> $output:ty, |$own:ident, $state:ident, $origin:ident| $finish:expr;)*) => {$(

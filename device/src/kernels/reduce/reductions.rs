@@ -1,10 +1,11 @@
 //! Which kernels of the table serve each built-in operator and type.
 
-use super::operators::{ArgLeast, Everything, InColumns, Least, Moment, Plus};
+use super::operators::{ArgLeast, Everything, InColumns, Moment, Plus};
 use super::table::with_kernel_table;
 use super::{columns, rows, scan};
 use crate::operator::engine::{self, OperatorKernel};
 use crate::operator::ignore::BuiltIn;
+use crate::operator::least::{Least, ascending, descending};
 use crate::operator::{
     ArgMax, ArgMin, Count, Ignore, Ignoring, Max, Mean, Min, Number, PartialStats, Reduction, Stats, Sum,
     Variance, Xor,
@@ -70,16 +71,6 @@ macro_rules! ignoring {
 // SAFETY: these are the operator's own kernels, whose first setting is what to ignore.
 unsafe impl<T: Number, O: BuiltIn + Reduction<T>> Reduction<T> for Ignoring<O> {
     ignoring!(rows_kernel: rows, columns_kernel: columns, scan_kernel: scan);
-}
-
-/// The bits to flip in a `T`, so that its unsigned or float twin sorts in the order of the `T`s.
-fn ascending<T: Number>() -> u64 {
-    if T::IS_FLOAT { 0 } else { T::LEAST.to_word() }
-}
-
-/// The bits to flip for the reverse of that order.
-fn descending<T: Number>() -> u64 {
-    if T::IS_FLOAT { T::from_f64(-0.0).to_word() } else { !ascending::<T>() }
 }
 
 macro_rules! number {

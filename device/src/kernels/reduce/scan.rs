@@ -2,10 +2,11 @@
 
 #![cfg(any(not(target_os = "cuda"), warpline_family = "scan"))]
 
-use super::operators::{ArgLeast, Everything, Least, Moment, Plus};
+use super::operators::{ArgLeast, Everything, Moment, Plus};
 use super::table::with_kernel_table;
 use crate::kernel::Ptx;
 use crate::operator::engine::tuning::MARKED_ROWS;
+use crate::operator::least::Least;
 use crate::operator::{Ignoring, Xor};
 use crate::{Slice, SliceMut, thread};
 

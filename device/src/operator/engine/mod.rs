@@ -11,13 +11,13 @@
 
 mod aggregate;
 pub mod columns;
-mod common;
+pub(crate) mod common;
 #[cfg(not(target_os = "cuda"))]
 mod handle;
 mod results;
 pub mod rows;
 pub mod scan;
-mod stage;
+pub(crate) mod stage;
 pub mod tuning;
 
 pub use common::Settings;
