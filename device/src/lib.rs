@@ -93,6 +93,10 @@ pub use math::Float;
 pub use matrix::{MatrixMut, MatrixRef, MatrixSpan};
 pub use shared::dynamic_shared;
 pub use slice::{Shared, Slice, SliceMut, Span, space};
+#[doc(hidden)]
+pub use tree::fold as __tree_fold;
+#[cfg(not(target_os = "cuda"))]
+pub use tree::fold::TreeReduction;
 pub use tree::{NO_NODE, TreeRef};
 
 /// What the macros and the `warpline` crate need. It may change in any release.
@@ -113,5 +117,6 @@ pub mod internal {
     pub use crate::shared_statics::SharedStatic;
     pub use crate::signature::{Footprint, mark_signature, signature};
     pub use crate::slice::Kind;
-    pub use crate::tree::layout as tree_layout;
+    #[cfg(not(target_os = "cuda"))]
+    pub use crate::tree::{layout as tree_layout, spine as tree_spine};
 }

@@ -56,7 +56,7 @@ pub use ops::reduce::{
     PartialStats, PartialSummary, Reduction, Stats, Sum, Summary, Variance, Xor,
 };
 pub use ops::select::Filterable;
-pub use ops::tree::TreeValue;
+pub use ops::tree::{TreeReduction, TreeValue};
 pub use ops::xor_sum::XorSumTree;
 pub use resident::{
     DeviceJagged, DeviceJagged3, DeviceMatrix, DeviceRows, DeviceTree, GroupLayout, Jagged3View, JaggedView,

@@ -54,7 +54,9 @@ fn built_in_kernels_match_their_ptx() -> Outcome {
             genetic::tournament::select_f64().entry(),
             tree::queries::is_ancestor().entry(),
             tree::names::names_search().entry(),
-            tree::tiled::sum_f64().finish.entry(),
+            tree::folds::sum_f64_subtrees().entry(),
+            tree::folds::least_u8_paths().entry(),
+            tree::heights::heights().entry(),
             reduce::scan::mark_row_starts().entry(),
         ]
     });
@@ -78,6 +80,8 @@ fn own_kernels_match_their_ptx() -> Outcome {
         own::reduce::label().entry(),
         own::tree::describe().entry(),
     ]);
+    // SAFETY: nothing is launched.
+    assert_marked(&unsafe { [own::tree::horner_subtrees().entry(), own::tree::trace_20_paths().entry()] });
     assert_marked(&entries(own::reduce::Horner(10)));
     assert_marked(&entries(own::reduce::Points));
     Ok(())

@@ -1,8 +1,8 @@
 //! Where each part of a forest lies in its block.
 //!
 //! ```text
-//! | header | parents | ends | jumps | child starts | children | name starts | input indices | values | names |
-//!   32 B    <------------------ a u32 per node each, 32-byte aligned ---------------------->  T each   UTF-8
+//! | header | parents | ends | jumps | child starts | children | name starts | input indices | marks | values | names |
+//!   32 B    <------------------ a u32 per node each, 32-byte aligned ---------------------->          T each   UTF-8
 //! ```
 
 use core::ops::Range;
@@ -79,10 +79,17 @@ impl Layout {
         start..start + self.nodes() + matches!(section, Section::ChildStarts | Section::NameStarts) as usize
     }
 
+    /// The bytes of the [marks](super::spine) of the spines.
+    #[inline(always)]
+    pub const fn marks(self) -> Range<usize> {
+        let start = 4 * (HEADER_WORDS + SECTIONS * self.stride());
+        start..start + self.nodes().div_ceil(super::spine::RUN) * size_of::<u16>()
+    }
+
     /// The bytes of the values.
     #[inline(always)]
     pub const fn values(self) -> Range<usize> {
-        let start = 4 * (HEADER_WORDS + SECTIONS * self.stride());
+        let start = self.marks().end.next_multiple_of(32);
         start..start + self.nodes() * self.value_bytes as usize
     }
 

@@ -1,6 +1,8 @@
 //! A forest, as a kernel sees it.
 
+pub mod fold;
 pub mod layout;
+pub mod spine;
 
 use core::ops::Range;
 

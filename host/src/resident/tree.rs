@@ -175,6 +175,10 @@ impl<'a> Structure<'a> {
         self.block.cast().and_then(|words| words.slice(self.layout.section(section))).expect(IN_BLOCK)
     }
 
+    pub(crate) fn marks(self) -> View<'a, u16> {
+        self.block.slice(self.layout.marks()).and_then(View::cast).expect(IN_BLOCK)
+    }
+
     pub(crate) fn names(self) -> View<'a, u8> {
         self.block.slice(self.layout.names()).expect(IN_BLOCK)
     }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 use warpline::{Buffer, Device, DeviceKind, DeviceTree, NO_NODE, Pod, Tree};
-use warpline_device::kernels::tree::tuning::{RUN, TILE};
+use warpline_device::internal::tree_spine::{RUN, TILE};
 
 use super::shapes::{Shape, fold_up, sum_down};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
@@ -35,7 +35,7 @@ fn upload(device: &Device, parents: &[u32]) -> warpline::Result<(DeviceTree<u8>,
     Ok((device.upload(&tree)?, tree.parents().to_vec()))
 }
 
-fn generate(device: &Device, shape: Shape, len: usize) -> warpline::Result<(DeviceTree<u8>, Vec<u32>)> {
+pub fn generate(device: &Device, shape: Shape, len: usize) -> warpline::Result<(DeviceTree<u8>, Vec<u32>)> {
     upload(device, &shape.parents(len, &mut Rng::with_seed(len as u64)))
 }
 
@@ -75,7 +75,7 @@ fn sizes_around_runs_and_tiles(device: &Device) -> Outcome {
             let (tree, parents) = generate(device, shape, len)?;
             let case = format!("{shape:?} of {len}");
             check_sums(device, &tree, &parents, &case)?;
-            if len % 2 == 1 || len == 0 {
+            if len % 2 == 1 || len % TILE == 0 {
                 check_shape(device, &tree, &parents, &case)?;
             }
         }
@@ -90,7 +90,9 @@ fn subtrees_that_end_on_every_edge(device: &Device) -> Outcome {
             let parent = |node| if node % size == 0 { top } else { node as u32 - 1 };
             let parents: Vec<_> = std::iter::once(NO_NODE).chain((1..6 * TILE + 3).map(parent)).collect();
             let (tree, parents) = upload(device, &parents)?;
-            check_sums(device, &tree, &parents, &format!("chains of {size} below {top}"))?;
+            let case = format!("chains of {size} below {top}");
+            check_sums(device, &tree, &parents, &case)?;
+            check_shape(device, &tree, &parents, &case)?;
         }
     }
     Ok(())
@@ -107,7 +109,8 @@ fn many_tiles(device: &Device) -> Outcome {
 
 fn more_tiles_than_a_tile_holds(device: &Device) -> Outcome {
     let (tree, parents) = generate(device, Shape::Deep, (TILE + 20) * TILE)?;
-    check_sums(device, &tree, &parents, "a deep tree")
+    check_sums(device, &tree, &parents, "a deep tree")?;
+    check_shape(device, &tree, &parents, "a deep tree")
 }
 
 fn every_type_of_value(device: &Device) -> Outcome {
@@ -239,7 +242,7 @@ fn warm_calls_allocate_nothing_and_launch_alike_at_any_depth(device: &Device) ->
         assert_eq!(traffic(after), traffic(before));
         assert_eq!(
             after.launches - before.launches,
-            if device.kind() == DeviceKind::Cpu { 0 } else { 3 + 3 + 6 }
+            if device.kind() == DeviceKind::Cpu { 0 } else { 3 + 3 + 5 }
         );
     }
     Ok(())

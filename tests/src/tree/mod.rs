@@ -4,6 +4,7 @@ mod building;
 mod columns;
 mod distances;
 mod figures;
+mod folds;
 mod named;
 mod nexus;
 mod on_device;
@@ -19,6 +20,7 @@ pub fn tests() -> Vec<crate::harness::Trial> {
         columns::tests(),
         distances::tests(),
         figures::tests(),
+        folds::tests(),
         named::tests(),
         nexus::tests(),
         on_device::tests(),

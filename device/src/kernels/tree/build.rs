@@ -14,7 +14,7 @@
 
 use super::PTX;
 use super::tuning::SPLIT;
-use crate::tree::NO_NODE;
+use crate::tree::{NO_NODE, spine};
 use crate::{Pod, Slice, SliceMut, thread};
 
 /// What follows the last event, and the last stretch.
@@ -148,6 +148,15 @@ family_kernel! {
                 (low, high) = if keys.read(middle) as usize <= node { (middle + 1, high) } else { (low, middle) };
             }
             starts.write(node, low as u32);
+        }
+    }
+
+    /// Marks the spines, with a thread for each run.
+    pub fn mark_spines(ends: Slice<u32>, child_starts: Slice<u32>, children: Slice<u32>, marks: SliceMut<u16>) {
+        let run = thread::index_1d();
+        if run < marks.len() {
+            let last_child = |node: usize| children.read(child_starts.read(node + 1) as usize - 1);
+            marks.write(run, spine::marks(run, ends.len(), |node| ends.read(node), last_child));
         }
     }
 

@@ -6,9 +6,9 @@
 //! however far the root is.
 
 use super::PTX;
-use super::operators::Add;
 use super::queries::answer_pair;
 use crate::mailbox::Faults;
+use crate::operator::Number;
 use crate::tree::{NO_NODE, layout};
 use crate::{Slice, SliceMut, thread};
 
@@ -45,7 +45,7 @@ fn for_rank(nodes: usize, ranks: Slice<u64>, rank: u32, visit: impl Fn(usize)) {
 
 /// The sum of the values that the jump from `node` passes, given the `sum` of each jump of a lower rank.
 #[inline(always)]
-pub fn jump_sum<T: Add>(
+pub fn jump_sum<T: Number>(
     parent: u32,
     jump: impl Fn(u32) -> u32,
     node: u32,
@@ -55,13 +55,13 @@ pub fn jump_sum<T: Add>(
     if parent == NO_NODE || jump(node) == parent {
         value
     } else {
-        value.add(sum(parent)).add(sum(jump(parent)))
+        value.plus(sum(parent)).plus(sum(jump(parent)))
     }
 }
 
 /// The sum of the values on the path between two nodes, without their common ancestor's, if they have one.
 #[inline(always)]
-pub fn distance<T: Add>(
+pub fn distance<T: Number>(
     [a, b]: [u32; 2],
     parent: impl Fn(u32) -> u32,
     jump: impl Fn(u32) -> u32,
@@ -77,11 +77,11 @@ pub fn distance<T: Add>(
         while node > top {
             let far = jump(node);
             let (term, next) = if far >= top { (sum(node), far) } else { (value(node), parent(node)) };
-            (total, node) = (total.add(term), next);
+            (total, node) = (total.plus(term), next);
         }
         total
     };
-    Some(climb(a).add(climb(b)))
+    Some(climb(a).plus(climb(b)))
 }
 
 family_kernel! {

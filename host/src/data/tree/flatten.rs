@@ -5,6 +5,7 @@
 
 use bytemuck::Pod;
 use warpline_device::internal::tree_layout::{HEADER_WORDS, Layout, MAX_NODES, NO_NODE};
+use warpline_device::internal::tree_spine;
 
 use super::{TASK, Tree, links, tour};
 use crate::error::{Error, Result, ensure};
@@ -92,6 +93,7 @@ fn fill<'a>(
 ) -> Result<(), Cycle> {
     let (len, stride) = (layout.nodes(), layout.stride());
     let (words, rest) = bytemuck::cast_slice_mut::<_, u8>(block).split_at_mut(layout.values().start);
+    let (words, marks) = words[..layout.marks().end].split_at_mut(layout.marks().start);
     let (values, pool) = rest.split_at_mut(layout.values().len());
     let (header, sections) = bytemuck::cast_slice_mut::<_, u32>(words).split_at_mut(HEADER_WORDS);
     header.copy_from_slice(&layout.header());
@@ -126,6 +128,7 @@ fn fill<'a>(
     let mut place_the_rest = || {
         place_values(inputs, input_values, values);
         links::link(ends, parents, &mut jumps[..len], &mut child_starts[..=len], &mut children[..len]);
+        mark_spines(ends, child_starts, children, bytemuck::cast_slice_mut(marks));
     };
     // The names may be of a type that only this thread can read.
     let mut place_names = || {
@@ -149,6 +152,15 @@ fn fill<'a>(
         });
     }
     Ok(())
+}
+
+fn mark_spines(ends: &[u32], child_starts: &[u32], children: &[u32], marks: &mut [u16]) {
+    let last_child = |node: usize| children[child_starts[node + 1] as usize - 1];
+    parallel::for_chunks(marks, TASK, &|task, marks| {
+        for (run, marks) in (task * TASK..).zip(marks) {
+            *marks = tree_spine::marks(run, ends.len(), |node| ends[node], last_child);
+        }
+    });
 }
 
 fn place_values(inputs: &[u32], input_values: &[u8], values: &mut [u8]) {

@@ -29,7 +29,7 @@ const TASK: usize = 1 << 16;
 ///
 /// Nodes are numbered from 0 in preorder: a node comes first, then the subtree of each child in turn.
 /// A subtree is therefore a range of indices, and a result per node is a plain array. The block holds no
-/// address, so it goes to a device in one transfer. It takes 28 bytes a node, plus names and values.
+/// address, so it goes to a device in one transfer. It takes 28.25 bytes a node, plus names and values.
 ///
 /// ```text
 ///       r          node         0  1  2  3  4

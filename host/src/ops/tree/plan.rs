@@ -3,13 +3,16 @@
 #![allow(unsafe_code)]
 
 use bytemuck::Pod;
+use warpline_device::__tree_fold::tiling::Tiling;
+use warpline_device::__tree_fold::{paths, subtrees};
 use warpline_device::internal::Faults;
 use warpline_device::internal::tree_layout::Section;
+use warpline_device::internal::tree_spine::TILE;
 use warpline_device::kernels::tree::jumps::{RANKS_IN_WORD, jump_ranks};
-use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
-use warpline_device::kernels::tree::tuning::{PYRAMID_THREADS, THREADS, TILE};
-use warpline_device::kernels::tree::{names, queries};
-use warpline_device::{Kernel, NO_NODE, Param, Slice, SliceMut, TreeRef};
+use warpline_device::kernels::tree::sums::{Leaves, Steps};
+use warpline_device::kernels::tree::{folds, heights, names, queries};
+use warpline_device::operator::engine::OperatorKernel;
+use warpline_device::{Kernel, NO_NODE, Slice, SliceMut, TreeRef};
 
 use crate::error::{Result, ensure};
 use crate::resident::{DeviceTree, Structure};
@@ -26,63 +29,169 @@ impl<T: Pod> Arg<TreeRef<T>> for &DeviceTree<T> {
     }
 }
 
-/// The number of sums along spines that [`path_sums`] keeps, and of the tiles that have a spine.
-fn path_scratch(nodes: usize) -> [usize; 2] {
+/// A launch with a block for each of `count` tiles, and with shared memory for its states and `more` of them.
+fn tile_blocks(count: usize, state_bytes: usize, more: fn(Tiling) -> u32) -> Launch {
+    let tiling = Tiling::new(state_bytes);
+    Launch::blocks(count, tiling.threads)
+        .shared_memory((tiling.slots() + more(tiling)) as usize * state_bytes)
+}
+
+/// A launch with a warp for each of `count` tiles.
+fn tile_warps(count: usize, tiling: Tiling) -> Launch {
+    Launch::blocks(count.div_ceil(tiling.warps() as usize), tiling.threads)
+}
+
+/// The bytes that [`fold_paths`] keeps: for the states along the spines, the links and the carries.
+fn path_scratch(nodes: usize, state_bytes: usize) -> [usize; 3] {
+    let tile = Tiling::new(state_bytes).nodes() as usize;
     // Nothing hangs from the last tile.
-    let tiles = nodes.div_ceil(TILE).saturating_sub(1);
-    [tiles * TILE, tiles]
+    let tiles = nodes.div_ceil(tile).saturating_sub(1);
+    [tiles * tile * state_bytes, tiles * size_of::<u32>(), tiles * state_bytes]
 }
 
-/// The number of values that [`reduce_subtrees`] keeps: a prefix for each thread, and a pyramid over the tiles.
-fn subtree_scratch(nodes: usize) -> [usize; 2] {
-    let tiles = nodes.div_ceil(TILE);
-    [tiles * THREADS as usize, 2 * tiles]
+/// The bytes that [`fold_subtrees`] keeps: for a prefix for each thread, and a pyramid over the tiles.
+fn subtree_scratch(nodes: usize, state_bytes: usize) -> [usize; 2] {
+    let tiling = Tiling::new(state_bytes);
+    let tiles = nodes.div_ceil(tiling.nodes() as usize);
+    [tiles * tiling.threads as usize * state_bytes, 2 * tiles * state_bytes]
 }
 
-/// The most scratch memory that [`path_sums`] or [`reduce_subtrees`] takes, in bytes.
-pub fn scratch_bytes<T>(nodes: usize) -> usize {
-    let ([spines, tiles], [prefixes, pyramid]) = (path_scratch(nodes), subtree_scratch(nodes));
-    ((spines + tiles) * size_of::<T>() + tiles * size_of::<u32>()).max((prefixes + pyramid) * size_of::<T>())
+/// The words that [`heights`] keeps beside the paths' scratch: a depth for each node of whole tiles, and a pyramid.
+fn height_scratch(nodes: usize) -> [usize; 2] {
+    [nodes.next_multiple_of(TILE), 2 * nodes.div_ceil(TILE)]
 }
 
-pub fn path_sums<T: Pod, V: Param>(
-    kernels: PathKernels<T, V>,
+/// The most scratch memory that the heights take, or a fold with such states, in bytes.
+pub fn scratch_bytes(nodes: usize, state_bytes: usize) -> usize {
+    let total = |parts: &[usize]| parts.iter().sum::<usize>();
+    let word = size_of::<u32>();
+    let heights = total(&path_scratch(nodes, word)) + total(&height_scratch(nodes)) * word;
+    heights.max(total(&path_scratch(nodes, state_bytes))).max(total(&subtree_scratch(nodes, state_bytes)))
+}
+
+/// Folds down the spines and joins them, and calls `finish` with the parameters of the last pass.
+fn along_spines(
+    kernel: &OperatorKernel<paths::Params>,
     tree: Structure,
-    values: impl Arg<V> + Copy,
-    results: ViewMut<T>,
+    values: View<u8>,
+    zero_roots: bool,
+    results: &ViewMut<u8>,
+    finish: &dyn Fn(paths::Params) -> Result<()>,
 ) -> Result<()> {
-    let (device, parents, ends) =
-        (tree.device(), tree.section(Section::Parents), tree.section(Section::Ends));
-    let (tiles, [spines, inner]) = (tree.len().div_ceil(TILE), path_scratch(tree.len()));
-    let (mut spines, mut carries) = (device.scratch::<T>(spines)?, device.scratch::<T>(inner)?);
-    let mut links = device.scratch::<u32>(inner)?;
-    let blocks = |count| Launch::blocks(count, THREADS);
-    if inner > 0 {
-        device.launch(
-            kernels.spines,
-            blocks(inner),
-            (parents, ends, values, spines.view_mut(), links.view_mut()),
-        )?;
-        device.launch(kernels.join, blocks(1), (spines.view(), links.view(), carries.view_mut()))?;
+    let (device, state_bytes) = (tree.device(), kernel.state_bytes);
+    let [spines, links, carries] = path_scratch(tree.len(), state_bytes);
+    let (mut spines, mut carries) = (device.scratch::<u8>(spines)?, device.scratch::<u8>(carries)?);
+    let mut links = device.scratch::<u32>(links / size_of::<u32>())?;
+    let (spines, links, carries) = (spines.view_mut(), links.view_mut(), carries.view_mut());
+    let params = |pass| {
+        (
+            kernel.settings,
+            pass,
+            zero_roots.into(),
+            tree.section(Section::Parents).param(),
+            tree.section(Section::Ends).param(),
+            tree.marks().param(),
+            values.param(),
+            spines.param(),
+            links.param(),
+            carries.param(),
+            results.param(),
+        )
+    };
+    if !links.is_empty() {
+        let each_spine = tile_warps(links.len(), Tiling::new(state_bytes));
+        // SAFETY: the views are this device's, borrowed, and aligned for the operator's types.
+        unsafe {
+            device.launch_params(kernel.handle(), each_spine, params(paths::SPINES))?;
+            let one_block = tile_blocks(1, state_bytes, paths::more_states);
+            device.launch_params(kernel.handle(), one_block, params(paths::JOIN))?;
+        }
     }
-    device.launch(kernels.finish, blocks(tiles), (parents, values, spines.view(), carries.view(), results))
+    finish(params(paths::FINISH))
 }
 
-pub fn reduce_subtrees<T: Pod>(
-    kernels: SubtreeKernels<T>,
+/// `values` and `results` hold an element of the kernel's types for each node.
+pub fn fold_paths(
+    kernel: &OperatorKernel<paths::Params>,
     tree: Structure,
-    values: View<T>,
-    results: ViewMut<T>,
+    values: View<u8>,
+    zero_roots: bool,
+    results: ViewMut<u8>,
 ) -> Result<()> {
-    let (device, ends) = (tree.device(), tree.section(Section::Ends));
-    let (tiles, [prefixes, pyramid]) = (tree.len().div_ceil(TILE), subtree_scratch(tree.len()));
-    let (mut prefixes, mut pyramid) = (device.scratch::<T>(prefixes)?, device.scratch::<T>(pyramid)?);
-    let launch = Launch::blocks(tiles, THREADS);
+    let tiles = tree.len().div_ceil(Tiling::new(kernel.state_bytes).nodes() as usize);
+    let launch = tile_blocks(tiles, kernel.state_bytes, paths::more_states);
+    // SAFETY: as for the earlier passes.
+    let finish = |params| unsafe { tree.device().launch_params(kernel.handle(), launch, params) };
+    along_spines(kernel, tree, values, zero_roots, &results, &finish)
+}
+
+/// `values` and `results` hold an element of the kernel's types for each node.
+pub fn fold_subtrees(
+    kernel: &OperatorKernel<subtrees::Params>,
+    tree: Structure,
+    values: View<u8>,
+    results: ViewMut<u8>,
+) -> Result<()> {
+    let (device, state_bytes) = (tree.device(), kernel.state_bytes);
+    let [prefixes, pyramid] = subtree_scratch(tree.len(), state_bytes);
+    let (mut prefixes, mut pyramid) = (device.scratch::<u8>(prefixes)?, device.scratch::<u8>(pyramid)?);
+    let (prefixes, pyramid) = (prefixes.view_mut().param(), pyramid.view_mut().param());
+    let launch = |pass, blocks| {
+        let ends = tree.section(Section::Ends).param();
+        let params = (kernel.settings, pass, ends, values.param(), prefixes, pyramid, results.param());
+        let launch = tile_blocks(blocks, state_bytes, subtrees::more_states);
+        // SAFETY: the views are this device's, borrowed, and aligned for the operator's types.
+        unsafe { device.launch_params(kernel.handle(), launch, params) }
+    };
+    let tiles = tree.len().div_ceil(Tiling::new(state_bytes).nodes() as usize);
     if tiles > 1 {
-        device.launch(kernels.totals, launch, (values, prefixes.view_mut(), pyramid.view_mut()))?;
-        device.launch(kernels.pyramid, Launch::blocks(1, PYRAMID_THREADS), (pyramid.view_mut(),))?;
+        launch(subtrees::TOTALS, tiles)?;
+        launch(subtrees::PYRAMID, 1)?;
     }
-    device.launch(kernels.finish, launch, (ends, values, prefixes.view(), pyramid.view(), results))
+    launch(subtrees::FINISH, tiles)
+}
+
+fn depths_kernel() -> OperatorKernel<paths::Params> {
+    // SAFETY: only the plans here get the handle.
+    OperatorKernel::new::<u32, _>(Steps, unsafe { folds::depths() })
+}
+
+pub fn depths(tree: Structure, depths: ViewMut<u32>) -> Result<()> {
+    fold_paths(&depths_kernel(), tree, tree.section(Section::Parents).bytes(), false, depths.bytes())
+}
+
+pub fn leaves(tree: Structure, leaves: ViewMut<u32>) -> Result<()> {
+    // SAFETY: only the plans here get the handle.
+    let kernel = OperatorKernel::new::<u32, _>(Leaves, unsafe { folds::leaves() });
+    fold_subtrees(&kernel, tree, tree.section(Section::Ends).bytes(), leaves.bytes())
+}
+
+pub fn heights(tree: Structure, results: ViewMut<u32>) -> Result<()> {
+    let (device, word, tiles) = (tree.device(), size_of::<u32>(), tree.len().div_ceil(TILE));
+    let [deepest, pyramid] = height_scratch(tree.len());
+    let (mut deepest, mut pyramid) = (device.scratch::<u32>(deepest)?, device.scratch::<u32>(pyramid)?);
+    let (deepest, pyramid, out) = (deepest.view_mut().param(), pyramid.view_mut().param(), results.param());
+    let finish = |(_, _, _, parents, ends, marks, _, spines, links, carries, _): paths::Params| {
+        let launch = |pass, launch| {
+            let params = (pass, parents, ends, marks, spines, links, carries, deepest, pyramid, out);
+            // SAFETY: the memory is this device's, borrowed, and aligned for words.
+            unsafe { device.launch_params(heights::heights(), launch, params) }
+        };
+        launch(heights::TILES, tile_blocks(tiles, word, subtrees::more_states))?;
+        if tiles > 1 {
+            launch(heights::PYRAMID, Launch::blocks(1, Tiling::new(word).threads))?;
+            launch(heights::SPINES, tile_warps(tiles - 1, Tiling::new(word)))?;
+        }
+        Ok(())
+    };
+    along_spines(
+        &depths_kernel(),
+        tree,
+        tree.section(Section::Parents).bytes(),
+        false,
+        &results.bytes(),
+        &finish,
+    )
 }
 
 pub fn sizes(tree: Structure, sizes: ViewMut<u32>) -> Result<()> {
@@ -107,9 +216,9 @@ pub fn common_ancestors(tree: Structure, [a, b]: [View<u32>; 2], answers: ViewMu
 
 /// Writes the rank of each node's jump into [`rank_words`] words.
 pub fn ranks(tree: Structure, ranks: ViewMut<u64>) -> Result<()> {
-    let mut depths = tree.device().scratch(tree.len())?;
-    path_sums(tiled::depths(), tree, 1, depths.view_mut())?;
-    tree.device().launch(jump_ranks(), ranks.len(), (depths.view(), ranks))
+    let mut scratch = tree.device().scratch(tree.len())?;
+    depths(tree, scratch.view_mut())?;
+    tree.device().launch(jump_ranks(), ranks.len(), (scratch.view(), ranks))
 }
 
 pub fn rank_words(nodes: usize) -> usize {

@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 use warpline_device::internal::tree_layout::Section::{Ends, Parents};
-use warpline_device::kernels::tree::operators::{Max, Sum};
-use warpline_device::kernels::tree::tiled;
+use warpline_device::kernels::tree::sums::{Leaves, Steps};
+use warpline_device::operator::Max;
 
 use super::{cpu, plan};
 use crate::error::Result;
@@ -147,8 +147,7 @@ impl Device {
     /// It is not part of the public API.
     #[doc(hidden)]
     pub fn tree_scratch_bytes<V: Pod>(&self, nodes: usize) -> usize {
-        let heights = nodes * size_of::<u32>() + plan::scratch_bytes::<u32>(nodes);
-        heights.max(plan::scratch_bytes::<V>(nodes))
+        plan::scratch_bytes(nodes, size_of::<V>())
     }
 }
 
@@ -163,9 +162,10 @@ fn run(
 
 fn depths(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::path_sums(tiled::depths(), tree, 1, results);
+        return plan::depths(tree, results);
     }
-    cpu::path_sums(tree.section(Parents).host(), |_| 1, results.host());
+    let parents = tree.section(Parents).host();
+    cpu::fold_paths(Steps, parents, parents, false, results.host());
     Ok(())
 }
 
@@ -180,24 +180,23 @@ fn sizes(tree: Structure, results: ViewMut<u32>) -> Result<()> {
 
 fn leaves(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     if !tree.device().is_cpu() {
-        return plan::reduce_subtrees(tiled::leaves(), tree, tree.section(Ends), results);
+        return plan::leaves(tree, results);
     }
     let (parents, ends) = (tree.section(Parents).host(), tree.section(Ends).host());
-    let is_leaf = |node: usize| u32::from(ends[node] as usize == node + 1);
-    cpu::reduce_subtrees::<u32, Sum>(parents, ends, is_leaf, results.host());
+    cpu::fold_subtrees(Leaves, parents, ends, ends, results.host());
     Ok(())
 }
 
 /// The greatest depth in each subtree, less that of its top.
 fn heights(tree: Structure, results: ViewMut<u32>) -> Result<()> {
+    if !tree.device().is_cpu() {
+        return plan::heights(tree, results);
+    }
     let mut scratch = tree.device().scratch(tree.len())?;
     depths(tree, scratch.view_mut())?;
-    if !tree.device().is_cpu() {
-        return plan::reduce_subtrees(tiled::heights(), tree, scratch.view(), results);
-    }
     let (parents, ends) = (tree.section(Parents).host(), tree.section(Ends).host());
     let (depths, results) = (scratch.view().host(), results.host());
-    cpu::reduce_subtrees::<u32, Max>(parents, ends, |node| depths[node], results);
+    cpu::fold_subtrees(Max, parents, ends, depths, results);
     cpu::update(results, |node, deepest| deepest - depths[node]);
     Ok(())
 }

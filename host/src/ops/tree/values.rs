@@ -1,19 +1,19 @@
 //! Figures that depend on a value for each node.
 
 use bytemuck::Pod;
-use warpline_device::Slice;
-use warpline_device::internal::tree_layout::Section::{Ends, Jumps, Parents};
+use warpline_device::internal::tree_layout::Section::{Jumps, Parents};
 use warpline_device::kernels::tree::jumps;
-use warpline_device::kernels::tree::operators::{Add, Max, Min, Monoid, Sum};
-use warpline_device::kernels::tree::tiled::{self, PathKernels, SubtreeKernels};
+use warpline_device::operator::{Max, Min, Number, Operator, Sum};
 
 use super::queries::answer_on_cpu;
-use super::{cpu, plan};
+use super::{folds, plan};
 use crate::error::Result;
 use crate::resident::{DeviceTree, Structure};
 use crate::runtime::{Buffer, Device, View, ViewMut};
 
-/// `f32`, `f64`, `i64` or `u64`: what can be added and compared over a tree.
+/// `f32`, `f64`, `i64` or `u64`: what can be added and compared over a tree, with results of the same type.
+///
+/// [`Device::reduce_subtrees`] and [`Device::reduce_root_paths`] take other types too.
 #[expect(private_bounds, reason = "seals the trait and hides its methods")]
 pub trait TreeValue: Pod + Send + Sync + Compute {}
 
@@ -37,22 +37,22 @@ pub(super) enum Figure {
 }
 
 macro_rules! tree_values {
-    ($($value:ty, added as $added:ty: $distances:ident $sum:ident $min:ident $max:ident $jump_sums:ident $between:ident;)*) => {$(
+    ($($value:ty, added as $added:ty: $jump_sums:ident $between:ident;)*) => {$(
         impl TreeValue for $value {}
 
         impl Compute for $value {
             fn compute(figure: Figure, tree: Structure, values: View<Self>, results: ViewMut<Self>) -> Result<()> {
                 match figure {
-                    Figure::Distance => paths::<$added>(tiled::$distances(), tree, values.cast()?, results.cast()?),
-                    Figure::Sum => subtrees::<$added, Sum>(tiled::$sum(), tree, values.cast()?, results.cast()?),
-                    Figure::Min => subtrees::<Self, Min>(tiled::$min(), tree, values, results),
-                    Figure::Max => subtrees::<Self, Max>(tiled::$max(), tree, values, results),
+                    Figure::Distance => folds::paths::<$added, _>(Sum, tree, values.cast()?, true, results.cast()?),
+                    Figure::Sum => folds::subtrees::<$added, _>(Sum, tree, values.cast()?, results.cast()?),
+                    Figure::Min => folds::subtrees(Min, tree, values, results),
+                    Figure::Max => folds::subtrees(Max, tree, values, results),
                 }
             }
 
             fn between(tree: Structure, values: View<Self>, pairs: [View<u32>; 2], answers: ViewMut<Self>) -> Result<()> {
                 let kernels = plan::DistanceKernels { sums: jumps::$jump_sums(), between: jumps::$between() };
-                let apart = bytemuck::cast(<Min as Monoid<Self>>::IDENTITY);
+                let apart = bytemuck::cast(Operator::<Self>::identity(Min));
                 distances::<$added>(kernels, tree, values.cast()?, pairs, apart, answers.cast()?)
             }
         }
@@ -60,10 +60,10 @@ macro_rules! tree_values {
 }
 
 tree_values! {
-    f32, added as f32: distances_f32 sum_f32 min_f32 max_f32 jump_sums_f32 between_f32;
-    f64, added as f64: distances_f64 sum_f64 min_f64 max_f64 jump_sums_f64 between_f64;
-    i64, added as u64: distances_u64 sum_u64 min_i64 max_i64 jump_sums_u64 between_u64;
-    u64, added as u64: distances_u64 sum_u64 min_u64 max_u64 jump_sums_u64 between_u64;
+    f32, added as f32: jump_sums_f32 between_f32;
+    f64, added as f64: jump_sums_f64 between_f64;
+    i64, added as u64: jump_sums_u64 between_u64;
+    u64, added as u64: jump_sums_u64 between_u64;
 }
 
 impl Device {
@@ -106,7 +106,7 @@ impl Device {
         values: impl Into<View<'a, V>>,
         results: impl Into<ViewMut<'a, V>>,
     ) -> Result<()> {
-        run(Figure::Distance, tree.structure(self)?, values.into(), results.into())
+        V::compute(Figure::Distance, tree.structure(self)?, values.into(), results.into())
     }
 
     /// For each node, the sum of the `values` in its subtree, its own included.
@@ -148,7 +148,7 @@ impl Device {
         values: impl Into<View<'a, V>>,
         results: impl Into<ViewMut<'a, V>>,
     ) -> Result<()> {
-        run(Figure::Sum, tree.structure(self)?, values.into(), results.into())
+        V::compute(Figure::Sum, tree.structure(self)?, values.into(), results.into())
     }
 
     /// For each node, the least of the `values` in its subtree, or NaN if there is one.
@@ -186,7 +186,7 @@ impl Device {
         values: impl Into<View<'a, V>>,
         results: impl Into<ViewMut<'a, V>>,
     ) -> Result<()> {
-        run(Figure::Min, tree.structure(self)?, values.into(), results.into())
+        V::compute(Figure::Min, tree.structure(self)?, values.into(), results.into())
     }
 
     /// For each node, the greatest of the `values` in its subtree, or NaN if there is one.
@@ -224,46 +224,12 @@ impl Device {
         values: impl Into<View<'a, V>>,
         results: impl Into<ViewMut<'a, V>>,
     ) -> Result<()> {
-        run(Figure::Max, tree.structure(self)?, values.into(), results.into())
+        V::compute(Figure::Max, tree.structure(self)?, values.into(), results.into())
     }
-}
-
-fn run<V: TreeValue>(figure: Figure, tree: Structure, values: View<V>, results: ViewMut<V>) -> Result<()> {
-    tree.check_per_node(values, "the array of values")?;
-    tree.check_per_node(results.view(), "the destination")?;
-    V::compute(figure, tree, values, results)
-}
-
-fn paths<V: Add + Send + Sync>(
-    kernels: PathKernels<V, Slice<V>>,
-    tree: Structure,
-    values: View<V>,
-    results: ViewMut<V>,
-) -> Result<()> {
-    if !tree.device().is_cpu() {
-        return plan::path_sums(kernels, tree, values, results);
-    }
-    let values = values.host();
-    cpu::path_sums(tree.section(Parents).host(), |node| values[node], results.host());
-    Ok(())
-}
-
-fn subtrees<V: Pod + Send + Sync, O: Monoid<V>>(
-    kernels: SubtreeKernels<V>,
-    tree: Structure,
-    values: View<V>,
-    results: ViewMut<V>,
-) -> Result<()> {
-    if !tree.device().is_cpu() {
-        return plan::reduce_subtrees(kernels, tree, values, results);
-    }
-    let (parents, ends, values) = (tree.section(Parents).host(), tree.section(Ends).host(), values.host());
-    cpu::reduce_subtrees::<V, O>(parents, ends, |node| values[node], results.host());
-    Ok(())
 }
 
 /// Nodes in different trees get `apart`.
-fn distances<V: Add + Send + Sync>(
+fn distances<V: Number>(
     kernels: plan::DistanceKernels<V>,
     tree: Structure,
     values: View<V>,

@@ -1,7 +1,7 @@
 //! The launches that build a forest's block.
 //!
 //! Ranking the Euler tour gives the preorder, and with it the parents, ends and values. A second sort by parent
-//! lists the children, and the jumps follow from the depths.
+//! lists the children. The spines' marks follow from those, and the jumps from the depths.
 
 use warpline_device::internal::tree_layout::Section::{
     ChildStarts, Children, Ends, InputIndices, Jumps, NameStarts, Parents,
@@ -26,7 +26,7 @@ pub fn build(
     let (device, len) = (input_parents.device(), layout.nodes());
     let mut block = device.zeros::<u128>(layout.bytes() / size_of::<u128>())?;
     block.view_mut().cast()?.slice(..HEADER_WORDS)?.upload(&layout.header())?;
-    let ([mut parents, ends, _, child_starts, mut children, _, mut inputs], values) =
+    let ([mut parents, mut ends, _, mut child_starts, mut children, _, mut inputs], marks, values) =
         parts(&mut block, layout)?;
 
     // `counting` holds 0, 1, 2 and so on: the nodes of the input for the first sort, and of the tree for the second.
@@ -55,15 +55,21 @@ pub fn build(
     let mut spans = device.scratch::<u64>(len)?;
     let args = (tour.view(), stretches.view(), spans.view_mut(), inputs.view_mut());
     device.launch(kernels::number_nodes(), len, args)?;
-    let args = (inputs.view(), input_parents, spans.view(), parents.view_mut(), ends, keys.view_mut());
+    let args =
+        (inputs.view(), input_parents, spans.view(), parents.view_mut(), ends.view_mut(), keys.view_mut());
     device.launch(kernels::place_nodes(), len, args)?;
     place_values(inputs.view(), input_values, values)?;
-    sort(keys.view(), sorted.view_mut(), children)?;
-    device.launch(kernels::find_child_starts(), len + 1, (sorted.view(), child_starts))?;
+    sort(keys.view(), sorted.view_mut(), children.view_mut())?;
+    device.launch(kernels::find_child_starts(), len + 1, (sorted.view(), child_starts.view_mut()))?;
+    device.launch(
+        kernels::mark_spines(),
+        marks.len(),
+        (ends.view(), child_starts.view(), children.view(), marks),
+    )?;
 
     let mut words = device.scratch(rank_words(len))?;
     ranks(Structure { block: block.view().bytes(), layout }, words.view_mut())?;
-    let ([parents, _, mut jumps, ..], _) = parts(&mut block, layout)?;
+    let ([parents, _, mut jumps, ..], ..) = parts(&mut block, layout)?;
     for rank in 0..=top_rank(len) {
         device.launch(
             link_jumps(),
@@ -74,12 +80,12 @@ pub fn build(
     Ok(Some(block))
 }
 
-/// The sections of a block, and its values.
-fn parts(
-    block: &mut Buffer<u128>,
-    layout: Layout,
-) -> Result<([ViewMut<'_, u32>; SECTIONS], ViewMut<'_, u8>)> {
+/// The sections of a block, its marks and its values.
+type Parts<'a> = ([ViewMut<'a, u32>; SECTIONS], ViewMut<'a, u16>, ViewMut<'a, u8>);
+
+fn parts(block: &mut Buffer<u128>, layout: Layout) -> Result<Parts<'_>> {
     let (words, values) = block.view_mut().bytes().split_at(layout.values().start)?;
+    let (words, marks) = words.slice(..layout.marks().end)?.split_at(layout.marks().start)?;
     let mut rest = words.cast::<u32>()?.slice(HEADER_WORDS..)?;
     let mut sections = Vec::with_capacity(SECTIONS);
     for section in [Parents, Ends, Jumps, ChildStarts, Children, NameStarts, InputIndices] {
@@ -88,7 +94,7 @@ fn parts(
         sections.push(words.slice(..layout.section(section).len())?);
     }
     let Ok(sections) = sections.try_into() else { unreachable!("the loop takes every section") };
-    Ok((sections, values.slice(..layout.values().len())?))
+    Ok((sections, marks.cast()?, values.slice(..layout.values().len())?))
 }
 
 fn place_values(inputs: View<u32>, source: View<u8>, values: ViewMut<u8>) -> Result<()> {

@@ -4,13 +4,12 @@ mod paths;
 mod subtrees;
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-pub(crate) use self::paths::path_sums;
-pub(crate) use self::subtrees::reduce_subtrees;
+pub(crate) use self::paths::fold_paths;
+pub(crate) use self::subtrees::fold_subtrees;
 use crate::data::NO_NODE;
 use crate::sys::parallel;
 
@@ -21,13 +20,6 @@ const TASK: usize = 4096;
 /// and is so large that work for each pair of tiles is still linear.
 fn tile_len(len: usize) -> usize {
     len.isqrt().max(TASK)
-}
-
-/// The last node of a tile, and its ancestors within the tile, from the bottom up.
-fn spine(parents: &[u32], tile: Range<usize>) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(tile.end - 1), move |&node| {
-        Some(parents[node] as usize).filter(|up| tile.contains(up))
-    })
 }
 
 /// Sets each result from its index and what it held.

@@ -1,63 +1,84 @@
-//! Sums from below the root down to each node, on all cores.
+//! A fold from the root down to each node, on all cores.
 //!
 //! As on the GPU, only a tile's spine, the path up from its last node, can have descendants in later tiles.
 
-use warpline_device::kernels::tree::operators::Add;
+use std::ops::Range;
 
-use super::{spine, tile_len};
+use bytemuck::Pod;
+use warpline_device::operator::Operator;
+
+use super::tile_len;
 use crate::data::NO_NODE;
 use crate::sys::parallel;
 
-/// The sums down one tile's spine.
+/// The states down one tile's spine.
 #[derive(Clone)]
-struct Spine<T> {
-    /// The nodes from the top down, each with the sum from the top.
-    sums: Vec<(u32, T)>,
-    /// The result of the top's parent.
-    above: T,
+struct Spine<S> {
+    /// The nodes from the top down, each with the state from the top.
+    states: Vec<(u32, S)>,
+    /// The state of the path to the top's parent.
+    above: S,
 }
 
-pub(crate) fn path_sums<T: Add + Send + Sync>(
+/// The last node of a tile, and its ancestors within the tile, from the bottom up.
+fn spine(parents: &[u32], tile: Range<usize>) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(tile.end - 1), move |&node| {
+        Some(parents[node] as usize).filter(|up| tile.contains(up))
+    })
+}
+
+/// With `zero_roots`, a root's value counts as zero.
+pub(crate) fn fold_paths<T: Pod + Sync, O: Operator<T>>(
+    operator: O,
     parents: &[u32],
-    value: impl Fn(usize) -> T + Sync,
-    results: &mut [T],
+    values: &[T],
+    zero_roots: bool,
+    results: &mut [O::Output],
 ) {
-    let tile_len = tile_len(parents.len());
-    let own = |node: usize| if parents[node] == NO_NODE { T::zeroed() } else { value(node) };
-    let result_of = |spines: &[Spine<T>], node: u32| match spines.get(node as usize / tile_len) {
-        Some(Spine { sums, above }) => above.add(sums[sums.partition_point(|&(other, _)| other < node)].1),
-        None => T::zeroed(),
+    let (tile_len, empty) = (tile_len(parents.len()), operator.identity());
+    let append = move |above: O::State, node: usize, parent: u32, value: T| {
+        operator.push(above, if zero_roots & (parent == NO_NODE) { T::zeroed() } else { value }, node as u64)
+    };
+    let path_to = |spines: &[Spine<O::State>], node: u32| match spines.get(node as usize / tile_len) {
+        Some(Spine { states, above }) => {
+            operator.combine(*above, states[states.partition_point(|&(other, _)| other < node)].1)
+        }
+        None => empty,
     };
 
-    let sum_spine = |tile: usize| {
-        let nodes = spine(parents, tile * tile_len..(tile + 1) * tile_len);
-        let mut sums: Vec<_> = nodes.map(|node| (node as u32, own(node))).collect();
-        sums.reverse();
-        for index in 1..sums.len() {
-            sums[index].1 = sums[index - 1].1.add(sums[index].1);
-        }
-        Spine { sums, above: T::zeroed() }
-    };
     let mut spines =
-        vec![Spine { sums: Vec::new(), above: T::zeroed() }; parents.len().saturating_sub(1) / tile_len];
-    parallel::for_chunks(&mut spines, 1, &|tile, spine| spine[0] = sum_spine(tile));
+        vec![Spine { states: Vec::new(), above: empty }; parents.len().saturating_sub(1) / tile_len];
+    parallel::for_chunks(&mut spines, 1, &|tile, own| {
+        let nodes = spine(parents, tile * tile_len..(tile + 1) * tile_len);
+        own[0].states = nodes.map(|node| (node as u32, empty)).collect();
+        own[0].states.reverse();
+        let mut above = empty;
+        for (node, state) in &mut own[0].states {
+            let node = *node as usize;
+            above = append(above, node, parents[node], values[node]);
+            *state = above;
+        }
+    });
     for tile in 0..spines.len() {
-        spines[tile].above = result_of(&spines, parents[spines[tile].sums[0].0 as usize]);
+        spines[tile].above = path_to(&spines, parents[spines[tile].states[0].0 as usize]);
     }
 
     parallel::for_chunks(results, tile_len, &|tile, results| {
         let start = tile * tile_len;
-        // Sums start afresh below each parent outside the tile, so that small terms meet before a large one.
-        for index in 0..results.len() {
-            let above = results[..index].get((parents[start + index] as usize).wrapping_sub(start));
-            results[index] = above.map_or(T::zeroed(), |&above| above).add(own(start + index));
+        let (parents, values) = (&parents[start..][..results.len()], &values[start..][..results.len()]);
+        // States start afresh below each parent outside the tile, so that small terms meet before a large one.
+        let mut states = vec![empty; results.len()];
+        for index in 0..states.len() {
+            let above = states[..index].get((parents[index] as usize).wrapping_sub(start));
+            states[index] =
+                append(above.map_or(empty, |&above| above), start + index, parents[index], values[index]);
         }
-        let (mut outer, mut above) = (NO_NODE, T::zeroed());
-        for (result, &parent) in results.iter_mut().zip(&parents[start..]) {
+        let (mut outer, mut above) = (NO_NODE, empty);
+        for ((result, state), &parent) in results.iter_mut().zip(states).zip(parents) {
             if parent != outer && (parent == NO_NODE || (parent as usize) < start) {
-                (outer, above) = (parent, result_of(&spines, parent));
+                (outer, above) = (parent, path_to(&spines, parent));
             }
-            *result = above.add(*result);
+            *result = operator.finish(operator.combine(above, state), 0);
         }
     });
 }

@@ -1,4 +1,4 @@
-//! A reduction over each node's subtree, on all cores.
+//! A fold over each node's subtree, on all cores.
 //!
 //! Each tile is solved as if the forest ended with it. The nodes whose subtrees go on then take in whole
 //! tiles, and the start of one more. Values are combined in preorder, so ties go to the first node.
@@ -6,58 +6,75 @@
 use std::sync::OnceLock;
 
 use bytemuck::Pod;
-use warpline_device::kernels::tree::operators::Monoid;
+use warpline_device::operator::Operator;
 
-use super::{spine, tile_len};
+use super::tile_len;
 use crate::sys::parallel;
 
-pub(crate) fn reduce_subtrees<T: Pod + Send + Sync, O: Monoid<T>>(
+/// What is left of a tile once the subtrees that end in it have their results.
+struct Solved<S> {
+    /// The nodes whose subtrees go on, from the bottom up, each with its total within the tile.
+    open: Vec<(u32, S)>,
+    /// The places where a subtree from an earlier tile can end, each with the tile's total up to there.
+    prefixes: Vec<(usize, S)>,
+}
+
+pub(crate) fn fold_subtrees<T: Pod + Sync, O: Operator<T>>(
+    operator: O,
     parents: &[u32],
     ends: &[u32],
-    value: impl Fn(usize) -> T + Sync,
-    results: &mut [T],
+    values: &[T],
+    results: &mut [O::Output],
 ) {
-    let tile_len = tile_len(ends.len());
+    let (tile_len, empty) = (tile_len(ends.len()), operator.identity());
 
-    // For each tile: the places where a subtree from an earlier tile can end, and the total up to each.
-    let solve = |tile: usize, results: &mut [T]| {
+    let solve = |tile: usize, results: &mut [O::Output]| {
         let (start, len) = (tile * tile_len, results.len());
-        let after = |index: usize| (ends[start + index] as usize - start).min(len);
+        let (ends, values) = (&ends[start..][..len], &values[start..][..len]);
+        let after = |index: usize| (ends[index] as usize - start).min(len);
+        let (mut totals, mut open) = (vec![empty; len], Vec::new());
         for index in (0..len).rev() {
-            let (mut total, mut child) = (value(start + index), index + 1);
+            let node = start + index;
+            let (mut total, mut child) = (operator.lift(values[index], node as u64), index + 1);
             while child < after(index) {
-                (total, child) = (O::combine(total, results[child]), after(child));
+                (total, child) = (operator.combine(total, totals[child]), after(child));
             }
-            results[index] = total;
+            totals[index] = total;
+            if ends[index] as usize > start + len {
+                open.push((node as u32, total));
+            } else {
+                results[index] = operator.finish(total, 0);
+            }
         }
-        let (mut prefixes, mut total, mut top) = (Vec::new(), O::IDENTITY, 0);
+        let (mut prefixes, mut total, mut top) = (Vec::new(), empty, 0);
         while top < len {
             let parent = parents[start + top];
-            (total, top) = (O::combine(total, results[top]), after(top));
+            (total, top) = (operator.combine(total, totals[top]), after(top));
             if top == len || parents[start + top] != parent {
                 prefixes.push((start + top, total));
             }
         }
-        prefixes
+        Solved { open, prefixes }
     };
-    let solved = vec![OnceLock::new(); results.len().div_ceil(tile_len)];
+    let solved: Vec<_> = (0..results.len().div_ceil(tile_len)).map(|_| OnceLock::new()).collect();
     parallel::for_chunks(results, tile_len, &|tile, results| {
         solved[tile].get_or_init(|| solve(tile, results));
     });
-    let prefixes: Vec<_> = solved.iter().filter_map(OnceLock::get).collect();
+    let solved: Vec<_> = solved.iter().filter_map(OnceLock::get).collect();
 
     parallel::for_chunks(results, tile_len, &|tile, results| {
-        let nodes = tile * tile_len..tile * tile_len + results.len();
-        let (mut whole_tiles, mut next) = (O::IDENTITY, tile + 1);
-        for node in spine(parents, nodes.clone()).filter(|&node| ends[node] as usize > nodes.end) {
-            let end = ends[node] as usize;
+        let (mut whole_tiles, mut next) = (empty, tile + 1);
+        for &(node, total) in &solved[tile].open {
+            let end = ends[node as usize] as usize;
             while (next + 1) * tile_len < end {
-                whole_tiles = O::combine(whole_tiles, prefixes[next][prefixes[next].len() - 1].1);
+                let prefixes = &solved[next].prefixes;
+                whole_tiles = operator.combine(whole_tiles, prefixes[prefixes.len() - 1].1);
                 next += 1;
             }
-            let (_, tail) = prefixes[next][prefixes[next].partition_point(|&(place, _)| place < end)];
-            let result = &mut results[node - nodes.start];
-            *result = O::combine(*result, O::combine(whole_tiles, tail));
+            let prefixes = &solved[next].prefixes;
+            let (_, tail) = prefixes[prefixes.partition_point(|&(place, _)| place < end)];
+            let total = operator.combine(total, operator.combine(whole_tiles, tail));
+            results[node as usize - tile * tile_len] = operator.finish(total, 0);
         }
     });
 }

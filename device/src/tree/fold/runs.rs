@@ -1,0 +1,74 @@
+//! A thread's run of consecutive nodes, to and from global memory.
+
+use crate::bytes::VECTOR;
+use crate::operator::Operator;
+use crate::space::Space;
+use crate::tree::spine::RUN;
+use crate::{Pod, Slice, SliceMut, Span};
+
+/// Something for each node of a run.
+pub type Run<T> = [T; RUN];
+
+/// Whether the run from `first` on is whole, and aligned for the widest accesses that its size allows.
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn is_packed<T: Pod, S: Space>(span: Span<T, S>, first: usize) -> bool {
+    let width = const { 1 << (size_of::<Run<T>>() | VECTOR).trailing_zeros() };
+    first + RUN <= span.len() && (span.address() + first * size_of::<T>()).is_multiple_of(width)
+}
+
+/// The run from `first` on, with `padding` past the end.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn read<T: Pod, S: Space>(span: Span<T, S>, first: u32, padding: T) -> Run<T> {
+    let first = first as usize;
+    if is_packed(span, first) {
+        // SAFETY: the run is in bounds and aligned.
+        return unsafe { span.read_packed(first) };
+    }
+    let mut run = [padding; RUN];
+    for item in 0..RUN {
+        if let Some(value) = span.get(first + item) {
+            run[item] = value;
+        }
+    }
+    run
+}
+
+/// Writes as much of `run` from `first` on as there is room for.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn write<T: Pod>(span: SliceMut<T>, first: u32, run: Run<T>) {
+    let first = first as usize;
+    if is_packed(span, first) {
+        // SAFETY: the run is in bounds and aligned.
+        return unsafe { span.write_packed(first, run) };
+    }
+    for item in 0..RUN {
+        if first + item < span.len() {
+            span.write(first + item, run[item]);
+        }
+    }
+}
+
+/// The state of each node of the run from `first` on. A user's operator never sees the padding past the end.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn lift<T: Pod, O: Operator<T>>(operator: O, values: Slice<T>, first: u32) -> Run<O::State> {
+    let (run, mut states) = (read(values, first, T::zeroed()), [operator.identity(); RUN]);
+    for item in 0..RUN {
+        let node = first + item as u32;
+        if O::__TAKES_PADDING || node < values.len() as u32 {
+            states[item] = operator.lift(run[item], node.into());
+        }
+    }
+    states
+}
+
+/// Writes the result of each node of the run from `first` on.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn finish<T, O: Operator<T>>(operator: O, out: SliceMut<O::Output>, first: u32, states: Run<O::State>) {
+    let mut results = [bytemuck::Zeroable::zeroed(); RUN];
+    for item in 0..RUN {
+        if O::__TAKES_PADDING || first + (item as u32) < out.len() as u32 {
+            results[item] = operator.finish(states[item], 0);
+        }
+    }
+    write(out, first, results);
+}
