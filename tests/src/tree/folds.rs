@@ -24,6 +24,8 @@ pub fn tests() -> Vec<Trial> {
             states_of_16_bytes,
             states_of_20_bytes,
             states_of_80_bytes;
+        slow:
+            paths_through_several_groups_of_tiles;
     ]
 }
 
@@ -179,12 +181,11 @@ fn an_operator_that_does_not_commute(device: &Device) -> Outcome {
     Ok(())
 }
 
-/// A wider state has smaller tiles.
-fn check_trace<const WORDS: usize>(device: &Device, tile: usize) -> Outcome
+fn check_trace<const WORDS: usize>(device: &Device, forests: &[(Shape, usize)]) -> Outcome
 where
     Trace<WORDS>: TreeReduction<u32, Output = [u32; 3]>,
 {
-    for (shape, len) in forests(device, tile) {
+    for &(shape, len) in forests {
         let (tree, parents) = generate(device, shape, len)?;
         let values = random::values::<u32>(5, len);
         let own: Vec<_> = (0..).zip(&values).map(|(node, &value)| ([value ^ node, 31], 1, value)).collect();
@@ -199,14 +200,21 @@ where
     Ok(())
 }
 
+/// A wider state has smaller tiles.
 fn states_of_16_bytes(device: &Device) -> Outcome {
-    check_trace::<4>(device, TILE / 2)
+    check_trace::<4>(device, &forests(device, TILE / 2))
 }
 
 fn states_of_20_bytes(device: &Device) -> Outcome {
-    check_trace::<5>(device, TILE / 4)
+    check_trace::<5>(device, &forests(device, TILE / 4))
 }
 
 fn states_of_80_bytes(device: &Device) -> Outcome {
-    check_trace::<20>(device, TILE / 8)
+    check_trace::<20>(device, &forests(device, TILE / 8))
+}
+
+/// The largest forests of the other tests have as many groups, but not on the emulator.
+fn paths_through_several_groups_of_tiles() -> Outcome {
+    let len = 2 * (TILE / 8).pow(2) + 3 * TILE;
+    check_trace::<20>(&Device::emulator(), &[(Shape::Deep, len), (Shape::Forest, len)])
 }

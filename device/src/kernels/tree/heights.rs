@@ -3,7 +3,7 @@
 //! Writing all depths and reading them back would take longer than the rest. Within a tile, depths below the nearest
 //! *top* do as well, where a top is a node without a parent in the tile. They follow from the ends alone: the number of
 //! earlier nodes, less the subtrees that have ended. True depths are needed only for the tops and on the spines, and
-//! come from the first two passes of [`paths`].
+//! come from all but the last pass of [`paths`].
 //!
 //! 1. [`TILES`] writes each height as if the forest ended with the tile. It also notes the greatest true depth in the
 //!    tile, and before each top. A subtree from an earlier tile can end nowhere else.
@@ -17,11 +17,11 @@ use crate::operator::Max;
 use crate::operator::engine::common::cast;
 use crate::tree::NO_NODE;
 use crate::tree::fold::runs::{self, Run};
-use crate::tree::fold::tiling::{Tiling, scan_lanes, slot};
+use crate::tree::fold::tiling::{Tiling, marks_of_lane, scan_lanes, slot};
 use crate::tree::fold::tuning::THREADS;
 use crate::tree::fold::{paths, subtrees};
 use crate::tree::spine::{ON_SPINE, RUN, TILE};
-use crate::{Slice, SliceMut, shared_array, thread, warp};
+use crate::{Shared, Slice, SliceMut, arch, dynamic_shared, shared_array, thread, warp};
 
 /// The pass with a block for each tile.
 pub const TILES: u32 = 0;
@@ -30,12 +30,15 @@ pub const PYRAMID: u32 = 1;
 /// The pass with a warp for each tile but the last.
 pub const SPINES: u32 = 2;
 
+/// The shared memory in which each warp of a block lists the places of a spine's nodes.
+pub const LIST_BYTES: usize = WARPS * TILE * size_of::<u16>();
+
 const TILING: Tiling = Tiling::of::<u32>();
 const WARPS: usize = TILING.warps() as usize;
 
 family_kernel! {
     /// One pass. `spines`, `links` and `carries` are what the passes of the depths left. `deepest` has room for whole
-    /// tiles, and the launch has the shared memory of a fold over subtrees.
+    /// tiles. [`TILES`] needs the shared memory of a fold over subtrees, and [`SPINES`] needs [`LIST_BYTES`].
     ///
     /// # Safety
     /// The launch is as the pass says, and the untyped memory is as for the passes of the depths.
@@ -65,11 +68,12 @@ impl Heights {
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn solve_tile(&self, parents: Slice<u32>, spines: SliceMut<u32>) {
         let (start, first) = (TILING.start(), TILING.start() + TILING.place());
-        TILING.prefetch(self.ends);
         let lasts = subtrees::last_places(runs::read(self.ends, first, NO_NODE), start);
         let depths = depths_in_tile(lasts);
         let has_top = depths.iter().fold(u32::MAX, |least, &depth| depth.min(least)) == 0;
-        let parents = if has_top { runs::read(parents, first, NO_NODE) } else { [NO_NODE; RUN] };
+        if has_top {
+            runs::prefetch(parents, first);
+        }
 
         let mut heights = subtrees::within_tile::<u32, _>(Max, lasts, depths);
         for item in 0..RUN {
@@ -79,13 +83,17 @@ impl Heights {
 
         let (mut deepest, mut in_run) = ([0; RUN], 0);
         if has_top {
-            // SAFETY: the caller of the kernel vouches for the sizes.
-            let above = unsafe { paths::outer_states(Steps, spines, self.carries, start, parents) };
+            let parents = runs::read(parents, first, NO_NODE);
             for item in 0..RUN {
-                deepest[item] = in_run;
-                if depths[item] == 0 {
-                    in_run = in_run.max(above[item] + u32::from(parents[item] != NO_NODE) + heights[item]);
-                }
+                heights[item] =
+                    if depths[item] == 0 { heights[item] + u32::from(parents[item] != NO_NODE) } else { 0 };
+            }
+            // For each top, the greatest true depth below it in the tile.
+            // SAFETY: the caller of the kernel vouches for the sizes.
+            let reach =
+                unsafe { paths::add_earlier_tiles(Steps, spines, self.carries, start, parents, heights) };
+            for item in 0..RUN {
+                (deepest[item], in_run) = (in_run, in_run.max(reach[item]));
             }
         }
         let before = greatest_before(in_run);
@@ -104,31 +112,33 @@ impl Heights {
     fn correct_spine(&self, marks: Slice<u16>, links: SliceMut<u32>) {
         let Some(tile) = TILING.tile_of_warp(links.len()) else { return };
         let start = tile * TILE as u32;
-        // The depth of the spine's next node.
-        let mut next = self.carries.read(tile as usize) + u32::from(links.read(tile as usize) != NO_NODE);
-        TILING.walk_spine(
-            tile,
-            marks,
-            self.ends,
-            #[cfg_attr(target_os = "cuda", inline(always))]
-            |first, marks| {
-                let on_spine = u32::from(marks & ON_SPINE);
-                let (before, count) = scan_lanes(Steps, on_spine.count_ones());
-                if on_spine != 0 {
-                    let (ends, mut heights) =
-                        (runs::read(self.ends, first, 0), runs::read(self.out, first, 0));
-                    let (lasts, rest) =
-                        (subtrees::last_places(ends, start), |last| self.deepest_after(tile, last));
-                    let deepest = subtrees::add_later_tiles::<u32, _>(Max, lasts, [0; RUN], rest);
-                    for item in 0..RUN {
-                        let depth = next + before + (on_spine % (1 << item)).count_ones();
-                        heights[item] = heights[item].max(deepest[item].saturating_sub(depth));
-                    }
-                    runs::write(self.out, first, heights);
+        let (carry, link) = (self.carries.read(tile as usize), links.read(tile as usize));
+        let (places, count) = list_spine(marks, tile);
+        let top_depth = carry + u32::from(link != NO_NODE);
+
+        // Neighbours on the spine go to different lanes, so a short spine takes each lane one query.
+        let mut done = 0;
+        while done < count {
+            let own = arch::opaque_32(done + warp::lane_id());
+            let index = |item: usize| own + item as u32 * warp::SIZE;
+            let node = |item: usize| (start + u32::from(places.read(index(item) as usize % TILE))) as usize;
+            let mut ends = [start + 1; RUN];
+            for item in 0..RUN {
+                if index(item) < count {
+                    // SAFETY: the node is in the tile, which is whole.
+                    ends[item] = unsafe { self.ends.read_unchecked(node(item)) };
                 }
-                next += count;
-            },
-        );
+            }
+            let (lasts, rest) = (subtrees::last_places(ends, start), |last| self.deepest_after(tile, last));
+            let deepest = subtrees::add_later_tiles::<u32, _>(Max, lasts, [0; RUN], rest);
+            for item in 0..RUN {
+                if lasts[item] >= TILE as u32 {
+                    // Unlike a load and a store, this need not be waited for.
+                    self.out.atomic_max(node(item), deepest[item] - (top_depth + index(item)));
+                }
+            }
+            done += RUN as u32 * warp::SIZE;
+        }
     }
 
     /// The greatest depth from the end of `tile` up to the place `last`, where a subtree from that tile ends.
@@ -138,6 +148,23 @@ impl Heights {
         let tail = if end.is_multiple_of(TILE as u32) { 0 } else { self.deepest.read(end as usize) };
         subtrees::tiles_between::<u32, _>(Max, self.pyramid, tile + 1, end / TILE as u32).max(tail)
     }
+}
+
+/// Has a warp list the places of a spine's nodes from the top down. Also gives their number.
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn list_spine(marks: Slice<u16>, tile: u32) -> (Shared<u16>, u32) {
+    let (marks, mut own) = (marks_of_lane(marks, tile), 0);
+    for item in 0..RUN {
+        own |= u64::from(marks[item] & ON_SPINE) << (item * RUN);
+    }
+    let places = dynamic_shared::<u16>().part((TILING.rank() / warp::SIZE) as usize * TILE, TILE);
+    let (mut index, count) = scan_lanes(Steps, own.count_ones());
+    while own != 0 {
+        places.write(index as usize % TILE, (warp::lane_id() * u64::BITS + own.trailing_zeros()) as u16);
+        (index, own) = (index + 1, own & (own - 1));
+    }
+    warp::sync_warp();
+    (places, count)
 }
 
 /// The number of each node's ancestors within the tile, from the places of the subtrees' last nodes.

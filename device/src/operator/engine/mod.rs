@@ -17,7 +17,7 @@ mod handle;
 mod results;
 pub mod rows;
 pub mod scan;
-pub(crate) mod stage;
+mod stage;
 pub mod tuning;
 
 pub use common::Settings;

@@ -110,7 +110,8 @@ macro_rules! __tree_kernel {
             zero_roots: ::core::primitive::u32, parents: $crate::Slice<::core::primitive::u32>,
             ends: $crate::Slice<::core::primitive::u32>, marks: $crate::Slice<::core::primitive::u16>,
             values: $crate::Slice<::core::primitive::u8>, spines: $crate::SliceMut<::core::primitive::u8>,
-            links: $crate::SliceMut<::core::primitive::u32>, carries: $crate::SliceMut<::core::primitive::u8>
+            links: $crate::SliceMut<::core::primitive::u32>, exits: $crate::SliceMut<::core::primitive::u32>,
+            in_group: $crate::SliceMut<::core::primitive::u8>, carries: $crate::SliceMut<::core::primitive::u8>
         ) $($rest)*);
     };
     (@ $engine:ident($($param:ident: $type:ty),*) $ptx:tt [$($on_host:meta)?] $name:ident, $operator:ty, $value:ty) => {

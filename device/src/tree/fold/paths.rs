@@ -1,31 +1,35 @@
-//! A fold along the path from the root down to each node, in three launches for any depth.
+//! A fold along the path from the root down to each node, in three or four launches for any depth.
 //!
 //! Only the nodes on a tile's [spine](crate::tree::spine) can have descendants in later tiles. Each spine hangs from
 //! one node of an earlier spine, so the tiles form a tree of their own, again in preorder.
 //!
 //! 1. [`SPINES`] folds down each spine, and notes what it hangs from.
-//! 2. [`JOIN`] solves the tree of tiles, which gives the *carry*: the state above each spine.
-//! 3. [`FINISH`] solves each tile, with the states of parents in other tiles now known.
+//! 2. [`JOIN`] solves the tree of tiles in *groups* of as many tiles as a tile has nodes. That gives each tile's
+//!    *carry*, the state above its spine, as far as the path stays in the group.
+//! 3. [`CROSS`] completes the carries with a step for each earlier group on the path, if there are several groups.
+//! 4. [`FINISH`] solves each tile, with the states of parents in other tiles now known.
 
 use super::runs::{self, Run};
 use super::tiling::{Tiling, scan_lanes};
 use super::tuning::THREADS;
-use crate::operator::Operator;
 use crate::operator::engine::Settings;
 use crate::operator::engine::common::{cast, operator_from};
+use crate::operator::{Min, Operator};
 use crate::tree::NO_NODE;
 use crate::tree::spine::{FORKS, ON_SPINE, RUN};
 use crate::{Pod, Slice, SliceMut, shared_array, thread, warp};
 
 /// The pass with a warp for each tile but the last.
 pub const SPINES: u32 = 0;
-/// The pass with one block.
+/// The pass with a block for each group.
 pub const JOIN: u32 = 1;
+/// The pass with a thread for each tile but the last.
+pub const CROSS: u32 = 2;
 /// The pass with a block for each tile.
-pub const FINISH: u32 = 2;
+pub const FINISH: u32 = 3;
 
 /// The operator, the pass, and 1 if a root's value counts as zero; the forest's parents, ends and marks; the values; a
-/// state for each node, a link and a carry for each tile, all without the last tile; and the results.
+/// state for each node, and a link, an exit and two states for each tile, all without the last tile; and the results.
 pub type Params = (
     Settings,
     u32,
@@ -36,6 +40,8 @@ pub type Params = (
     Slice<u8>,
     SliceMut<u8>,
     SliceMut<u32>,
+    SliceMut<u32>,
+    SliceMut<u8>,
     SliceMut<u8>,
     SliceMut<u8>,
 );
@@ -51,14 +57,31 @@ pub const fn more_states(tiling: Tiling) -> u32 {
 /// The launch is as the pass says. The untyped memory has the sizes that [`Params`] says, and is aligned for its types.
 #[cfg_attr(target_os = "cuda", inline(always))]
 pub unsafe fn run<T: Pod, O: Operator<T>>(params: Params) {
-    let (settings, pass, zero_roots, parents, ends, marks, values, spines, links, carries, out) = params;
+    let (
+        settings,
+        pass,
+        zero_roots,
+        parents,
+        ends,
+        marks,
+        values,
+        spines,
+        links,
+        exits,
+        in_group,
+        carries,
+        out,
+    ) = params;
     // SAFETY: passed on to the caller.
-    let (values, spines, carries, out) = unsafe { (cast(values), cast(spines), cast(carries), cast(out)) };
+    let (values, spines, in_group, carries, out) =
+        unsafe { (cast(values), cast(spines), cast(in_group), cast(carries), cast(out)) };
     let operator = operator_from::<T, O>(settings);
-    let paths = Paths { operator, zero_roots: zero_roots != 0, parents, values, spines, links, carries };
+    let zero_roots = zero_roots != 0;
+    let paths = Paths { operator, zero_roots, parents, values, spines, links, exits, carries, in_group };
     match pass {
         SPINES => paths.fold_spine(marks, ends),
         JOIN => paths.join(),
+        CROSS => paths.cross(),
         _ => paths.finish(out),
     }
 }
@@ -72,7 +95,11 @@ struct Paths<T, O: Operator<T>> {
     spines: SliceMut<O::State>,
     /// The parent of each spine's top.
     links: SliceMut<u32>,
+    /// For each tile, the nearest tile above it in an earlier group.
+    exits: SliceMut<u32>,
     carries: SliceMut<O::State>,
+    /// The part of each carry that lies below its exit's.
+    in_group: SliceMut<O::State>,
 }
 
 impl<T: Pod, O: Operator<T>> Paths<T, O> {
@@ -87,6 +114,7 @@ impl<T: Pod, O: Operator<T>> Paths<T, O> {
             tile,
             marks,
             ends,
+            self.values,
             #[cfg_attr(target_os = "cuda", inline(always))]
             |first, marks| {
                 let lanes = warp::ballot(marks & ON_SPINE != 0);
@@ -125,89 +153,108 @@ impl<T: Pod, O: Operator<T>> Paths<T, O> {
         );
     }
 
-    /// Goes through the tree of tiles, a tile of them at a time.
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn join(&self) {
         let (operator, tiling) = (self.operator, Self::TILING);
-        let mut start = 0;
-        while (start as usize) < self.links.len() {
-            let mut parents = runs::read(self.links, start + tiling.place(), NO_NODE);
-            let mut states = [operator.identity(); RUN];
-            for item in 0..RUN {
-                if parents[item] != NO_NODE {
-                    // SAFETY: a link leads to an earlier tile.
-                    states[item] = unsafe { self.spines.read_unchecked(parents[item] as usize) };
-                    parents[item] /= tiling.nodes();
-                }
+        let (start, first) = (tiling.start(), tiling.start() + tiling.place());
+        let mut parents = runs::read(self.links, first, NO_NODE);
+        runs::write(self.exits, first, find_exits(tiling, parents));
+        let mut states = [operator.identity(); RUN];
+        for item in 0..RUN {
+            if parents[item] != NO_NODE {
+                // SAFETY: a link leads to an earlier tile.
+                states[item] = unsafe { self.spines.read_unchecked(parents[item] as usize) };
+                parents[item] /= tiling.nodes();
             }
-            let mut carries = [operator.identity(); RUN];
-            for item in 0..RUN {
-                // SAFETY: `start` is a tile that has a carry.
-                carries[item] = unsafe { self.carries.read_unchecked(parents[item].min(start) as usize) };
-            }
-            for item in 0..RUN {
-                if parents[item] < start {
-                    states[item] = operator.combine(carries[item], states[item]);
-                }
-            }
-            runs::write(self.carries, start + tiling.place(), solve(operator, start, parents, states));
-            thread::sync_threads();
-            start += tiling.nodes();
         }
+        let states = solve(operator, start, parents, states);
+        runs::write(self.in_group, first, states);
+        runs::write(self.carries, first, states);
+    }
+
+    #[cfg_attr(target_os = "cuda", inline(always))]
+    fn cross(&self) {
+        let tile = thread::index_1d();
+        let Some(mut exit) = self.exits.get(tile) else { return };
+        let mut carry = self.in_group.read(tile);
+        while exit != NO_NODE {
+            let (above, next) = (self.in_group.read(exit as usize), self.exits.read(exit as usize));
+            (carry, exit) = (self.operator.combine(above, carry), next);
+        }
+        self.carries.write(tile, carry);
     }
 
     #[cfg_attr(target_os = "cuda", inline(always))]
     fn finish(&self, out: SliceMut<O::Output>) {
         let (operator, tiling) = (self.operator, Self::TILING);
         let (start, first) = (tiling.start(), tiling.start() + tiling.place());
-        tiling.prefetch(self.parents);
-        tiling.prefetch(self.values);
         let parents = runs::read(self.parents, first, NO_NODE);
         let mut states = runs::lift(operator, self.values, first);
 
-        // Few runs have a root, or a parent in another tile.
-        if parents.iter().fold(0, |most, parent| parent.wrapping_sub(start).max(most)) >= tiling.nodes() {
-            // SAFETY: the caller of `run` vouches for the sizes.
-            let above = unsafe { outer_states(operator, self.spines, self.carries, start, parents) };
+        if self.zero_roots && parents.iter().fold(0, |most, &parent| parent.max(most)) == NO_NODE {
             for item in 0..RUN {
-                if self.zero_roots && parents[item] == NO_NODE {
+                if parents[item] == NO_NODE {
                     states[item] = operator.lift(T::zeroed(), (first + item as u32).into());
                 }
-                states[item] = operator.combine(above[item], states[item]);
             }
         }
+        // SAFETY: the caller of `run` vouches for the sizes.
+        let states =
+            unsafe { add_earlier_tiles(operator, self.spines, self.carries, start, parents, states) };
         runs::finish(operator, out, first, solve(operator, start, parents, states));
     }
 }
 
-/// After [`JOIN`], the state of the whole path to each of the `parents` that lies before `start`, and else the identity.
+/// The exit of each tile of a group, from their `links`. In preorder, a path leaves the group at the least link so far.
+#[cfg_attr(target_os = "cuda", inline(always))]
+fn find_exits(tiling: Tiling, mut links: Run<u32>) -> Run<u32> {
+    // Adding 1 makes "no node" the least of all.
+    let mut least = u32::MAX;
+    for item in 0..RUN {
+        least = least.min(links[item].wrapping_add(1));
+        links[item] = least;
+    }
+    let before = tiling.before::<u32, _>(Min, shared_array![u32; (THREADS / warp::SIZE) as usize], least);
+    for item in 0..RUN {
+        links[item] = links[item].min(before).checked_sub(1).map_or(NO_NODE, |node| node / tiling.nodes());
+    }
+    links
+}
+
+/// Once the carries are complete, puts the whole path before the state of each node whose parent lies before `start`.
 ///
 /// # Safety
 /// `spines` and `carries` cover the tiles before `start`.
 #[cfg_attr(target_os = "cuda", inline(always))]
-pub(crate) unsafe fn outer_states<T, O: Operator<T>>(
+pub(crate) unsafe fn add_earlier_tiles<T, O: Operator<T>>(
     operator: O,
     spines: SliceMut<O::State>,
     carries: SliceMut<O::State>,
     start: u32,
     parents: Run<u32>,
+    mut states: Run<O::State>,
 ) -> Run<O::State> {
-    let mut states = [operator.identity(); RUN];
+    // Few runs have such a node.
     let least = parents.iter().fold(NO_NODE, |least, &parent| parent.min(least));
     if least < start {
-        // No load has a condition, so that all are in flight together.
-        let (mut carry, mut spine) = (states, states);
-        for item in 0..RUN {
-            let parent = if parents[item] < start { parents[item] } else { least };
-            // SAFETY: the parent lies before `start`.
-            unsafe {
-                carry[item] = carries.read_unchecked((parent / Tiling::of::<O::State>().nodes()) as usize);
-                spine[item] = spines.read_unchecked(parent as usize);
+        // No load has a condition, so that those of half a run are in flight together. All would take too many registers.
+        for half in 0..2 {
+            let half = half * RUN / 2;
+            let (mut carry, mut spine) = ([operator.identity(); RUN / 2], [operator.identity(); RUN / 2]);
+            for item in 0..RUN / 2 {
+                let parent = if parents[half + item] < start { parents[half + item] } else { least };
+                // SAFETY: the parent lies before `start`.
+                unsafe {
+                    carry[item] =
+                        carries.read_unchecked((parent / Tiling::of::<O::State>().nodes()) as usize);
+                    spine[item] = spines.read_unchecked(parent as usize);
+                }
             }
-        }
-        for item in 0..RUN {
-            if parents[item] < start {
-                states[item] = operator.combine(carry[item], spine[item]);
+            for item in 0..RUN / 2 {
+                if parents[half + item] < start {
+                    let above = operator.combine(carry[item], spine[item]);
+                    states[half + item] = operator.combine(above, states[half + item]);
+                }
             }
         }
     }

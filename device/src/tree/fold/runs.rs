@@ -4,7 +4,7 @@ use crate::bytes::VECTOR;
 use crate::operator::Operator;
 use crate::space::Space;
 use crate::tree::spine::RUN;
-use crate::{Pod, Slice, SliceMut, Span};
+use crate::{Pod, Slice, SliceMut, Span, arch};
 
 /// Something for each node of a run.
 pub type Run<T> = [T; RUN];
@@ -31,6 +31,15 @@ pub fn read<T: Pod, S: Space>(span: Span<T, S>, first: u32, padding: T) -> Run<T
         }
     }
     run
+}
+
+/// Starts to bring the run from `first` on into the cache.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub fn prefetch<T: Pod>(span: Slice<T>, first: u32) {
+    if (first as usize) < span.len() {
+        // SAFETY: the node is in the span.
+        unsafe { arch::prefetch(span.address() + first as usize * size_of::<T>()) };
+    }
 }
 
 /// Writes as much of `run` from `first` on as there is room for.

@@ -62,7 +62,6 @@ fn totals<T: Pod, O: Operator<T>>(
     pyramid: SliceMut<O::State>,
 ) {
     let tiling = Tiling::of::<O::State>();
-    tiling.prefetch(values);
     let own = runs::lift(operator, values, tiling.start() + tiling.place());
     let total = fold_until(operator, own, 0, RUN as u32);
     let before = tiling.before(operator, tiling.shared(tiling.warps()).1, total);
@@ -114,8 +113,6 @@ fn finish<T: Pod, O: Operator<T>>(
 ) {
     let tiling = Tiling::of::<O::State>();
     let (start, first) = (tiling.start(), tiling.start() + tiling.place());
-    tiling.prefetch(ends);
-    tiling.prefetch(values);
     let (ends, own) = (runs::read(ends, first, first + 1), runs::lift(operator, values, first));
     let lasts = last_places(ends, start);
     let totals = add_later_tiles(

@@ -1,9 +1,8 @@
 //! How the nodes are dealt out to blocks and threads, and what the threads of a tile do together.
 
 use super::runs::{self, Run};
-use super::tuning::{PREFETCH, THREADS, threads};
+use super::tuning::{THREADS, threads};
 use crate::operator::Operator;
-use crate::operator::engine::stage::LINE;
 use crate::tree::spine::{FORKS, ON_SPINE, RUN};
 use crate::{Pod, Shared, Slice, arch, dynamic_shared, thread, warp};
 
@@ -69,17 +68,6 @@ impl Tiling {
         (Tile(all.part(0, self.slots() as usize)), all.part(self.slots() as usize, more as usize))
     }
 
-    /// Starts to bring a later block's tile into the cache. A block has no loads in flight while it computes.
-    #[cfg_attr(target_os = "cuda", inline(always))]
-    pub(crate) fn prefetch<T: Pod>(self, span: Slice<T>) {
-        let place = self.rank() as usize * const { LINE / size_of::<T>() };
-        let node = self.start() as usize + PREFETCH * arch::multiprocessors() + place;
-        if place < self.nodes() as usize && node < span.len() {
-            // SAFETY: the node is in the span.
-            unsafe { arch::prefetch(span.address() + node * size_of::<T>()) };
-        }
-    }
-
     /// The states of the earlier threads combined, through a slot of `warps` for each warp. Holds one barrier.
     #[cfg_attr(target_os = "cuda", inline(always))]
     pub(crate) fn before<T, O: Operator<T>>(
@@ -112,29 +100,41 @@ impl Tiling {
     }
 
     /// Has a warp go down the spine of a whole tile, 32 runs at a step, past the steps that hold none of it. Each lane
-    /// visits the first node of its run, and the run's marks.
+    /// visits the first node of its run, and the run's marks. The next step's `values` are fetched meanwhile.
     #[cfg_attr(target_os = "cuda", inline(always))]
-    pub(crate) fn walk_spine(
+    pub(crate) fn walk_spine<T: Pod>(
         self,
         tile: u32,
         marks: Slice<u16>,
         ends: Slice<u32>,
+        values: Slice<T>,
         mut visit: impl FnMut(u32, u16),
     ) {
-        const LANES_IN_STEP: u32 = warp::SIZE / RUN as u32;
+        const BITS_IN_STEP: u32 = warp::SIZE / RUN as u32;
         // A bit for each eight runs.
         let mut left = u32::MAX >> (32 - self.threads / RUN as u32);
         if self.threads == THREADS {
-            let own = runs::read(marks, tile * THREADS + warp::lane_id() * RUN as u32, 0);
-            left = warp::ballot(own.iter().fold(0, |all, marks| all | marks) != 0);
+            left = warp::ballot(marks_of_lane(marks, tile).iter().fold(0, |all, marks| all | marks) != 0);
         }
+        let next = |left: u32| {
+            let run =
+                tile * self.threads + left.trailing_zeros() / BITS_IN_STEP * warp::SIZE + warp::lane_id();
+            (
+                run * RUN as u32,
+                if self.threads == THREADS { marks.read(run as usize) } else { self.find_marks(ends, run) },
+            )
+        };
+        let mut ahead = next(left);
         while left != 0 {
-            let step = left.trailing_zeros() / LANES_IN_STEP;
-            left &= !(((1 << LANES_IN_STEP) - 1) << (step * LANES_IN_STEP));
-            let run = tile * self.threads + step * warp::SIZE + warp::lane_id();
-            let own =
-                if self.threads == THREADS { marks.read(run as usize) } else { self.find_marks(ends, run) };
-            visit(run * RUN as u32, own);
+            let (first, marks) = ahead;
+            left &= !(((1 << BITS_IN_STEP) - 1) << (left.trailing_zeros() / BITS_IN_STEP * BITS_IN_STEP));
+            if left != 0 {
+                ahead = next(left);
+                if ahead.1 != 0 {
+                    runs::prefetch(values, ahead.0);
+                }
+            }
+            visit(first, marks);
         }
     }
 
@@ -147,6 +147,13 @@ impl Tiling {
         }
         if marks & ON_SPINE == 0 { 0 } else { marks | FORKS }
     }
+}
+
+/// This lane's part of the stored marks of a whole tile.
+#[cfg_attr(target_os = "cuda", inline(always))]
+pub(crate) fn marks_of_lane(marks: Slice<u16>, tile: u32) -> Run<u16> {
+    const { assert!(THREADS == warp::SIZE * RUN as u32) };
+    runs::read(marks, tile * THREADS + warp::lane_id() * RUN as u32, 0)
 }
 
 /// Where a tile in shared memory has the node at `place`. A gap after each run keeps the lanes in different banks.

@@ -22,6 +22,3 @@ pub const fn blocks_at_once(state_bytes: usize) -> u32 {
         _ => 1,
     }
 }
-
-/// How many nodes ahead of its own tile a block fills the cache, for each multiprocessor.
-pub const PREFETCH: usize = 8192;

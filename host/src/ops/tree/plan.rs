@@ -41,12 +41,16 @@ fn tile_warps(count: usize, tiling: Tiling) -> Launch {
     Launch::blocks(count.div_ceil(tiling.warps() as usize), tiling.threads)
 }
 
-/// The bytes that [`fold_paths`] keeps: for the states along the spines, the links and the carries.
+/// The tiles that have a spine. Nothing hangs from the last tile.
+fn spine_count(nodes: usize, tiling: Tiling) -> usize {
+    nodes.div_ceil(tiling.nodes() as usize).saturating_sub(1)
+}
+
+/// The bytes that [`fold_paths`] keeps: for the states along the spines, and for two links and two states of each.
 fn path_scratch(nodes: usize, state_bytes: usize) -> [usize; 3] {
-    let tile = Tiling::new(state_bytes).nodes() as usize;
-    // Nothing hangs from the last tile.
-    let tiles = nodes.div_ceil(tile).saturating_sub(1);
-    [tiles * tile * state_bytes, tiles * size_of::<u32>(), tiles * state_bytes]
+    let tiling = Tiling::new(state_bytes);
+    let tiles = spine_count(nodes, tiling);
+    [tiles * tiling.nodes() as usize * state_bytes, 2 * tiles * size_of::<u32>(), 2 * tiles * state_bytes]
 }
 
 /// The bytes that [`fold_subtrees`] keeps: for a prefix for each thread, and a pyramid over the tiles.
@@ -79,10 +83,13 @@ fn along_spines(
     finish: &dyn Fn(paths::Params) -> Result<()>,
 ) -> Result<()> {
     let (device, state_bytes) = (tree.device(), kernel.state_bytes);
-    let [spines, links, carries] = path_scratch(tree.len(), state_bytes);
-    let (mut spines, mut carries) = (device.scratch::<u8>(spines)?, device.scratch::<u8>(carries)?);
-    let mut links = device.scratch::<u32>(links / size_of::<u32>())?;
-    let (spines, links, carries) = (spines.view_mut(), links.view_mut(), carries.view_mut());
+    let tiling = Tiling::new(state_bytes);
+    let (tiles, [spines, ..]) = (spine_count(tree.len(), tiling), path_scratch(tree.len(), state_bytes));
+    let (words, states) = (|| device.scratch::<u32>(tiles), || device.scratch::<u8>(tiles * state_bytes));
+    let (mut spines, mut links, mut exits) = (device.scratch::<u8>(spines)?, words()?, words()?);
+    let (mut in_group, mut carries) = (states()?, states()?);
+    let (spines, links, exits) = (spines.view_mut(), links.view_mut(), exits.view_mut());
+    let (in_group, carries) = (in_group.view_mut(), carries.view_mut());
     let params = |pass| {
         (
             kernel.settings,
@@ -94,18 +101,21 @@ fn along_spines(
             values.param(),
             spines.param(),
             links.param(),
+            exits.param(),
+            in_group.param(),
             carries.param(),
             results.param(),
         )
     };
-    if !links.is_empty() {
-        let each_spine = tile_warps(links.len(), Tiling::new(state_bytes));
-        // SAFETY: the views are this device's, borrowed, and aligned for the operator's types.
-        unsafe {
-            device.launch_params(kernel.handle(), each_spine, params(paths::SPINES))?;
-            let one_block = tile_blocks(1, state_bytes, paths::more_states);
-            device.launch_params(kernel.handle(), one_block, params(paths::JOIN))?;
-        }
+    // SAFETY: the views are this device's, borrowed, and of the sizes and alignments that the kernel needs.
+    let launch = |pass, launch| unsafe { device.launch_params(kernel.handle(), launch, params(pass)) };
+    let groups = tiles.div_ceil(tiling.nodes() as usize);
+    if groups > 0 {
+        launch(paths::SPINES, tile_warps(tiles, tiling))?;
+        launch(paths::JOIN, tile_blocks(groups, state_bytes, paths::more_states))?;
+    }
+    if groups > 1 {
+        launch(paths::CROSS, Launch::blocks(tiles.div_ceil(tiling.threads as usize), tiling.threads))?;
     }
     finish(params(paths::FINISH))
 }
@@ -171,7 +181,7 @@ pub fn heights(tree: Structure, results: ViewMut<u32>) -> Result<()> {
     let [deepest, pyramid] = height_scratch(tree.len());
     let (mut deepest, mut pyramid) = (device.scratch::<u32>(deepest)?, device.scratch::<u32>(pyramid)?);
     let (deepest, pyramid, out) = (deepest.view_mut().param(), pyramid.view_mut().param(), results.param());
-    let finish = |(_, _, _, parents, ends, marks, _, spines, links, carries, _): paths::Params| {
+    let finish = |(_, _, _, parents, ends, marks, _, spines, links, _, _, carries, _): paths::Params| {
         let launch = |pass, launch| {
             let params = (pass, parents, ends, marks, spines, links, carries, deepest, pyramid, out);
             // SAFETY: the memory is this device's, borrowed, and aligned for words.
@@ -180,7 +190,10 @@ pub fn heights(tree: Structure, results: ViewMut<u32>) -> Result<()> {
         launch(heights::TILES, tile_blocks(tiles, word, subtrees::more_states))?;
         if tiles > 1 {
             launch(heights::PYRAMID, Launch::blocks(1, Tiling::new(word).threads))?;
-            launch(heights::SPINES, tile_warps(tiles - 1, Tiling::new(word)))?;
+            launch(
+                heights::SPINES,
+                tile_warps(tiles - 1, Tiling::new(word)).shared_memory(heights::LIST_BYTES),
+            )?;
         }
         Ok(())
     };
