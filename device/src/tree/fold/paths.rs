@@ -201,7 +201,8 @@ impl<T: Pod, O: Operator<T>> Paths<T, O> {
         // SAFETY: the caller of `run` vouches for the sizes.
         let states =
             unsafe { add_earlier_tiles(operator, self.spines, self.carries, start, parents, states) };
-        runs::finish(operator, out, first, solve(operator, start, parents, states));
+        let states = solve(operator, start, parents, states);
+        runs::write_together(out, first, runs::finish(operator, out.len(), first, states));
     }
 }
 

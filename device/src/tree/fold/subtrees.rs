@@ -128,7 +128,7 @@ fn finish<T: Pod, O: Operator<T>>(
             operator.combine(operator.combine(tiles, runs), fold_until(operator, tail, 0, last % RUN as u32))
         },
     );
-    runs::finish(operator, out, first, totals);
+    runs::write(out, first, runs::finish(operator, out.len(), first, totals));
 }
 
 /// The place of each subtree's last node, counted from the node `start`.
