@@ -28,7 +28,7 @@ def write_files(folder: Path) -> None:
 def seconds(folder: Path, workers: int) -> float:
     """The median of three runs, after one to warm up."""
     times = []
-    with Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
+    with Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"):
         for _ in range(4):
             start = time.perf_counter()
             warpline.dask.summarize(folder, "column", device="cpu", batch_bytes=BATCH_BYTES).compute()

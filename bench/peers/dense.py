@@ -59,6 +59,7 @@ def levels(saved: Saved) -> Times:
 
 
 CASES: dict[str, Case] = {
+    "generation/picked-301": lambda _: iter(()),
     **{f"stencil/{n}": stencil for n in (4096, 4099, 16384)},
     "xorsum/root": root,
     "xorsum/levels": levels,

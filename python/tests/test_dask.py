@@ -21,7 +21,12 @@ BATCH_BYTES = 40 << 10
 
 
 def cluster(workers):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "silence_logs": 50}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "threads_per_worker": 1,
+        "silence_logs": 50,
+    }
     return distributed.Client(n_workers=workers, worker_dashboard_address="127.0.0.1:0", **options)
 
 

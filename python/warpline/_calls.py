@@ -15,13 +15,23 @@ FLOATS = ("float32", "float64")
 INDICES = ("uint32", "int32", "uint64", "int64")
 
 
-def call(place: Place, function: Callable[..., Any], arrays: Sequence[AnyArray], *options: object) -> Any:
-    """Calls `function(stream, *arrays, *options)`. An array may be None."""
+def call(
+    place: Place,
+    function: Callable[..., Any],
+    arrays: Sequence[AnyArray],
+    *options: object,
+    result: AnyArray = None,
+) -> Any:
+    """Calls `function(stream, *arrays, *options)`. An array may be None.
+
+    A `result` goes after the arrays. It was allocated on this very stream, so its memory needs no keeping.
+    """
     stream = place.stream()
+    capsules = [None if each is None else place.lend(each, stream) for each in arrays]
+    if result is not None:
+        capsules.append(place.lend(result, stream))
     try:
-        return function(
-            stream, *[None if each is None else place.lend(each, stream) for each in arrays], *options
-        )
+        return function(stream, *capsules, *options)
     finally:
         place.keep(stream, [each for each in arrays if each is not None])
 
@@ -36,7 +46,7 @@ def compute(
 ) -> AnyArray:
     """Calls `function(stream, *inputs, result, *options)` with a new array for the result."""
     result = place.empty(shape, dtype)
-    call(place, function, [*inputs, result], *options)
+    call(place, function, inputs, *options, result=result)
     return place.finish(result)
 
 
