@@ -8,9 +8,11 @@ use super::run::Run;
 ///
 /// Each value is lifted to a state, neighbouring states are combined, and the last state is turned
 /// into the output. [`combine`](Self::combine) must be associative, but need not commute.
-/// [`operator_kernels!`](crate::operator_kernels) makes an operator usable on every device.
+/// [`operator_kernels!`](crate::operator_kernels) makes an operator usable on every device, and
+/// [`tree_kernels!`](crate::tree_kernels) on trees too.
 ///
-/// A state holds only values of the input, all from one row, column or group, and none of them twice.
+/// A state holds only values of the input, all from one row, column or group, and none of them twice. In a
+/// tree it holds a stretch of one path, or consecutive nodes in preorder, which may be of several trees of a forest.
 ///
 /// The operator itself may hold up to 32 bytes of settings, and its state up to 80 bytes. A `T`
 /// has 1, 2, 4, 8 or 16 bytes. Other sizes do not compile.
