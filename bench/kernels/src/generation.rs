@@ -1,6 +1,8 @@
 //! A whole generation of a genetic algorithm, as a graph. `peers/generation.py` has the same steps in PyTorch.
 
-use warpline::{Buffer, Cuts, Device, DeviceMatrix, Mean, Mutation, Order, Parents, Result, Seed, Tournament};
+use warpline::{
+    Buffer, Cuts, Device, DeviceMatrix, Mean, Mutation, Order, Parents, Result, Seed, Tournament,
+};
 
 const GENES: usize = 300;
 
@@ -12,12 +14,17 @@ pub fn run(rows: usize, checked: u64, repeats: usize) -> Result<()> {
     let mut population = device.zero_matrix(rows, GENES)?;
     device.mutate(&mut population, Mutation::reset(1.0, bounds.clone()), 1)?;
     let mutation = Mutation::gaussian(1.0 / GENES as f32, 0.5, bounds);
-    let mut buffers = (population, device.zero_matrix(rows, GENES)?, device.zeros(rows)?, device.zeros(rows)?);
+    let mut buffers =
+        (population, device.zero_matrix(rows, GENES)?, device.zeros(rows)?, device.zeros(rows)?);
 
     let generation = |(population, children, cost, picks): &mut Buffers, seed: Seed| {
         device.launch(kernels::rastrigin(), 32 * rows, (&*population, &mut *cost))?;
         device.select_winners_into(&*cost, Tournament::lowest_of(4), seed, &mut *picks)?;
-        device.crossover_into(Parents::picked(&*population, &*picks), Cuts::random(0.8, seed), &mut *children)?;
+        device.crossover_into(
+            Parents::picked(&*population, &*picks),
+            Cuts::random(0.8, seed),
+            &mut *children,
+        )?;
         device.mutate(&mut *children, mutation, seed)?;
         device.keep_fittest(&*population, &*cost, 8, Order::Ascending, &mut *children)?;
         std::mem::swap(population, children);

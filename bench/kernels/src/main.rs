@@ -39,7 +39,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["ptx"] => print!("{}", include_str!(env!("WARPLINE_PTX"))),
         ["cpu-saxpy"] => cpu_saxpy()?,
-        ["generation", rows, checked, repeats] => generation::run(rows.parse()?, checked.parse()?, repeats.parse()?)?,
+        ["generation", rows, checked, repeats] => {
+            generation::run(rows.parse()?, checked.parse()?, repeats.parse()?)?
+        }
         _ => {
             eprintln!("Usage: kernels ptx | cpu-saxpy | generation ROWS CHECKED REPEATS");
             std::process::exit(2);
