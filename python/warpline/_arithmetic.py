@@ -4,7 +4,7 @@ import numpy as np
 
 from . import _native
 from ._array import AnyArray
-from ._calls import FLOATS, NUMBERS, beside, cast, checked, compute, move, scalars
+from ._calls import FLOATS, NUMBERS, argument, cast, compute, move, scalars
 from ._places import Place, place_named
 from ._rows import Rows
 
@@ -70,7 +70,7 @@ def combine(rows: Rows, function: str, operand: Rows | AnyArray) -> Rows:
     elif getattr(operand, "shape", None) == ():
         operand = move(operand, place_named("cpu", None))[()]
     elif not isinstance(operand, int | float):
-        operand = checked(place, beside(place, operand, "the operand"), "the operand", 1, NUMBERS)
+        operand = argument(place, operand, "the operand", 1, NUMBERS)
         per = rows.used_layout(), False
     return rows.with_values(binary(place, rows.values, function, operand, per))
 

@@ -88,15 +88,18 @@ def beside(place: Place, array: AnyArray, what: str) -> AnyArray:
     return move(array, place)
 
 
-def checked(
-    place: Place, array: AnyArray, what: str, axes: int | None, dtypes: Sequence[str] = ()
-) -> AnyArray:
+def checked(place: Place, array: AnyArray, what: str, axes: int, dtypes: Sequence[str] = ()) -> AnyArray:
     """Fails unless `array` has that many axes, and one of `dtypes` if any are given."""
-    if axes is not None and len(array.shape) != axes:
+    if len(array.shape) != axes:
         raise ValueError(f"{what} has the shape {tuple(array.shape)}; give an array with ndim {axes}")
     if dtypes and (dtype := place.dtype(array)) not in dtypes:
         raise TypeError(f"{what} is an array of {dtype}; convert it to one of {', '.join(dtypes)}")
     return array
+
+
+def argument(place: Place, array: AnyArray, what: str, axes: int, dtypes: Sequence[str] = ()) -> AnyArray:
+    """A further argument, brought `beside` the data and then `checked`."""
+    return checked(place, beside(place, array, what), what, axes, dtypes)
 
 
 def cast(place: Place, array: AnyArray, dtype: str) -> AnyArray:
@@ -110,17 +113,13 @@ def cast(place: Place, array: AnyArray, dtype: str) -> AnyArray:
 
 def integers(place: Place, array: AnyArray, what: str, axes: int = 1) -> AnyArray:
     """A further argument that holds integers of 32 or 64 bits."""
-    if not hasattr(array, "__dlpack__"):
-        on_host = (
-            np.zeros((0,) * axes, np.int64)
-            if isinstance(array, Sequence) and not array
-            else located(array)[1]
-        )
-        # Not by way of the library's own array, as JAX would wrap large numbers before they are checked.
-        array = place.empty(on_host.shape, on_host.dtype.name)
-        call(place, _native.upload, [array], capsule(on_host))
-    else:
-        array = beside(place, array, what)
+    if hasattr(array, "__dlpack__"):
+        return argument(place, array, what, axes, INDICES)
+    is_empty = isinstance(array, Sequence) and not array
+    on_host = np.zeros((0,) * axes, np.int64) if is_empty else located(array)[1]
+    # Not by way of the library's own array, as JAX would wrap large numbers before they are checked.
+    array = place.empty(on_host.shape, on_host.dtype.name)
+    call(place, _native.upload, [array], capsule(on_host))
     return checked(place, array, what, axes, INDICES)
 
 

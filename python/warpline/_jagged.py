@@ -14,7 +14,7 @@ from ._array import AnyArray, capsule
 from ._calls import (
     NUMBERS,
     adopt,
-    beside,
+    argument,
     call,
     cast,
     checked,
@@ -104,10 +104,6 @@ class Jagged(Statistics, Operators):
         checked(place, values, "values", 1, NUMBERS)
         cuts = integers(place, lengths, "lengths") if offsets is None else integers(place, offsets, "offsets")
         self._rows = Rows(place, values, call(place, Layout, [cuts, values], offsets is None))
-
-    @staticmethod
-    def _by_file(rows: Rows) -> "Jagged":
-        return Jagged._of(rows)
 
     @staticmethod
     def _of(rows: Rows) -> "Jagged":
@@ -222,8 +218,8 @@ class Jagged(Statistics, Operators):
 
     def with_values(self, values: AnyArray) -> Self:
         """The same rows of other values. Unlike a new `Jagged`, this does not check the offsets again."""
-        place, values = located(beside(self._rows.place, values, "values"))
-        if checked(place, values, "values", 1, NUMBERS).shape[0] != (size := self._rows.layout.values):
+        values = argument(self._rows.place, values, "values", 1, NUMBERS)
+        if values.shape[0] != (size := self._rows.layout.values):
             raise ValueError(f"there are {values.shape[0]} values, but the rows hold {size}; give that many")
         return self._like(self._rows.with_values(values))
 
@@ -240,10 +236,8 @@ class Jagged(Statistics, Operators):
     def broadcast(self, numbers: AnyArray, per: Literal["row", "column"] = "row") -> Self:
         """Rows of these lengths in which each value is the number of its row, or of its column."""
         rows = self._rows
-        if per not in ("row", "column"):
-            raise ValueError(f'per is {per!r}; give "row" or "column"')
-        rows.parts(per)
-        numbers = checked(rows.place, beside(rows.place, numbers, "numbers"), "numbers", 1, NUMBERS)
+        rows.check_axis(per)
+        numbers = argument(rows.place, numbers, "numbers", 1, NUMBERS)
         return self._like(
             rows.with_values(broadcast(rows.place, numbers, rows.used_layout(), per == "column"))
         )
@@ -280,9 +274,7 @@ class Jagged(Statistics, Operators):
 
         Equal values give 0.
         """
-        if per not in ("row", "column"):
-            raise ValueError(f'per is {per!r}; give "row" or "column"')
-        self._rows.parts(per)
+        self._rows.check_axis(per)
         return self._like(self._rows.map(_native.normalize, float_type(self._rows.dtype), per))
 
     def filter(self, mask: AnyArray) -> Self:
@@ -293,9 +285,7 @@ class Jagged(Statistics, Operators):
             mask = mask.values
         elif isinstance(mask, list) and not mask:
             mask = move(np.zeros(0, bool), rows.place)
-        return self._like(
-            rows.filter(checked(rows.place, beside(rows.place, mask, "the mask"), "the mask", 1, ["bool"]))
-        )
+        return self._like(rows.filter(argument(rows.place, mask, "the mask", 1, ["bool"])))
 
     def take(self, rows: AnyArray) -> "Jagged":
         """The rows with these numbers, which count from 0 and may repeat."""

@@ -64,6 +64,12 @@ class Rows:
             f'per is {per!r}; give "row", "column" or "all", or for rows from files "file" or "file-column"'
         )
 
+    def check_axis(self, per: str) -> None:
+        """Fails unless `per` names the rows, or columns that are in no doubt."""
+        if per not in ("row", "column"):
+            raise ValueError(f'per is {per!r}; give "row" or "column"')
+        self.parts(per)
+
     def offsets(self, per: str = "row") -> AnyArray:
         """A copy of the offsets of the rows, of the files, or of each file's columns."""
         (count,) = self.parts("row" if per == "row" else "file")

@@ -44,14 +44,16 @@ class Statistics:
         """An object of this class, for as many other rows."""
         raise NotImplementedError
 
-    def _by_file(self, rows: Rows) -> AnyArray:
+    @staticmethod
+    def _of(rows: Rows) -> AnyArray:
+        """A plain `Jagged` of any rows."""
         raise NotImplementedError
 
     def _shaped(self, results: AnyArray, per: Per) -> AnyArray:
         if per != "file-column":
             return results
         place = self._rows.place
-        return self._by_file(
+        return self._of(
             Rows(place, results, call(place, _native.Layout, [self._rows.offsets(per), None], False))
         )
 

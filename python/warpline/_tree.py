@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._array import AnyArray
-from ._calls import FLOATS, NUMBERS, adopt, beside, call, cast, checked, compute, copy, indices, move
+from ._calls import FLOATS, NUMBERS, adopt, argument, call, cast, compute, copy, indices, move
 from ._errors import warn_of
 from ._files import Path
 from ._places import Library, place_named, place_of
@@ -40,7 +40,7 @@ class Tree:
         parents = indices(place, parents, "parents")
         self._names = None if names is None else tuple(names)
         self._ids: Sequence[str] | None = None
-        self._forest, self._len = call(place, _native.Forest, [parents], self.names), len(parents)
+        self._forest = call(place, _native.Forest, [parents], self.names)
         self._parents = copy(place, parents)
         self._values = None if values is None else self._for_each_node(values)
 
@@ -75,12 +75,11 @@ class Tree:
         warn_of(notes)
         tree._names, tree._ids = tuple(names), None if ids is None else tuple(ids)
         tree._parents, tree._values = move(adopt(host, parents), place), move(adopt(host, values), place)
-        tree._len = len(tree._parents)
         return tree
 
     def __len__(self) -> int:
         """The number of nodes."""
-        return self._len
+        return len(self._parents)
 
     def __repr__(self) -> str:
         return f"<Tree: {len(self)} nodes on {self.device}>"
@@ -123,7 +122,7 @@ class Tree:
         return self._forest
 
     def _for_each_node(self, values: AnyArray) -> AnyArray:
-        values = checked(self._place, beside(self._place, values, "values"), "values", 1, NUMBERS)
+        values = argument(self._place, values, "values", 1, NUMBERS)
         if len(values) != len(self):
             raise ValueError(f"there are {len(values)} values for {len(self)} nodes; give one for each node")
         return values

@@ -11,7 +11,7 @@ gene with the chance `rate`.
 
 from . import _native
 from ._array import AnyArray
-from ._calls import FLOATS, beside, call, checked, compute, count, indices, located, scalars, writable
+from ._calls import FLOATS, argument, call, checked, compute, count, indices, located, scalars, writable
 from ._places import Place, place_of
 
 __all__ = [
@@ -241,9 +241,7 @@ def keep_fittest(
     Call it after the mutation.
     """
     place, target = _change(children, in_place, "children")
-    population = checked(
-        place, beside(place, population, "population"), "population", 2, [place.dtype(target)]
-    )
-    fitness = checked(place, beside(place, fitness, "fitness"), "fitness", 1)
+    population = argument(place, population, "population", 2, [place.dtype(target)])
+    fitness = argument(place, fitness, "fitness", 1)
     call(place, _native.keep_fittest, [population, fitness, target], count(k, "k"), bool(lowest))
     return children if in_place else place.finish(target)
