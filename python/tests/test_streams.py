@@ -46,7 +46,7 @@ def test_cupy_work_follows_the_current_stream(cupy):
     rows = wl.Jagged(cupy.zeros(SIZE), [0, 1, SIZE])
     for stream in [cupy.cuda.Stream.null, cupy.cuda.Stream(non_blocking=True)]:
         with stream:
-            rows.sum(), rows.values.fill(0), stall(cupy), stream.synchronize()
+            rows.sum(), rows.values.fill(1), stall(cupy), stream.synchronize()
             stall(cupy)
             rows.values.fill(2)
             sums = rows.sum()
