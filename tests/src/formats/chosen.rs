@@ -17,6 +17,7 @@ pub fn tests() -> Vec<Trial> {
             a_choice_that_does_not_fit_is_refused,
             a_chosen_cell_may_be_missing,
             the_header_is_found_among_titles_and_comments,
+            a_title_with_a_word_for_each_column_is_no_header,
             marks_of_missing_values_are_words_or_numbers,
             arrays_have_chosen_columns_and_marks_too,
             a_matrix_takes_the_empty_last_cells_that_it_needs,
@@ -170,6 +171,25 @@ fn the_header_is_found_among_titles_and_comments() -> Outcome {
     assert_eq!(header(TableReader::new(), ",p,q\n0,1,2\n").0, "p|q");
     assert_eq!(header(TableReader::new().skip(1), "7,8\n1,2\n").0, "7|8");
     assert_refused(&TableReader::new().header(true), "7,8\n1,2\n", "t:1:1", "--skip 1");
+    Ok(())
+}
+
+fn a_title_with_a_word_for_each_column_is_no_header() -> Outcome {
+    for titles in [
+        "My title\nlow,high",
+        "My title,\nlow,high",
+        "low,high\nin degrees",
+        "My title\nlow,high\nC,F",
+        "My title\nSecond line\nlow,high",
+    ] {
+        for separator in [",", ";", "\t"] {
+            let text = format!("{titles}\n1,2\n3,4\n").replace(',', separator);
+            let dataset =
+                TableReader::new().header(true).read_files::<f64>([stream("t", &text)]).expect(&text);
+            assert_eq!(dataset.header(0), ["low", "high"], "{text}");
+            assert_eq!(dataset.data().values(), [1.0, 2.0, 3.0, 4.0], "{text}");
+        }
+    }
     Ok(())
 }
 

@@ -78,8 +78,12 @@ impl<'a> Titles<'a> {
             .rev()
             .take_while(|line| mem::replace(&mut next, line.number) == line.number + 1);
         let block = touching.take(HEADER_LINES).map(|line| (line, self.shape(&line.text)));
-        let named: Vec<_> =
+        let mut named: Vec<_> =
             block.filter(|(_, shape)| Some(shape.width()) == width && !shape.is_decoration()).collect();
+        // Beside a line that the separator divides, one that only has as many words is a title.
+        if named.iter().any(|(_, shape)| shape.is_separated) {
+            named.retain(|(_, shape)| shape.is_separated);
+        }
         // Three lines of two cells are more often keys and values than names and units. Between blanks, so are two.
         let is_table = named
             .first()
