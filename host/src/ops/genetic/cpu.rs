@@ -20,6 +20,25 @@ const DRAWS: usize = 8 << 10;
 /// The bytes of a row that are mixed at once.
 const VECTOR: usize = 16;
 
+/// Finds the parent of each child. A pick outside the population is a fault, and stands for row 0.
+fn parent_of<'a>(
+    device: &Device,
+    parents: MatrixView<'a, u8>,
+    picks: Option<View<'a, u64>>,
+) -> impl Fn(usize) -> &'a [u8] + Sync {
+    let (picks, cells) = (picks.map(View::host), parents.cells().host());
+    let (population, width, pitch) = (parents.rows(), parents.columns(), parents.pitch());
+    if let Some(picks) = picks
+        && let Some(child) = first(picks.len(), |child| picks[child] as usize >= population)
+    {
+        device.defer_fault(CutSource::BAD_PICK, child);
+    }
+    move |child| {
+        let row = picks.map_or(child, |picks| picks[child] as usize);
+        &cells[if row < population { row * pitch } else { 0 }..][..width]
+    }
+}
+
 /// Crosses rows of genes of `gene_bytes` bytes.
 pub fn crossover(
     device: &Device,
@@ -30,21 +49,12 @@ pub fn crossover(
     children: MatrixViewMut<u8>,
 ) {
     let (rows, width, pitch) = (children.rows(), children.columns(), children.pitch());
-    let (genes, picks) = (width / gene_bytes, picks.map(View::host));
+    let (genes, parent) = (width / gene_bytes, parent_of(device, parents, picks));
     let cut = |pair: usize| match cuts {
         CutSource::Given(cuts) => given_cut(cuts.host()[pair], genes),
         CutSource::Draws(rate, draws) => drawn_cut(draws.host()[pair], rate, genes),
         CutSource::Seed(rate, seed) => Some(seeded_cut(seed, pair, rate, genes)),
     };
-    let row = |child: usize| {
-        Some(picks.map_or(child, |picks| picks[child] as usize)).filter(|&row| row < parents.rows())
-    };
-
-    if picks.is_some()
-        && let Some(child) = first(rows, |child| row(child).is_none())
-    {
-        device.defer_fault(CutSource::BAD_PICK, child);
-    }
     if !matches!(cuts, CutSource::Seed(..))
         && let Some(pair) = first(rows / 2, |pair| cut(pair).is_none())
     {
@@ -54,8 +64,6 @@ pub fn crossover(
         return;
     }
 
-    let cells = parents.cells().host();
-    let parent = |child: usize| &cells[row(child).unwrap_or(0) * parents.pitch()..][..width];
     let pairs = children.into_cells().host().par_chunks_mut(2 * pitch).enumerate();
     pairs.with_min_len((GRAIN / width).clamp(1, DRAWS)).for_each(|(pair, children)| {
         if 2 * pair + 1 == rows {
@@ -80,15 +88,7 @@ pub fn recombine(
     children: MatrixViewMut<u8>,
 ) {
     let (rows, width, pitch) = (children.rows(), children.columns(), children.pitch());
-    let (picks, cells) = (picks.map(View::host), parents.cells().host());
-    let (population, parent_pitch) = (parents.rows(), parents.pitch());
-    if let Some(child) = picks.and_then(|picks| picks.iter().position(|&row| row as usize >= population)) {
-        device.defer_fault(CutSource::BAD_PICK, child);
-    }
-    let parent = |child: usize| {
-        let row = picks.map_or(child, |picks| picks[child] as usize);
-        &cells[if row < population { row * parent_pitch } else { 0 }..][..width]
-    };
+    let parent = parent_of(device, parents, picks);
     let per_task = DRAWS.div_ceil(width.div_ceil(VECTOR));
     parallel::for_chunks(children.into_cells().host(), 2 * pitch * per_task, &|task, children| {
         for (pair, children) in (task * per_task..).zip(children.chunks_mut(2 * pitch)) {
