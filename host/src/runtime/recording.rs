@@ -18,7 +18,9 @@ pub(super) struct Recording {
 
 impl Recording {
     pub fn start(device: &Device) -> Self {
-        Self { outer: RECORDED.replace(Arc::as_ptr(&device.0).addr()) }
+        // While one of rayon's threads waits for an operation on the host, it runs other jobs, which are no steps.
+        let is_shared = device.cuda().is_none() && rayon::current_thread_index().is_some();
+        Self { outer: RECORDED.replace(if is_shared { 0 } else { Arc::as_ptr(&device.0).addr() }) }
     }
 }
 

@@ -20,6 +20,14 @@ kernel! {
         }
     }
 
+    /// Adds 1, in a block of at most 32 threads.
+    pub fn count_in_a_warp(count: SliceMut<u32>) {
+        thread::launch_bounds::<32, 1>();
+        if thread::index_1d() == 0 {
+            count.write(0, count.read(0) + 1);
+        }
+    }
+
     /// Sums each row.
     pub fn count_ones(population: MatrixRef<u8>, fitness: SliceMut<u32>) {
         let row = thread::index_1d();

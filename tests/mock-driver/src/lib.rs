@@ -11,6 +11,7 @@
 //! | `busy=0` | another process has this GPU |
 //! | `pools=0` | no stream-ordered allocation |
 //! | `pinned=4096` | the largest pinned allocation |
+//! | `threads=64` | the most threads in a block of any kernel |
 //! | `capturing=1` | every stream records a graph, so a thread may wait, allocate or free only in relaxed mode |
 //! | `cuInit=100` | this function fails with this code |
 //! | `*=700` | every function fails, as after a fault in a kernel |
@@ -22,7 +23,7 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
 
-use state::{INVALID_CONTEXT, INVALID_HANDLE, OUT_OF_MEMORY, State, Status, Stream, Work};
+use state::{INVALID_CONTEXT, INVALID_HANDLE, OUT_OF_MEMORY, OUT_OF_RESOURCES, State, Status, Stream, Work};
 
 static STATE: Mutex<State> = Mutex::new(State::new());
 
@@ -259,7 +260,11 @@ driver! {
     cuModuleLoadDataEx(module: &mut usize, _: usize, _: u32, _: usize, _: usize) { *module = current()? }
     cuModuleGetFunction(function: &mut usize, module: usize, _: usize) { *function = module }
     cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: &mut u32, _: usize, _: u32, _: usize) { *blocks = 1 }
-    cuLaunchKernel(function: usize, _: u32, _: u32, _: u32, _: u32, _: u32, _: u32, _: u32, handle: usize, _: usize, _: usize) {
+    cuFuncGetAttribute(value: &mut u32, attribute: u32, _: usize) {
+        *value = if attribute == 0 { state.setting("threads").unwrap_or(1024) } else { 0 }
+    }
+    cuLaunchKernel(function: usize, _: u32, _: u32, _: u32, threads: u32, _: u32, _: u32, _: u32, handle: usize, _: usize, _: usize) {
         if function != stream(state, handle)?.context { Err(INVALID_HANDLE)? }
+        if state.setting("threads").is_some_and(|most| threads > most) { Err(OUT_OF_RESOURCES)? }
     }
 }

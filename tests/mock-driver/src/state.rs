@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 pub const OUT_OF_MEMORY: u32 = 2;
 pub const INVALID_CONTEXT: u32 = 201;
 pub const INVALID_HANDLE: u32 = 400;
+pub const OUT_OF_RESOURCES: u32 = 701;
 /// Of handles and allocations alive at once, so that a leak soon becomes an error.
 const MOST_ALIVE: usize = 200;
 

@@ -13,10 +13,12 @@ use crate::harness::{Outcome, Trial, assert_refused, assert_same, scaled};
 
 pub fn tests() -> Vec<Trial> {
     tests![
-        own_kernels: a_thousand_generations_match_plain_ones, a_kernel_that_cannot_launch_is_named;
+        own_kernels: a_thousand_generations_match_plain_ones, a_kernel_that_cannot_launch_is_named,
+            the_steps_end_at_a_block_beyond_its_bounds;
         every_device: every_kind_of_operation_replays, waits_and_transfers_are_refused_by_name, steps_may_change,
             dropping_is_safe_while_replays_are_queued, a_graph_can_be_a_step, other_threads_keep_working,
-            a_fault_in_a_replay_reaches_the_next_wait, a_panic_ends_the_recording;
+            a_fault_in_a_replay_reaches_the_next_wait, a_panic_ends_the_recording, real_genes_replay;
+        once: other_jobs_of_a_rayon_thread_are_no_steps;
     ]
 }
 
@@ -69,6 +71,36 @@ fn a_kernel_that_cannot_launch_is_named(device: &Device) -> Outcome {
         device.launch(kernels::draws(), Launch::blocks(1, 1025), (Seed::new(1), out))
     });
     assert_refused(graph.replay(), &["draws"]);
+    Ok(())
+}
+
+fn the_steps_end_at_a_block_beyond_its_bounds(device: &Device) -> Outcome {
+    let mut graph = device.graph(device.zeros(1)?, |count, _| {
+        [32, 64, 32].into_iter().try_for_each(|threads| {
+            device.launch(kernels::count_in_a_warp(), Launch::blocks(1, threads), (&mut *count,))
+        })
+    });
+    assert_refused(graph.replay(), &["count_in_a_warp"]);
+    assert_eq!(graph.buffers().download()?, [1]);
+    Ok(())
+}
+
+fn real_genes_replay(device: &Device) -> Outcome {
+    let step = |genes: &mut DeviceMatrix<f32>, seed: Seed| {
+        let bounds = || -4.0..=4.0;
+        device.mutate(&mut *genes, Mutation::gaussian(0.5, 1.0, bounds()), seed)?;
+        let mut blended = device.recombine(&*genes, Recombination::blend(0.8, 0.5, bounds()), seed)?;
+        device.mutate(&mut blended, Mutation::polynomial(0.5, 20.0, bounds()), seed)?;
+        device.recombine_into(&blended, Recombination::simulated_binary(0.8, 15.0, bounds()), seed, genes)
+    };
+    let (start, count) = (|| device.zero_matrix(scaled(device, 9, 301), 13), scaled(device, 10, 1000) as u32);
+    let (mut plain, mut graph) =
+        (start()?, device.graph(start()?, |genes, replay| step(genes, replay.seed(5))));
+    for generation in 1..=count {
+        step(&mut plain, Seed::new(5).with_generation(generation))?;
+        graph.replay()?;
+    }
+    assert_same(graph.buffers().download()?.values(), plain.download()?.values(), "the last generation");
     Ok(())
 }
 
@@ -186,6 +218,23 @@ fn other_threads_keep_working(device: &Device) -> Outcome {
         }
         Ok(())
     })
+}
+
+fn other_jobs_of_a_rayon_thread_are_no_steps() -> Outcome {
+    let device = Device::cpu();
+    let (other, mut found) = (device.upload(b"abc")?, None);
+    // The thread runs the waiting job in the middle of the steps, as it may while an operation's tasks are out.
+    let mut graph = device.graph(None, |ran, _| {
+        *ran = rayon::yield_now();
+        Ok(())
+    });
+    rayon::ThreadPoolBuilder::new().num_threads(1).build()?.scope(|scope| {
+        scope.spawn(|_| found = Some(other.download()));
+        graph.replay()
+    })?;
+    assert_eq!(graph.buffers(), &Some(rayon::Yield::Executed));
+    assert_eq!(found.expect("the job has run")?, b"abc");
+    Ok(())
 }
 
 fn a_fault_in_a_replay_reaches_the_next_wait(device: &Device) -> Outcome {

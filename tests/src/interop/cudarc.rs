@@ -49,13 +49,22 @@ fn a_borrow_in_a_graph_keeps_the_order(_: &Device) -> Outcome {
     let device = Device::from_cudarc(&stream)?;
     let (source, slices) =
         (device.upload(b"abc")?, (stream.alloc_zeros::<u8>(3)?, stream.alloc_zeros::<u8>(3)?));
-    let mut graph = device.graph(slices, |(first, second), _| {
-        device.copy_into(&source, &mut device.borrow_cudarc_mut(first)?)?;
+    let mut graph = device.graph(slices, |(first, second), replay| {
+        let mut borrowed = device.borrow_cudarc_mut(first)?;
+        device.copy_into(&source, &mut borrowed)?;
+        if replay.number() == 1 {
+            drop(borrowed)
+        } else {
+            std::mem::forget(borrowed)
+        }
         stream.memcpy_dtod(first, second).expect("cudarc copies");
+        stream.memset_zeros(first).expect("cudarc clears");
         Ok(())
     });
-    graph.replay()?;
-    assert_eq!(stream.clone_dtoh(&graph.buffers().1)?, b"abc");
+    for _ in 0..2 {
+        graph.replay()?;
+        assert_eq!(stream.clone_dtoh(&graph.buffers().1)?, b"abc");
+    }
     Ok(())
 }
 

@@ -18,6 +18,7 @@ pub fn tests() -> Vec<Trial> {
             every_element_type,
             nan_and_the_sign_of_zero,
             bytes_at_any_alignment,
+            folds_are_steps_of_a_graph,
             wrong_arguments_are_refused;
         own_kernels:
             an_operator_that_does_not_commute,
@@ -91,6 +92,28 @@ fn every_element_type(device: &Device) -> Outcome {
     // So small that the sums are exact.
     check(device, |word| f32::from(word as i8), |a, b| a + b)?;
     check(device, |word| f64::from(word as i32), |a, b| a + b)
+}
+
+fn folds_are_steps_of_a_graph(device: &Device) -> Outcome {
+    let len = scaled(device, 2 * TILE + 77, 200_003);
+    let (tree, parents) = generate(device, Shape::Forest, len)?;
+    let buffers = (device.zeros::<u64>(len)?, device.zeros(len)?, device.zeros(len)?);
+    let mut graph = device.graph(buffers, |(values, subtrees, paths), _| {
+        device.reduce_subtrees_into(&tree, &*values, Sum, subtrees)?;
+        device.reduce_root_paths_into(&tree, &*values, Sum, paths)
+    });
+    for seed in 1..=2 {
+        let values = random::values(seed, len);
+        graph.buffers_mut().0.view_mut().upload(&values)?;
+        graph.replay()?;
+        let (_, subtrees, paths) = graph.buffers();
+        assert_both(
+            [subtrees.download()?, paths.download()?],
+            naive(&parents, &values, u64::wrapping_add),
+            "a replay",
+        );
+    }
+    Ok(())
 }
 
 fn nan_and_the_sign_of_zero(device: &Device) -> Outcome {

@@ -22,6 +22,7 @@ pub(in crate::runtime) struct GpuMemory {
 #[derive(Clone, Copy)]
 pub(super) struct Block {
     address: u64,
+    pub bytes: usize,
     is_from_pool: bool,
 }
 
@@ -72,7 +73,7 @@ impl GpuMemory {
             })?;
         }
         let mut memory =
-            Self { stream: Arc::clone(stream), block: Block { address, is_from_pool }, lease: None };
+            Self { stream: Arc::clone(stream), block: Block { address, bytes, is_from_pool }, lease: None };
         graph.map_or(Ok(()), |graph| memory.share_with(graph)).map(|()| memory)
     }
 

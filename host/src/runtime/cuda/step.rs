@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use super::bindings::{FillNode, Handle, KernelNode};
+use super::bindings::{self, FillNode, Handle, KernelNode};
 use super::driver::call;
 use crate::error::{Error, Result};
 use crate::runtime::shape::Shape;
@@ -57,6 +57,17 @@ impl Step<'_> {
             }
             Self::Zero { address, bytes } => Step::Zero { address, bytes },
         }
+    }
+
+    /// Whether a kernel's block is within its launch bounds and registers. The context must be current.
+    pub fn fits(&self) -> bool {
+        let Self::Kernel { function, shape, .. } = *self else { return true };
+        let mut most = 0;
+        // SAFETY: the function is valid, and the call writes one integer or, if it fails, none.
+        unsafe {
+            bindings::cuFuncGetAttribute(&mut most, bindings::FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)
+        };
+        shape.block.iter().product::<u32>() <= most as u32
     }
 
     /// # Safety

@@ -11,7 +11,8 @@ use crate::runtime::{Device, View, ViewMut, cuda};
 impl Device {
     /// A device that queues its work on a cudarc stream. Fails unless that is of a primary context.
     ///
-    /// As cudarc's own calls do, this leaves the stream's context current on the thread.
+    /// As cudarc's own calls do, this leaves the stream's context current on the thread. If cudarc captures the
+    /// device's work into a CUDA graph, the buffers and layouts of that work must outlive the graph's launches.
     ///
     /// ```no_run
     /// let stream = cudarc::driver::CudaContext::new(0)?.new_stream()?;
@@ -55,11 +56,13 @@ impl Device {
             let theirs = slice.stream();
             ours.cu_stream() == theirs.cu_stream() && ours.context().cu_ctx() == theirs.context().cu_ctx()
         };
-        ours.filter(is_same).map(Arc::as_ref).ok_or_else(|| {
+        let ours = ours.filter(is_same).ok_or_else(|| {
             Error::invalid(
                 "the slice belongs to another stream than this device's: use `Device::from_cudarc`",
             )
-        })
+        })?;
+        // A borrow in a graph's steps may be forgotten there, and the slice freed. So no step may wait for its drop.
+        self.cuda().map_or(Ok(()), |stream| stream.end_holds()).map(|()| &**ours)
     }
 }
 
