@@ -14,9 +14,9 @@ pub fn invalid(message: impl ToString) -> Failure {
     Failure(PyValueError::new_err(message.to_string()))
 }
 
-/// The readers' messages give their remedies as flags of the command line.
+/// The library's messages give their remedies as flags of the command line, or as Rust functions.
 pub fn with_keywords(message: impl ToString) -> String {
-    let message = message.to_string();
+    let message = message.to_string().replace("use `from_lengths`", "give them as lengths=");
     let has_flag = [" --", "`--"].iter().any(|start| message.contains(start));
     if has_flag {
         format!("{message} (in Python, a flag --a-b is the keyword argument a_b)")

@@ -71,3 +71,7 @@ def test_awkward():
     awkward = pytest.importorskip("awkward")
     rows = wl.Jagged(awkward.to_arrow(awkward.Array(ROWS)))
     assert awkward.from_arrow(pa.array(rows)).tolist() == wl.Jagged(awkward.Array(ROWS)).tolist() == ROWS
+    values = np.arange(6, dtype="int32")
+    lists = awkward.unflatten(values, [2, 0, 4])
+    assert np.shares_memory(wl.Jagged(lists).values, values)
+    assert wl.Jagged(lists[1:2]).dtype == "int32"

@@ -202,6 +202,8 @@ def test_headers_name_columns_and_must_agree(tmp_path):
 def test_nothing_is_read_before_compute_and_no_files_give_an_empty_table(tmp_path):
     assert wd.summarize([], "file").compute()["mean"].tolist() == []
     assert wd.summarize([], "all").compute()["count"].tolist() == [0]
+    with pytest.warns(wl.ReadWarning, match="the folder holds no files"):
+        wd.summarize(tmp_path)
     (path := tmp_path / "a.txt").write_text("1 nan\n")
     lazy = wd.summarize(path, "all", "sum", skip_nan=True)
     path.write_text("2 nan\n")

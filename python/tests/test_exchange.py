@@ -49,6 +49,17 @@ def test_a_nested_tensor_is_taken(torch_device):
     assert wl.Jagged(nested).tolist() == [[0, 1], [2]]
 
 
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+def test_a_nested_tensor_may_have_gaps_or_no_offsets(torch_device):
+    torch = pytest.importorskip("torch")
+    padded = torch.arange(8.0, device=torch_device).reshape(2, 4)
+    starts, lengths = torch.tensor([[1, 0], [2, 4]], device=torch_device)
+    with_gaps = torch.nested.narrow(padded, 1, starts, lengths, layout=torch.jagged)
+    for nested in with_gaps, torch.nested.nested_tensor([padded[0, 1:3], padded[1]]):
+        rows = wl.Jagged(nested)
+        assert (rows.tolist(), rows.values.device) == ([[1, 2], [4, 5, 6, 7]], padded.device)
+
+
 def test_nested_lists_keep_their_type():
     assert wl.Jagged([[], [1, 2]]).dtype == np.int64
     assert wl.Jagged([[1], (2.5,)]).tolist() == [[1.0], [2.5]]
@@ -168,6 +179,20 @@ def test_a_missing_gpu_is_an_error():
         wl.Jagged(ROWS).to("gpu:99")
     with pytest.raises(ValueError, match="device is 'tpu'"):
         wl.Jagged(ROWS).to("tpu")
+
+
+def test_a_gpu_without_an_index_is_the_current_one_of_torch(monkeypatch):
+    torch = pytest.importorskip("torch")
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 3)
+    monkeypatch.setattr(wl._places, "_place", lambda library, gpu: gpu)
+    found = [wl._places.place_named(device, "torch") for device in ("cuda", "gpu", "cuda:0", "cpu")]
+    assert (found, wl._places.place_named("gpu", None)) == ([3, 3, 0, None], 0)
+
+
+def test_decreasing_offsets_name_the_keyword():
+    with pytest.raises(ValueError, match="as lengths="):
+        wl.Jagged([1, 2, 3], [0, 2, 1])
 
 
 def test_too_much_memory_is_an_error(place):

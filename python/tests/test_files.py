@@ -67,7 +67,8 @@ def test_columns_that_would_mix_values_are_refused(tmp_path):
         (wl.read_files(tmp_path, **options), r"b\.csv: found `y`"),
         (wl.read_files(tmp_path / "a.csv", **options | {"missing": "skip"}), 'missing="nan"'),
     ]:
-        for method in (files * 2).mean, files.standardize, pickle.loads(pickle.dumps(files)).cumsum:
+        copy = pickle.loads(pickle.dumps(files))
+        for method in (files * 2).mean, files.standardize, copy.cumsum, files[:].mean, files.take([1]).max:
             with pytest.raises(ValueError, match=words):
                 method("column")
     assert wl.read_files(tmp_path, use_columns="x,y", **options).mean("column", skip_nan=True).tolist() == [
@@ -86,6 +87,21 @@ def test_what_is_left_out_is_a_warning(tmp_path):
     with pytest.warns(wl.ReadWarning, match=r"a\.csv") as caught:
         assert wl.read_files(path).tolist() == [[1, 2]]
     assert caught[0].filename == __file__
+
+
+def test_a_folder_without_files_is_a_warning(folder):
+    (empty := folder / "a").mkdir()
+    with pytest.warns(wl.ReadWarning, match="a: the folder holds no files$"):
+        assert len(wl.read_files([folder, empty, folder / "a.txt"])) == 5
+    with pytest.warns(wl.ReadWarning, match="no files that match include"):
+        assert len(wl.read_files(folder, include="*.dat")) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_folder_with_files_is_no_warning(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    for path in ".", "./", folder, f"{folder}//", f"../{folder.name}":
+        assert len(wl.read_files(path)) == 3
 
 
 def test_a_bad_file_names_its_place(place, folder):

@@ -1,5 +1,6 @@
 """Work on a GPU is ordered on the caller's stream, and its memory is not reused too early."""
 
+import gc
 import time
 import weakref
 
@@ -12,6 +13,14 @@ import warpline as wl
 SIZE = 1 << 20
 #: About a tenth of a second, in which a missing wait shows.
 CYCLES = 200_000_000
+
+
+@pytest.fixture(autouse=True)
+def no_collection():
+    """A full collection can take longer than a stall."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture
@@ -91,6 +100,17 @@ def test_a_dropped_cupy_array_is_held_until_the_work_is_over(cupy, torch, librar
     while alive() is not None:
         assert time.monotonic() < deadline, "the array is never released"
         time.sleep(0.01)
+
+
+def test_held_arrays_do_not_use_up_cupys_memory(cupy):
+    pool = cupy.cuda.MemoryPool()
+    pool.set_limit(5 * 8 * SIZE)
+    with cupy.cuda.using_allocator(pool.malloc):
+        rows = wl.Jagged(cupy.zeros(SIZE), [0, SIZE]) + 0
+        stall(cupy)
+        for _ in range(20):
+            rows = rows + 1
+        assert rows.max().tolist() == [20]
 
 
 def test_streams_that_may_be_destroyed_are_not_remembered(cupy, torch):

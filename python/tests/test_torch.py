@@ -148,6 +148,7 @@ def test_mistakes_are_named(torch_device):
     values, offsets = sample(torch_device)
     for arguments, error, words in [
         ((values, offsets[:-1]), ValueError, "end at 4, but there are 11"),
+        ((values[:, None].expand(-1, 6), offsets[:-1]), ValueError, "end at 4, but there are 11"),
         ((values, offsets.flip(0)), ValueError, "start"),
         ((values, offsets[:0]), ValueError, "empty"),
         ((values, offsets[None]), ValueError, "flat"),
@@ -157,3 +158,14 @@ def test_mistakes_are_named(torch_device):
     ]:
         with pytest.raises(error, match=words):
             wt.softmax(*arguments)
+    with pytest.raises(ValueError, match="11 numbers for 4 rows"):
+        wt.broadcast(values[:, None].expand(-1, 6), offsets)
+
+
+@pytest.mark.parametrize("dtype", [torch.uint32, torch.uint64])
+def test_unsigned_offsets(torch_device, dtype):
+    values, offsets = sample(torch_device, [0, 3, 4, 11])
+    found, expected = (
+        with_gradient(everything(values, cuts), values) for cuts in (offsets.to(dtype), offsets)
+    )
+    torch.testing.assert_close(found, expected)

@@ -105,6 +105,33 @@ def test_integers_are_compared_with_any_integer():
     assert ((rows < 1 << 63) & (rows > -(1 << 63) - 1) & (rows != 1 << 2000)).all("all")
 
 
+@pytest.mark.parametrize("name", ["lt", "le", "eq", "ne", "ge", "gt"])
+def test_signed_and_unsigned_integers_are_compared_exactly(place, name):
+    function, near = getattr(operator, name), [0, 1, 1 << 53, (1 << 53) + 1, (1 << 63) - 1]
+    signed, unsigned = [-(1 << 63), -1, *near], [*near, 1 << 63, (1 << 64) - 1]
+    expected = [[function(a, b) for a in signed] for b in unsigned]
+    rows = place.rows([signed] * len(unsigned), "int64")
+    place.check_rows(function(rows, place.array(unsigned, "uint64")), expected, "bool")
+    others = place.rows([[each] * len(signed) for each in unsigned], "uint64")
+    place.check_rows(function(rows, others), expected, "bool")
+    assert [function(rows, np.uint64(each)).tolist()[0] for each in unsigned] == expected
+
+
+def test_further_operators(place):
+    rows = place.rows([[1, 2], [], [3]], "float32")
+    place.check_rows(2**+rows, [[2, 4], [], [8]], "float32", 1e-6)
+    place.check_rows([3, 0, 2] ** rows, [[3, 9], [], [8]], "float64", 1e-14)
+    place.check_rows((rows > 1) ^ (rows > 2), [[False, True], [], [False]], "bool")
+    assert rows not in [None, "rows"]
+
+
+def test_rows_are_taken_by_a_mask(place):
+    rows = place.rows([[1, 2], [], [3]], "int64")
+    for mask in [True, False, True], place.array([True, False, True]):
+        place.check_rows(rows.take(mask), [[1, 2], [3]], "int64")
+    place.check_rows(rows.take([False] * 3), [], "int64")
+
+
 def test_columns_are_standardized(place):
     place.check_rows(place.rows([[1.0, 5], [3]]).standardize("column"), [[-1, 0], [1]], "float64")
 
@@ -142,6 +169,7 @@ def test_choosing(place, sample, limit, width, random):
         (lambda rows: rows + "1", TypeError, "numbers"),
         (lambda rows: rows + (1 << 70), OverflowError, "int"),
         (lambda rows: rows & rows, TypeError, "masks"),
+        (lambda rows: (rows > 1) ^ rows, TypeError, "masks"),
         (lambda rows: ~rows, TypeError, "mask"),
         (lambda rows: bool(rows), ValueError, "neither true nor false"),
         (lambda rows: rows.filter(rows), TypeError, "bool"),
@@ -156,6 +184,8 @@ def test_choosing(place, sample, limit, width, random):
         (lambda rows: rows.with_values([1]), ValueError, "hold 3"),
         (lambda rows: rows[3], IndexError, "no row 3"),
         (lambda rows: rows[[1]], TypeError, "take"),
+        (lambda rows: rows[np.array([0, 2])], TypeError, "take"),
+        (lambda rows: rows.take([True]), ValueError, "1 entries for 3 rows"),
         (lambda rows: rows.pad([1, 2]), TypeError, "single numbers"),
         (lambda rows: rows.apply(np.exp), TypeError, "a name"),
     ],

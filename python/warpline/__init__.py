@@ -16,6 +16,8 @@ from ._errors import DeviceError, FormatError, ReadWarning
 from ._files import Files, ReadOptions, read_files
 from ._jagged import Jagged
 from ._native import VERSION as __version__
+from ._places import Library
+from ._statistics import Per
 from ._streams import gpu_count, release_memory
 from ._tree import Tree
 
@@ -25,6 +27,8 @@ __all__ = [
     "Files",
     "FormatError",
     "Jagged",
+    "Library",
+    "Per",
     "ReadOptions",
     "ReadWarning",
     "Tree",

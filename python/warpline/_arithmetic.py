@@ -11,6 +11,8 @@ from ._rows import Rows
 COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
 _OF_FLOATS = ("/", "r/", "**")
 _OF_INTEGERS = ("negative", "abs", "square", "sign", "floor", "ceil", "round", "trunc")
+#: No type holds the values of both of these.
+_MIXED = {"int64", "uint64"}
 
 
 def float_type(dtype: str) -> str:
@@ -49,6 +51,10 @@ def binary(
 ) -> AnyArray:
     """`operand` is a number, or an array with one for each value or, by `per`, for each row or column."""
     is_scalar = isinstance(operand, int | float | np.generic)
+    if function in COMPARISONS and isinstance(operand, np.integer) and place.dtype(values) not in FLOATS:
+        operand = int(operand)
+    if function in COMPARISONS and not is_scalar and {place.dtype(values), place.dtype(operand)} == _MIXED:
+        return _compare_mixed(place, values, function, operand, per)
     if type(operand) is int and function in COMPARISONS and place.dtype(values) not in FLOATS:
         # Every value lies on one side of an integer that their type cannot hold, as it does of infinity.
         limits = np.iinfo(np.result_type(place.dtype(values), 0))
@@ -61,15 +67,36 @@ def binary(
     )
 
 
+def _compare_mixed(
+    place: Place, values: AnyArray, function: str, operand: AnyArray, per: tuple[_native.Layout, bool] | None
+) -> AnyArray:
+    """Two integers that round to one float are not negative, and so are compared as uint64."""
+
+    def compare(function: str, dtype: str) -> AnyArray:
+        return binary(place, cast(place, values, dtype), function, cast(place, operand, dtype), per)
+
+    apart = binary(place, compare("!=", "float64"), "min", compare(function, "float64"))
+    near = binary(place, compare("==", "float64"), "min", compare(function, "uint64"))
+    return binary(place, apart, "max", near)
+
+
+def as_number(operand: AnyArray) -> float | np.generic | None:
+    """A number, or the one in an array without axes."""
+    if getattr(operand, "shape", None) == ():
+        number: np.generic = move(operand, place_named("cpu", None))[()]
+        return number
+    return operand if isinstance(operand, int | float) else None
+
+
 def combine(rows: Rows, function: str, operand: Rows | AnyArray) -> Rows:
     """`operand` is a number, an array with one for each row, or rows of the same lengths."""
     place, per = rows.place, None
     if isinstance(operand, Rows):
         rows.check_same_rows(operand, "the operand")
         operand = move(operand.values, place)
-    elif getattr(operand, "shape", None) == ():
-        operand = move(operand, place_named("cpu", None))[()]
-    elif not isinstance(operand, int | float):
+    elif (number := as_number(operand)) is not None:
+        operand = number
+    else:
         operand = argument(place, operand, "the operand", 1, NUMBERS)
         per = rows.used_layout(), False
     return rows.with_values(binary(place, rows.values, function, operand, per))

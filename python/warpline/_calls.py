@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -129,7 +129,7 @@ def indices(place: Place, array: AnyArray, what: str, axes: int = 1) -> AnyArray
     return array if place.dtype(array) == "uint64" else cast(place, array, "int64")
 
 
-def count(value: int, what: str, bits: int = 63) -> int:
+def count(value: SupportsIndex, what: str, bits: int = 63) -> int:
     """An argument that counts something."""
     if not 0 <= (value := operator.index(value)) < 1 << bits:
         raise ValueError(f"{what} is {value}; give a number from 0 to 2**{bits} - 1")

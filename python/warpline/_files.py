@@ -1,5 +1,6 @@
 """Reading tables of numbers."""
 
+import bisect
 import functools
 import io
 import os
@@ -29,9 +30,10 @@ class ReadOptions(TypedDict, total=False):
     #: What becomes of a missing cell. The default is "refuse".
     missing: Literal["refuse", "skip", "nan"]
     #: Further texts that stand for a missing cell.
-    missing_as: str | Sequence[str]
+    missing_as: str | float | Sequence[str | float] | None
     #: The columns to read: titles, numbers from 0, or ranges such as "2-5". A string is cut at commas.
-    use_columns: str | int | Sequence[str | int]
+    #: Digits in a string are a number too, so choose a column with the title "3" by its place.
+    use_columns: str | int | Sequence[str | int] | None
     #: Whether the first row holds the columns' names.
     header: bool
     #: The number of lines to skip at the start of each file, in place of looking for titles.
@@ -39,7 +41,7 @@ class ReadOptions(TypedDict, total=False):
     #: Whether a blank line is an empty row.
     keep_blank: bool
     #: Patterns, such as "*.csv", for the files of a folder that are read.
-    include: str | Sequence[str]
+    include: str | Sequence[str] | None
 
 
 def native_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,6 +96,18 @@ def path_list(paths: Path | Iterable[Path]) -> list[str]:
     ]
 
 
+def notes_on_folders(paths: Iterable[str], names: Iterable[str], options: Mapping[str, Any]) -> list[str]:
+    """A note for each folder among `paths` that holds none of the files with these names."""
+    found, which = sorted(names), "files that match include" if options["include"] else "files"
+
+    def is_empty(start: str) -> bool:
+        at = bisect.bisect(found, start)
+        return at == len(found) or not found[at].startswith(start)
+
+    folders = filter(os.path.isdir, paths)
+    return [f"{path}: the folder holds no {which}" for path in folders if is_empty(os.path.join(path, ""))]
+
+
 class Files(Jagged):
     """The rows of some files, from `read_files`.
 
@@ -130,9 +144,10 @@ def read_files(
     Raises `FormatError` for a bad file, and warns with `ReadWarning` of what was left out.
     """
     place, name, reading = place_named(device, library), type_name(dtype, FLOATS), native_options(options)
-    values, layout, labels, notes = _native.read_files(place.stream(), path_list(paths), reading, name)
-    warn_of(notes)
+    paths = path_list(paths)
+    values, layout, labels, notes = _native.read_files(place.stream(), paths, reading, name)
     files = Files.__new__(Files)
     files._rows = Rows(place, adopt(place, values), layout, _doubts(labels, reading["missing"]))
     files.names, files.headers = [name for name, _ in labels], [header for _, header in labels]
+    warn_of(notes_on_folders(paths, files.names, reading) + notes)
     return files

@@ -3,8 +3,9 @@
 import importlib
 import itertools
 import operator
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Set
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, SupportsIndex, overload
 
 import numpy as np
 
@@ -62,6 +63,24 @@ def _unpack_arrow(lists: object) -> tuple[AnyArray, AnyArray]:
     return values[0] if len(values) == 1 else np.concatenate(values), np.concatenate(lengths)
 
 
+def _unpack(data: Any) -> tuple[AnyArray, AnyArray, AnyArray]:
+    """The values of something that holds its own rows, with their offsets or else their lengths."""
+    if isinstance(data, getattr(sys.modules.get("awkward"), "Array", ())):
+        data = sys.modules["awkward"].to_arrow(data, extensionarray=False)
+    elif getattr(data, "is_nested", False):
+        # A nested tensor with lengths has gaps between its rows, and one of the strided layout no offsets.
+        if hasattr(data, "offsets") and data.lengths() is None:
+            return data.values(), data.offsets(), None
+        data = data.unbind()
+    if _is_arrow(data):
+        values, lengths = _unpack_arrow(data)
+    elif hasattr(data, "__dlpack__") and getattr(data, "dtype", 0) != np.object_:
+        raise TypeError("an array needs offsets or lengths; for the rows of a matrix, use Jagged.from_padded")
+    else:
+        values, lengths = _flatten(data)
+    return values, None, lengths
+
+
 class Jagged(Statistics, Operators):
     """Rows of unequal length: flat values, and where each row lies among them.
 
@@ -88,18 +107,7 @@ class Jagged(Statistics, Operators):
             if isinstance(values, Jagged):
                 self._rows = values._rows
                 return
-            if getattr(values, "is_nested", False):
-                values, offsets = values.values(), values.offsets()
-            elif (
-                hasattr(values, "__dlpack__")
-                and not _is_arrow(values)
-                and getattr(values, "dtype", 0) != np.object_
-            ):
-                raise TypeError(
-                    "an array needs offsets or lengths; for the rows of a matrix, use Jagged.from_padded"
-                )
-            else:
-                values, lengths = _unpack_arrow(values) if _is_arrow(values) else _flatten(values)
+            values, offsets, lengths = _unpack(values)
         place, values = located(values)
         checked(place, values, "values", 1, NUMBERS)
         cuts = integers(place, lengths, "lengths") if offsets is None else integers(place, offsets, "offsets")
@@ -165,12 +173,16 @@ class Jagged(Statistics, Operators):
         """The number of rows."""
         return self._rows.layout.rows
 
-    def __getitem__(self, row: int | slice) -> AnyArray:
+    @overload
+    def __getitem__(self, row: slice) -> "Jagged": ...
+    @overload
+    def __getitem__(self, row: SupportsIndex) -> AnyArray: ...
+    def __getitem__(self, row: SupportsIndex | slice) -> AnyArray:
         """One row, as a part of the values, or a copy of a range of rows. This waits for a GPU."""
         if isinstance(row, slice):
             return self.take(move(np.arange(*row.indices(len(self))), self._rows.place))
-        if not hasattr(row, "__index__"):
-            raise TypeError("give a row's number or a slice; for other rows use take, and for a mask filter")
+        if not hasattr(row, "__index__") or getattr(row, "shape", ()) != ():
+            raise TypeError("give a row's number or a slice; use take to choose rows, and filter for values")
         if not -len(self) <= (row := operator.index(row)) < len(self):
             raise IndexError(f"there is no row {row} among {len(self)}")
         place = self._rows.place
@@ -250,7 +262,7 @@ class Jagged(Statistics, Operators):
         """For each value of `sort`, the column that it came from."""
         return self._like(self._rows.map(_native.argsort, "int64", bool(descending)))
 
-    def top_k(self, k: int, *, largest: bool = True) -> tuple["Jagged", "Jagged"]:
+    def top_k(self, k: SupportsIndex, *, largest: bool = True) -> tuple["Jagged", "Jagged"]:
         """The `k` greatest or least values of each row in order, and their columns.
 
         A shorter row gives all it has.
@@ -288,12 +300,21 @@ class Jagged(Statistics, Operators):
         return self._like(rows.filter(argument(rows.place, mask, "the mask", 1, ["bool"])))
 
     def take(self, rows: AnyArray) -> "Jagged":
-        """The rows with these numbers, which count from 0 and may repeat."""
+        """The rows with these numbers, which count from 0 and may repeat, or those that a mask keeps."""
         place = self._rows.place
+        found, array = located(rows)
+        if found.dtype(array) == "bool":
+            mask = argument(place, rows, "the mask", 1)
+            if len(mask) != len(self):
+                raise ValueError(
+                    f"the mask has {len(mask)} entries for {len(self)} rows; give one for each row"
+                )
+            ones = Jagged(mask, [0, len(mask)]) | True
+            rows = (ones.cumsum() - 1).filter(mask).values
         values, layout = self._rows.call(_native.take, [indices(place, rows, "rows")])
-        return Jagged._of(Rows(place, adopt(place, values), layout))
+        return Jagged._of(Rows(place, adopt(place, values), layout, self._rows.doubts))
 
-    def pad(self, fill: float = 0, width: int | None = None) -> AnyArray:
+    def pad(self, fill: float = 0, width: SupportsIndex | None = None) -> AnyArray:
         """A matrix of the rows, filled up or cut to `width`, which by default is that of the longest row."""
         shape, dtype = (len(self), self.width if width is None else count(width, "width")), self._rows.dtype
         return self._rows.compute(_native.pad, shape, dtype, scalars(dtype, fill))

@@ -1,20 +1,31 @@
 """Python's operators for `Jagged`."""
 
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar
 
-from ._arithmetic import combine, unary
+import numpy as np
+
+from ._arithmetic import as_number, combine, float_type, unary
 from ._array import AnyArray
+from ._calls import move
 from ._rows import Rows
 
 _Self = TypeVar("_Self", bound="Operators")
+_Function = Literal[
+    "negative", "abs", "square", "sign", "floor", "ceil", "round", "trunc", "reciprocal", "sqrt",
+    "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tanh", "sigmoid",
+]  # fmt: skip
 
 
 def _operator(function: str, of_masks: bool = False) -> Callable[[_Self, AnyArray], _Self]:
     def method(self: _Self, other: AnyArray) -> _Self:
+        if function in ("==", "!=") and (other is None or isinstance(other, str)):
+            return NotImplemented  # type: ignore[no-any-return]
         rows = combine(self._rows, function, other._rows if isinstance(other, Operators) else other)
         if of_masks and (self._rows.dtype, rows.dtype) != ("bool", "bool"):
-            raise TypeError("& and | combine masks; compare the values first, as in (rows > 0) & (rows < 1)")
+            raise TypeError(
+                "&, | and ^ combine masks; compare the values first, as in (rows > 0) & (rows < 1)"
+            )
         return self._like(rows)
 
     return method
@@ -27,6 +38,9 @@ class Operators:
     _rows: Rows
 
     def _like(self, rows: Rows) -> Self:
+        raise NotImplementedError
+
+    def broadcast(self, numbers: AnyArray) -> Self:
         raise NotImplementedError
 
     # An array on the left of an operator then leaves the work to us.
@@ -49,6 +63,19 @@ class Operators:
     __and__ = __rand__ = _operator("min", of_masks=True)
     __or__ = __ror__ = _operator("max", of_masks=True)
 
+    def __xor__(self, other: AnyArray) -> Self:
+        either: Self = self | other
+        return _operator(">")(either, self & other)
+
+    __rxor__ = __xor__
+
+    def __rpow__(self, base: AnyArray) -> Self:
+        rows = self._rows
+        if (number := as_number(base)) is not None:
+            dtype = float_type(np.result_type(rows.dtype, number).name)
+            base = move(np.full(rows.layout.rows, number, dtype), rows.place)
+        return self.broadcast(base) ** self
+
     def minimum(self, other: AnyArray) -> Self:
         """The lesser of each value and `other`, which is what an operator takes. NaN if either is."""
         return _operator("min")(self, other)
@@ -57,7 +84,7 @@ class Operators:
         """As `minimum`, for the greater."""
         return _operator("max")(self, other)
 
-    def apply(self, function: str) -> Self:
+    def apply(self, function: _Function) -> Self:
         """Applies one of numpy's functions, by name, to each value.
 
         `negative`, `abs`, `square`, `sign`, `floor`, `ceil`, `round` and `trunc` keep the type. `reciprocal`,
@@ -68,6 +95,9 @@ class Operators:
             raise TypeError(f'function is {function!r}; give a name such as "exp", or use with_values')
         rows = self._rows
         return self._like(rows.with_values(unary(rows.place, rows.values, function)))
+
+    def __pos__(self) -> Self:
+        return self
 
     def __neg__(self) -> Self:
         return self.apply("negative")

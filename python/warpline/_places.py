@@ -21,7 +21,16 @@ import numpy as np
 
 from ._array import DLPACK_CPU, DLPACK_CUDA, DLPACK_MANAGED, DLPACK_PINNED, AnyArray, Array, capsule
 from ._native import Memory, Stream
-from ._streams import borrowed_stream, device_name, hold, known_stream, own_stream, parse_device
+from ._streams import (
+    borrowed_stream,
+    device_name,
+    gpu_count,
+    hold,
+    known_stream,
+    own_stream,
+    parse_device,
+    wait_for_held,
+)
 
 Library = Literal["numpy", "torch", "cupy", "jax"]
 Shape = tuple[int, ...]
@@ -147,7 +156,12 @@ class CupyPlace(Place):
 
     def empty(self, shape: Shape, dtype: str) -> AnyArray:
         with self.cupy.cuda.Device(self.index):
-            return self.cupy.empty(shape, dtype)
+            try:
+                return self.cupy.empty(shape, dtype)
+            except MemoryError:
+                # The inputs of a long queue of work may be all that fills the memory.
+                wait_for_held()
+                return self.cupy.empty(shape, dtype)
 
     def keep(self, stream: Stream, inputs: Sequence[AnyArray]) -> None:
         if stream is own_stream(self.gpu):
@@ -240,7 +254,15 @@ def _place(library: str | None, gpu: int | None) -> Place:
 
 
 def place_named(device: object, library: str | None) -> Place:
-    return _place(library, parse_device(device))
+    gpu = parse_device(device)
+    return _place(library, gpu if gpu is None or ":" in str(device) else current_gpu(library))
+
+
+def current_gpu(library: str | None) -> int:
+    """The GPU that a library means where none is named."""
+    if library == "torch" and (cuda := importlib.import_module("torch").cuda).is_initialized():
+        return int(cuda.current_device())
+    return int(importlib.import_module("cupy").cuda.Device().id) if library == "cupy" and gpu_count() else 0
 
 
 def library_of(array: AnyArray) -> Library | None:

@@ -1,9 +1,9 @@
 """The reductions, scans and quantiles of `Jagged`."""
 
-from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
+import numpy.typing as npt
 
 from . import _native
 from ._arithmetic import binary, unary
@@ -133,7 +133,7 @@ class Statistics:
         """The medians, as float64. An empty part gives NaN."""
         return self.quantile(0.5, per, skip_nan=skip_nan)
 
-    def quantile(self, q: float | Sequence[float], per: Per = "row", *, skip_nan: bool = False) -> AnyArray:
+    def quantile(self, q: npt.ArrayLike, per: Per = "row", *, skip_nan: bool = False) -> AnyArray:
         """Quantiles from 0 to 1, interpolated as numpy's are. Several give a last axis with one for each."""
         rows, fractions = self._rows, np.asarray(q, np.float64)
         if fractions.ndim > (per != "file-column"):

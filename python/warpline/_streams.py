@@ -73,10 +73,15 @@ def hold(stream: Stream, arrays: object) -> None:
         _releases(os.getpid()).put((stream.mark(), arrays))
 
 
+def wait_for_held() -> None:
+    """Waits until `hold` keeps nothing alive."""
+    _releases(os.getpid()).join()
+
+
 @functools.cache
-def _releases(_process: int) -> queue.SimpleQueue[tuple[_native.Mark, object]]:
+def _releases(_process: int) -> queue.Queue[tuple[_native.Mark, object]]:
     """A queue whose entries a thread drops, each once its mark is reached."""
-    pending: queue.SimpleQueue[tuple[_native.Mark, object]] = queue.SimpleQueue()
+    pending: queue.Queue[tuple[_native.Mark, object]] = queue.Queue()
 
     def release_next() -> None:
         mark, _arrays = pending.get()
@@ -87,6 +92,7 @@ def _releases(_process: int) -> queue.SimpleQueue[tuple[_native.Mark, object]]:
     def release_all() -> None:
         while True:
             release_next()
+            pending.task_done()
 
     threading.Thread(target=release_all, name="warpline-release", daemon=True).start()
     return pending

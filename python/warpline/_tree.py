@@ -29,7 +29,7 @@ class Tree:
     _forest: _native.Forest
 
     def __init__(
-        self, parents: AnyArray, values: AnyArray = None, *, names: Sequence[str] | None = None
+        self, parents: AnyArray, values: AnyArray = None, *, names: Iterable[str] | None = None
     ) -> None:
         """Takes each node's parent, in any order, with -1 for a root. It is built where `parents` is.
 
@@ -195,11 +195,12 @@ class Tree:
         """The sum of the values from below the root down to each node."""
         return self._fold("root", values)
 
-    def find(self, names: Sequence[str]) -> AnyArray:
+    def find(self, names: Iterable[str]) -> AnyArray:
         """For each name, the first node in preorder that has it, or -1."""
         if isinstance(names, str):
             raise TypeError(f"give a list of names, such as [{names!r}]")
-        return compute(self._place, self._forest.find, [], (len(names),), "int64", list(names))
+        wanted = list(names)
+        return compute(self._place, self._forest.find, [], (len(wanted),), "int64", wanted)
 
     def is_ancestor(self, first: AnyArray, second: AnyArray) -> AnyArray:
         """For each pair, whether the first node is the second or above it. Nodes are numbers or names."""

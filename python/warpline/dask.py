@@ -19,7 +19,7 @@ from dask.utils import parse_bytes
 from . import _native
 from ._calls import count
 from ._errors import warn_of
-from ._files import Path, ReadOptions, common_header, native_options, path_list
+from ._files import Path, ReadOptions, common_header, native_options, notes_on_folders, path_list
 from ._statistics import Per
 from ._streams import own_stream, parse_device
 
@@ -126,7 +126,7 @@ def summarize(
     per: Per = "row",
     stats: str | Sequence[str] = ("count", "sum", "mean", "min", "max"),
     *,
-    device: str = "auto",
+    device: object = "auto",
     ddof: int = 0,
     skip_nan: bool = False,
     batch_bytes: int | str = "256 MiB",
@@ -151,9 +151,10 @@ def summarize(
     if (device := str(device)) != "auto":
         parse_device(device)
     reading = native_options(options)
-    batches = _cut(
-        _native.list_files([os.path.abspath(path) for path in path_list(paths)], reading), batch_bytes
-    )
+    absolute = [os.path.abspath(path) for path in path_list(paths)]
+    files = _native.list_files(absolute, reading)
+    warn_of(notes_on_folders(absolute, (name for name, _ in files), reading))
+    batches = _cut(files, batch_bytes)
     spans_batches = per in ("column", "all")
     if spans_batches and fractions and len(batches) > 1:
         name = next(stat for stat in stats if stat not in _FIGURES)

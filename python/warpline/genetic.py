@@ -9,6 +9,9 @@ pair with the chance `rate`, and otherwise copies it. An odd last parent is copi
 gene with the chance `rate`.
 """
 
+from collections.abc import Sequence
+from typing import SupportsIndex
+
 from . import _native
 from ._array import AnyArray
 from ._calls import FLOATS, argument, call, checked, compute, count, indices, located, scalars, writable
@@ -28,8 +31,8 @@ __all__ = [
     "uniform_crossover",
 ]
 
-_Seed = int | tuple[int, int]
-_Bounds = tuple[float, float]
+_Seed = SupportsIndex | tuple[SupportsIndex, SupportsIndex]
+_Bounds = Sequence[float]
 
 
 def _draws(seed: _Seed) -> tuple[int, int]:
@@ -56,7 +59,12 @@ def _parents(population: AnyArray, picks: AnyArray) -> tuple[Place, AnyArray, An
 
 
 def tournament(
-    fitness: AnyArray, size: int, seed: _Seed, *, winners: int | None = None, lowest: bool = False
+    fitness: AnyArray,
+    size: SupportsIndex,
+    seed: _Seed,
+    *,
+    winners: SupportsIndex | None = None,
+    lowest: bool = False,
 ) -> AnyArray:
     """The rows that win tournaments of `size` random entrants, for `picks`: by default as many as there are
     rows.
@@ -230,7 +238,7 @@ def polynomial_mutation(
 def keep_fittest(
     population: AnyArray,
     fitness: AnyArray,
-    k: int,
+    k: SupportsIndex,
     children: AnyArray,
     *,
     lowest: bool = False,

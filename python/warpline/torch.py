@@ -38,10 +38,16 @@ def _prepare(values: Tensor, offsets: Tensor, size: int) -> tuple[Place, Tensor,
     values = checked(place, place.accept(values), "values", 1, NUMBERS)
     if place.stream().is_captured():
         return place, values, call(place, Layout.repaired, [indices(place, offsets, "offsets")], size)
-    layout = call(place, Layout, [checked(place, place.accept(offsets), "offsets", 1, INDICES), None], False)
+    return place, values, _layout(place, offsets, size)
+
+
+def _layout(place: Place, offsets: Tensor, size: int) -> Layout:
+    """Checks the offsets of `size` values."""
+    cuts = checked(place, place.accept(offsets), "offsets", 1, INDICES)
+    layout: Layout = call(place, Layout, [cuts, None], False)
     if layout.values != size:
         raise ValueError(f"the offsets end at {layout.values}, but there are {size} values; end them there")
-    return place, values, layout
+    return layout
 
 
 def _for_each_row(values: Tensor, offsets: Tensor, *_: object) -> Tensor:
@@ -188,8 +194,8 @@ _broadcast.register_autograd(_broadcast_backward, setup_context=_save)
 _pad.register_autograd(_pad_backward, setup_context=_save)
 
 
-def _check(values: Tensor, offsets: Tensor, must_be_floats: bool) -> None:
-    """Checks what the compiler must know too."""
+def _check(values: Tensor, offsets: Tensor, must_be_floats: bool) -> Tensor:
+    """Checks what the compiler must know too, and returns offsets that PyTorch can calculate with."""
     if not isinstance(values, Tensor) or not isinstance(offsets, Tensor):
         raise TypeError("give the values and the offsets as tensors")
     if values.ndim == 0 or offsets.ndim != 1 or len(offsets) == 0:
@@ -205,28 +211,34 @@ def _check(values: Tensor, offsets: Tensor, must_be_floats: bool) -> None:
         raise NotImplementedError(
             "warpline has no forward-mode gradients; use backward() or torch.autograd.grad"
         )
+    return offsets.long() if offsets.dtype in (torch.uint32, torch.uint64) else offsets
 
 
 def _apply(
-    operator: Callable[[Tensor, Tensor], Tensor], values: Tensor, offsets: Tensor, length: int
+    operator: Callable[[Tensor, Tensor], Tensor], values: Tensor, offsets: Tensor, size: int, length: int
 ) -> Tensor:
-    """Applies an operator on flat values, whose result has `length` entries along its first axis."""
+    """Applies an operator on flat rows of `size` values. The result's first axis has `length` entries."""
     if values.dtype in _HALVES:
-        return _apply(operator, values.float(), offsets, length).to(values.dtype)
+        return _apply(operator, values.float(), offsets, size, length).to(values.dtype)
     if values.ndim == 1:
         return operator(values, offsets)
     # The features become one run of values each, with the same rows again and again.
     features = math.prod(values.shape[1:])
     starts = torch.arange(features + 1, device=offsets.device) * offsets[-1]
     repeated = torch.cat([(starts[:-1, None] + offsets[:-1]).flatten(), starts[-1:]])
-    results = operator(values.flatten(1).t().flatten(), repeated)
+    try:
+        results = operator(values.flatten(1).t().flatten(), repeated)
+    except ValueError:
+        # If the offsets are at fault, this says so in the caller's own numbers.
+        _layout(place_of(values), offsets, size)
+        raise
     results = torch.unflatten(results, 0, (features, length)).movedim(0, -1).contiguous()
     return torch.unflatten(results, -1, values.shape[1:])
 
 
 def _fold(name: str, values: Tensor, offsets: Tensor) -> Tensor:
-    _check(values, offsets, must_be_floats=True)
-    return _apply(lambda flat, cuts: _reduce(flat, cuts, name), values, offsets, offsets.shape[0] - 1)
+    offsets, rows = _check(values, offsets, must_be_floats=True), offsets.shape[0] - 1
+    return _apply(lambda flat, cuts: _reduce(flat, cuts, name), values, offsets, values.shape[0], rows)
 
 
 def sum(values: Tensor, offsets: Tensor) -> Tensor:
@@ -254,8 +266,8 @@ def logsumexp(values: Tensor, offsets: Tensor) -> Tensor:
 
 def softmax(values: Tensor, offsets: Tensor) -> Tensor:
     """The softmax of each row, in the shape of the values."""
-    _check(values, offsets, must_be_floats=True)
-    return _apply(_softmax, values, offsets, values.shape[0])
+    offsets = _check(values, offsets, must_be_floats=True)
+    return _apply(_softmax, values, offsets, values.shape[0], values.shape[0])
 
 
 def broadcast(numbers: Tensor, offsets: Tensor, size: int | None = None) -> Tensor:
@@ -264,10 +276,12 @@ def broadcast(numbers: Tensor, offsets: Tensor, size: int | None = None) -> Tens
     `size` is the number of values. Without it the last offset is read, which no compiled or captured graph
     can do.
     """
-    _check(numbers, offsets, must_be_floats=False)
+    offsets, rows = _check(numbers, offsets, must_be_floats=False), offsets.shape[0] - 1
+    if numbers.shape[0] != rows:
+        raise ValueError(f"there are {numbers.shape[0]} numbers for {rows} rows; give one for each row")
     length = int(offsets[-1]) if size is None else size
     flat_size = length * math.prod(numbers.shape[1:])
-    return _apply(lambda flat, cuts: _broadcast(flat, cuts, flat_size), numbers, offsets, length)
+    return _apply(lambda flat, cuts: _broadcast(flat, cuts, flat_size), numbers, offsets, length, length)
 
 
 def pad(values: Tensor, offsets: Tensor, width: int | None = None, fill: float = 0) -> Tensor:
@@ -275,7 +289,7 @@ def pad(values: Tensor, offsets: Tensor, width: int | None = None, fill: float =
 
     Without `width` it is that of the longest row, which no compiled or captured graph can find out.
     """
-    _check(values, offsets, must_be_floats=False)
+    offsets, rows = _check(values, offsets, must_be_floats=False), offsets.shape[0] - 1
     if width is None:
-        width = builtins.max(int(offsets.diff().max()), 0) if len(offsets) > 1 else 0
-    return _apply(lambda flat, cuts: _pad(flat, cuts, width, fill), values, offsets, offsets.shape[0] - 1)
+        width = builtins.max(int(offsets.diff().max()), 0) if rows else 0
+    return _apply(lambda flat, cuts: _pad(flat, cuts, width, fill), values, offsets, values.shape[0], rows)
