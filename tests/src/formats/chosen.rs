@@ -183,11 +183,11 @@ fn a_title_with_a_word_for_each_column_is_no_header() -> Outcome {
         "My title\nSecond line\nlow,high",
     ] {
         for separator in [",", ";", "\t"] {
-            let text = format!("{titles}\n1,2\n3,4\n").replace(',', separator);
+            let text = format!("{titles}\n1.5,2\n3,4\n").replace(',', separator);
             let dataset =
                 TableReader::new().header(true).read_files::<f64>([stream("t", &text)]).expect(&text);
             assert_eq!(dataset.header(0), ["low", "high"], "{text}");
-            assert_eq!(dataset.data().values(), [1.0, 2.0, 3.0, 4.0], "{text}");
+            assert_eq!(dataset.data().values(), [1.5, 2.0, 3.0, 4.0], "{text}");
         }
     }
     Ok(())
