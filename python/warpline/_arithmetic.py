@@ -28,7 +28,7 @@ def unary(place: Place, values: AnyArray, function: str) -> AnyArray:
     return compute(place, _native.unary, [cast(place, values, dtype)], tuple(values.shape), dtype, function)
 
 
-def _working_type(function: str, dtype: str, other: str | float | np.generic) -> str:
+def working_type(function: str, dtype: str, other: str | float | np.generic) -> str:
     """The type in which `function` takes values of `dtype`, and an operand of this type or value."""
     common = np.result_type(dtype, other)
     if function in _OF_FLOATS:
@@ -51,15 +51,14 @@ def binary(
 ) -> AnyArray:
     """`operand` is a number, or an array with one for each value or, by `per`, for each row or column."""
     is_scalar = isinstance(operand, int | float | np.generic)
-    if function in COMPARISONS and isinstance(operand, np.integer) and place.dtype(values) not in FLOATS:
-        operand = int(operand)
     if function in COMPARISONS and not is_scalar and {place.dtype(values), place.dtype(operand)} == _MIXED:
         return _compare_mixed(place, values, function, operand, per)
-    if type(operand) is int and function in COMPARISONS and place.dtype(values) not in FLOATS:
+    is_integer = type(operand) is int or isinstance(operand, np.integer)
+    if is_integer and function in COMPARISONS and place.dtype(values) not in FLOATS:
         # Every value lies on one side of an integer that their type cannot hold, as it does of infinity.
-        limits = np.iinfo(np.result_type(place.dtype(values), 0))
+        operand, limits = int(operand), np.iinfo(np.result_type(place.dtype(values), 0))
         operand = operand if limits.min <= operand <= limits.max else np.inf if operand > 0 else -np.inf
-    dtype = _working_type(function, place.dtype(values), operand if is_scalar else place.dtype(operand))
+    dtype = working_type(function, place.dtype(values), operand if is_scalar else place.dtype(operand))
     each, scalar = (None, scalars(dtype, operand)) if is_scalar else (cast(place, operand, dtype), b"")
     shape, result = tuple(values.shape), "bool" if function in COMPARISONS else dtype
     return compute(
@@ -72,11 +71,13 @@ def _compare_mixed(
 ) -> AnyArray:
     """Two integers that round to one float are not negative, and so are compared as uint64."""
 
-    def compare(function: str, dtype: str) -> AnyArray:
-        return binary(place, cast(place, values, dtype), function, cast(place, operand, dtype), per)
+    def compare(dtype: str, *functions: str) -> list[AnyArray]:
+        left, right = cast(place, values, dtype), cast(place, operand, dtype)
+        return [binary(place, left, each, right, per) for each in functions]
 
-    apart = binary(place, compare("!=", "float64"), "min", compare(function, "float64"))
-    near = binary(place, compare("==", "float64"), "min", compare(function, "uint64"))
+    differ, tie, as_floats = compare("float64", "!=", "==", function)
+    (as_integers,) = compare("uint64", function)
+    apart, near = binary(place, differ, "min", as_floats), binary(place, tie, "min", as_integers)
     return binary(place, apart, "max", near)
 
 

@@ -5,7 +5,7 @@ from typing import Literal, Self, TypeVar
 
 import numpy as np
 
-from ._arithmetic import as_number, combine, float_type, unary
+from ._arithmetic import as_number, combine, unary, working_type
 from ._array import AnyArray
 from ._calls import move
 from ._rows import Rows
@@ -72,7 +72,7 @@ class Operators:
     def __rpow__(self, base: AnyArray) -> Self:
         rows = self._rows
         if (number := as_number(base)) is not None:
-            dtype = float_type(np.result_type(rows.dtype, number).name)
+            dtype = working_type("**", rows.dtype, number)
             base = move(np.full(rows.layout.rows, number, dtype), rows.place)
         return self.broadcast(base) ** self
 
