@@ -51,6 +51,18 @@ def test_torch_work_follows_the_current_stream_without_a_wait(torch, is_default)
         assert sums.tolist() == [1, SIZE - 1]
 
 
+@pytest.mark.parametrize("name", ["sum", "max", "softmax"])
+def test_a_backward_pass_does_not_wait(torch, name):
+    operator = getattr(pytest.importorskip("warpline.torch"), name)
+    values, offsets = torch.rand(SIZE, device="cuda", requires_grad=True), torch.tensor([0, 9, SIZE]).cuda()
+    (expected,) = torch.autograd.grad(operator(values, offsets).square().sum(), values)
+    loss = operator(values, offsets).square().sum()
+    torch.cuda._sleep(CYCLES)
+    (found,) = torch.autograd.grad(loss, values)
+    assert not torch.cuda.current_stream().query()
+    assert torch.equal(found, expected)
+
+
 def test_cupy_work_follows_the_current_stream(cupy):
     rows = wl.Jagged(cupy.zeros(SIZE), [0, 1, SIZE])
     for stream in [cupy.cuda.Stream.null, cupy.cuda.Stream(non_blocking=True)]:

@@ -7,6 +7,8 @@ from support import need_gpu
 
 torch = pytest.importorskip("torch")
 wt = pytest.importorskip("warpline.torch")
+layouts = pytest.importorskip("warpline._torch_layouts")
+checkpoint = pytest.importorskip("torch.utils.checkpoint").checkpoint
 
 OFFSETS = [0, 3, 4, 4, 11]
 SIZE = OFFSETS[-1]
@@ -91,6 +93,43 @@ def test_further_axes_are_taken_one_by_one(torch_device, name):
     found = operator(values, offsets)
     assert found.shape == expected.shape
     torch.testing.assert_close(with_gradient(found, values), with_gradient(expected, values), equal_nan=True)
+
+
+@pytest.mark.parametrize("name", [name for name in OPERATORS if name != "broadcast"])
+def test_the_backward_passes_use_the_offsets_that_the_call_checked(torch_device, name, monkeypatch):
+    checks, check = [], layouts.checked_layout
+    monkeypatch.setattr(layouts, "checked_layout", lambda *arguments: checks.append(1) or check(*arguments))
+    values, offsets = sample(torch_device, [0, 3, 4, 11])
+    result = OPERATORS[name][0](values, offsets)
+    torch.autograd.grad(result.square().sum(), values, create_graph=True)
+    assert len(checks) == 1
+
+
+def test_each_call_reads_the_offsets_anew(torch_device):
+    values, offsets = sample(torch_device, [0, 3, 4, 11])
+    before = wt.softmax(values, offsets)
+    # PyTorch does not notice this write.
+    offsets.data[1] = 1
+    expected = with_gradient(reference("softmax", values, offsets), values)
+    torch.testing.assert_close(with_gradient(wt.softmax(values, offsets), values), expected)
+    offsets[1] = 2
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        with_gradient(before, values)
+
+
+@pytest.mark.parametrize("is_reentrant", [False, True])
+def test_recomputed_and_repeated_backward_passes(torch_device, is_reentrant):
+    values, offsets = sample(torch_device, [0, 3, 4, 11])
+    others = offsets.new_tensor([0, 6, 9, 11])
+
+    def twice(values):
+        return everything(wt.softmax(values, others), offsets)
+
+    (expected,) = torch.autograd.grad(twice(values), values)
+    result = checkpoint(twice, values, use_reentrant=is_reentrant)
+    result.backward(retain_graph=True)
+    result.backward()
+    torch.testing.assert_close(values.grad, 2 * expected)
 
 
 def test_forward_mode_is_refused():

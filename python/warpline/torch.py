@@ -23,31 +23,13 @@ from torch.autograd import forward_ad
 from torch.types import Number
 
 from . import _arithmetic, _native
-from ._calls import INDICES, NUMBERS, call, cast, checked, compute, count, indices, scalars
-from ._native import Layout
-from ._places import Place, place_of
+from ._calls import cast, compute, count, scalars
+from ._places import place_of
+from ._torch_layouts import checked_layout, prepare, register_backward, run_forward
 
 __all__ = ["broadcast", "logsumexp", "max", "mean", "pad", "softmax", "sum"]
 
 _HALVES = (torch.float16, torch.bfloat16)
-
-
-def _prepare(values: Tensor, offsets: Tensor, size: int) -> tuple[Place, Tensor, Layout]:
-    """The place, the values without gaps, and the layout of `size` values."""
-    place, values, offsets = place_of(values), values.detach(), offsets.detach()
-    values = checked(place, place.accept(values), "values", 1, NUMBERS)
-    if place.stream().is_captured():
-        return place, values, call(place, Layout.repaired, [indices(place, offsets, "offsets")], size)
-    return place, values, _layout(place, offsets, size)
-
-
-def _layout(place: Place, offsets: Tensor, size: int) -> Layout:
-    """Checks the offsets of `size` values."""
-    cuts = checked(place, place.accept(offsets), "offsets", 1, INDICES)
-    layout: Layout = call(place, Layout, [cuts, None], False)
-    if layout.values != size:
-        raise ValueError(f"the offsets end at {layout.values}, but there are {size} values; end them there")
-    return layout
 
 
 def _for_each_row(values: Tensor, offsets: Tensor, *_: object) -> Tensor:
@@ -60,7 +42,7 @@ def _for_each_value(values: Tensor, *_: object) -> Tensor:
 
 @torch.library.custom_op("warpline::reduce", mutates_args=())
 def _reduce(values: Tensor, offsets: Tensor, operator: str) -> Tensor:
-    place, values, layout = _prepare(values, offsets, len(values))
+    place, values, layout = prepare(values, offsets, len(values))
     shape, dtype = (layout.rows,), place.dtype(values)
     if operator == "logsumexp":
         results = compute(place, _native.normalize, [values], shape, dtype, layout, operator)
@@ -72,7 +54,7 @@ def _reduce(values: Tensor, offsets: Tensor, operator: str) -> Tensor:
 
 @torch.library.custom_op("warpline::softmax", mutates_args=())
 def _softmax(values: Tensor, offsets: Tensor) -> Tensor:
-    place, values, layout = _prepare(values, offsets, len(values))
+    place, values, layout = prepare(values, offsets, len(values))
     result: Tensor = compute(
         place, _native.normalize, [values], (len(values),), place.dtype(values), layout, "softmax"
     )
@@ -82,7 +64,7 @@ def _softmax(values: Tensor, offsets: Tensor) -> Tensor:
 @torch.library.custom_op("warpline::softmax_gradient", mutates_args=())
 def _softmax_gradient(results: Tensor, offsets: Tensor, gradient: Tensor) -> Tensor:
     """Each result times its gradient less the row's sum of those products. A GPU has one kernel for that."""
-    place, results, layout = _prepare(results, offsets, len(results))
+    place, results, layout = prepare(results, offsets, len(results))
     gradient, dtype = place.accept(gradient.detach().to(results.dtype)), place.dtype(results)
     if results.is_cuda:
         out: Tensor = compute(
@@ -97,14 +79,14 @@ def _softmax_gradient(results: Tensor, offsets: Tensor, gradient: Tensor) -> Ten
 
 @torch.library.custom_op("warpline::broadcast", mutates_args=())
 def _broadcast(numbers: Tensor, offsets: Tensor, size: int) -> Tensor:
-    place, numbers, layout = _prepare(numbers, offsets, size)
+    place, numbers, layout = prepare(numbers, offsets, size)
     result: Tensor = _arithmetic.broadcast(place, numbers, layout)
     return result
 
 
 @torch.library.custom_op("warpline::pad", mutates_args=())
 def _pad(values: Tensor, offsets: Tensor, width: int, fill: Number) -> Tensor:
-    place, values, layout = _prepare(values, offsets, len(values))
+    place, values, layout = prepare(values, offsets, len(values))
     dtype = place.dtype(values)
     result: Tensor = compute(
         place,
@@ -187,11 +169,11 @@ _softmax.register_fake(_for_each_value)
 _softmax_gradient.register_fake(_for_each_value)
 _broadcast.register_fake(lambda numbers, offsets, size: numbers.new_empty(size))
 _pad.register_fake(lambda values, offsets, width, fill: values.new_empty(offsets.shape[0] - 1, width))
-_reduce.register_autograd(_reduce_backward, setup_context=_save_for_reduce)
-_softmax.register_autograd(_softmax_backward, setup_context=_save_for_softmax)
-_softmax_gradient.register_autograd(_softmax_gradient_backward, setup_context=_save_inputs)
-_broadcast.register_autograd(_broadcast_backward, setup_context=_save)
-_pad.register_autograd(_pad_backward, setup_context=_save)
+register_backward(_reduce, _reduce_backward, _save_for_reduce)
+register_backward(_softmax, _softmax_backward, _save_for_softmax)
+register_backward(_softmax_gradient, _softmax_gradient_backward, _save_inputs)
+register_backward(_broadcast, _broadcast_backward, _save)
+register_backward(_pad, _pad_backward, _save)
 
 
 def _check(values: Tensor, offsets: Tensor, must_be_floats: bool) -> Tensor:
@@ -221,16 +203,16 @@ def _apply(
     if values.dtype in _HALVES:
         return _apply(operator, values.float(), offsets, size, length).to(values.dtype)
     if values.ndim == 1:
-        return operator(values, offsets)
+        return run_forward(operator, values, offsets)
     # The features become one run of values each, with the same rows again and again.
     features = math.prod(values.shape[1:])
     starts = torch.arange(features + 1, device=offsets.device) * offsets[-1]
     repeated = torch.cat([(starts[:-1, None] + offsets[:-1]).flatten(), starts[-1:]])
     try:
-        results = operator(values.flatten(1).t().flatten(), repeated)
+        results = run_forward(operator, values.flatten(1).t().flatten(), repeated)
     except ValueError:
         # If the offsets are at fault, this says so in the caller's own numbers.
-        _layout(place_of(values), offsets, size)
+        checked_layout(place_of(values), offsets, size)
         raise
     results = torch.unflatten(results, 0, (features, length)).movedim(0, -1).contiguous()
     return torch.unflatten(results, -1, values.shape[1:])
