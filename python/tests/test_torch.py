@@ -1,6 +1,8 @@
 """The operators with gradients, against PyTorch's own on each row."""
 
+import gc
 import itertools
+import pickle
 
 import pytest
 from support import need_gpu
@@ -101,8 +103,22 @@ def test_the_backward_passes_use_the_offsets_that_the_call_checked(torch_device,
     monkeypatch.setattr(layouts, "checked_layout", lambda *arguments: checks.append(1) or check(*arguments))
     values, offsets = sample(torch_device, [0, 3, 4, 11])
     result = OPERATORS[name][0](values, offsets)
-    torch.autograd.grad(result.square().sum(), values, create_graph=True)
+    (gradient,) = torch.autograd.grad(result.square().sum(), values, create_graph=True)
+    gradient.square().sum().backward()
     assert len(checks) == 1
+
+
+def test_a_layout_is_kept_only_while_autograd_saves_the_offsets(torch_device):
+    values, offsets = sample(torch_device)
+    gc.collect()
+    others, result = len(layouts._kept), wt.softmax(values, offsets)
+    assert len(layouts._kept) == others + 1
+    with_gradient(result, values)
+    with torch.autograd.graph.saved_tensors_hooks(pickle.dumps, pickle.loads):
+        stored = wt.softmax(values, offsets)
+    recomputed = checkpoint(wt.softmax, values, offsets, use_reentrant=False)
+    assert len(layouts._kept) == others
+    torch.testing.assert_close(with_gradient(stored, values), with_gradient(recomputed, values))
 
 
 def test_each_call_reads_the_offsets_anew(torch_device):

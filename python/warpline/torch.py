@@ -25,7 +25,7 @@ from torch.types import Number
 from . import _arithmetic, _native
 from ._calls import cast, compute, count, scalars
 from ._places import place_of
-from ._torch_layouts import checked_layout, prepare, register_backward, run_forward
+from ._torch_layouts import checked_layout, checked_once, prepare
 
 __all__ = ["broadcast", "logsumexp", "max", "mean", "pad", "softmax", "sum"]
 
@@ -169,11 +169,11 @@ _softmax.register_fake(_for_each_value)
 _softmax_gradient.register_fake(_for_each_value)
 _broadcast.register_fake(lambda numbers, offsets, size: numbers.new_empty(size))
 _pad.register_fake(lambda values, offsets, width, fill: values.new_empty(offsets.shape[0] - 1, width))
-register_backward(_reduce, _reduce_backward, _save_for_reduce)
-register_backward(_softmax, _softmax_backward, _save_for_softmax)
-register_backward(_softmax_gradient, _softmax_gradient_backward, _save_inputs)
-register_backward(_broadcast, _broadcast_backward, _save)
-register_backward(_pad, _pad_backward, _save)
+_reduce.register_autograd(_reduce_backward, setup_context=_save_for_reduce)
+_softmax.register_autograd(_softmax_backward, setup_context=_save_for_softmax)
+_softmax_gradient.register_autograd(_softmax_gradient_backward, setup_context=_save_inputs)
+_broadcast.register_autograd(_broadcast_backward, setup_context=_save)
+_pad.register_autograd(_pad_backward, setup_context=_save)
 
 
 def _check(values: Tensor, offsets: Tensor, must_be_floats: bool) -> Tensor:
@@ -203,13 +203,13 @@ def _apply(
     if values.dtype in _HALVES:
         return _apply(operator, values.float(), offsets, size, length).to(values.dtype)
     if values.ndim == 1:
-        return run_forward(operator, values, offsets)
+        return operator(values, checked_once(offsets))
     # The features become one run of values each, with the same rows again and again.
     features = math.prod(values.shape[1:])
     starts = torch.arange(features + 1, device=offsets.device) * offsets[-1]
     repeated = torch.cat([(starts[:-1, None] + offsets[:-1]).flatten(), starts[-1:]])
     try:
-        results = run_forward(operator, values.flatten(1).t().flatten(), repeated)
+        results = operator(values.flatten(1).t().flatten(), checked_once(repeated))
     except ValueError:
         # If the offsets are at fault, this says so in the caller's own numbers.
         checked_layout(place_of(values), offsets, size)
