@@ -14,11 +14,6 @@ pub fn copy(py: Python, stream: &Stream, source: Tensor, mut out: Tensor) -> Res
 }
 
 #[pyfunction]
-pub fn clear(py: Python, stream: &Stream, mut out: Tensor) -> Result<()> {
-    stream.run(py, |device| Ok(out.view_mut::<u8>(device)?.fill_zero()?))
-}
-
-#[pyfunction]
 pub fn upload(py: Python, stream: &Stream, mut out: Tensor, on_host: Tensor) -> Result<()> {
     stream.run(py, |device| Ok(out.view_mut::<u8>(device)?.upload(on_host.host()?)?))
 }

@@ -33,11 +33,11 @@ mod _native {
     #[pymodule_export]
     use super::{
         arrow::{from_arrow, to_arrow},
-        dense::{clear, copy, copy_ranges, download, gather_rows, stencil, upload, xor_sum, xor_sum_levels},
+        dense::{copy, copy_ranges, download, gather_rows, stencil, upload, xor_sum, xor_sum_levels},
         files::{list_files, read_files},
         genetic::{crossover, keep_fittest, mutate, recombine, select_winners},
         layout::Layout,
-        map::{binary, cast, filter, normalize, pad, softmax_gradient, take, unary, unpad},
+        map::{binary, broadcast, cast, filter, normalize, pad, softmax_gradient, take, unary, unpad},
         memory::Memory,
         order::{argsort, quantiles, sort, top_k},
         reduce::{reduce, scan},

@@ -108,6 +108,27 @@ pub fn binary(
     })
 }
 
+/// Repeats each number along its row or column.
+#[pyfunction]
+pub fn broadcast(
+    py: Python,
+    stream: &Stream,
+    numbers: Tensor,
+    mut out: Tensor,
+    layout: &Layout,
+    by_column: bool,
+) -> Result<()> {
+    stream.run(py, |device| {
+        with_type!([BOOL | U8 u8, U32 | I32 | F32 u32, U64 | I64 | F64 u64], numbers.dtype, T => {
+            let (rows, numbers, out) = (layout.rows_on(device)?, numbers.view::<T>(device)?, out.view_mut(device)?);
+            Ok(match by_column {
+                true => device.__broadcast(&rows, PerColumn(numbers), out),
+                false => device.__broadcast(&rows, PerRow(numbers), out),
+            }?)
+        })
+    })
+}
+
 #[pyfunction]
 pub fn normalize(
     py: Python,

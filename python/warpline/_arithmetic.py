@@ -104,8 +104,6 @@ def combine(rows: Rows, function: str, operand: Rows | AnyArray) -> Rows:
 
 
 def broadcast(place: Place, numbers: AnyArray, layout: _native.Layout, by_column: bool = False) -> AnyArray:
-    """Repeats each number along its row or column. Subtracting zeros keeps every number's bits, even -0.0."""
-    dtype, shape = place.dtype(numbers), (layout.values,)
-    zeros = place.empty(shape, dtype)
-    _native.clear(place.stream(), place.lend(zeros, place.stream()))
-    return compute(place, _native.binary, [zeros, numbers], shape, dtype, "r-", b"", (layout, by_column))
+    """Repeats each number along its row or column."""
+    shape, dtype = (layout.values,), place.dtype(numbers)
+    return compute(place, _native.broadcast, [numbers], shape, dtype, layout, by_column)

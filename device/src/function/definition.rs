@@ -38,6 +38,10 @@ pub trait Function<T>: Pod + Send + Sync {
     #[doc(hidden)]
     const __IS_LIGHT: bool = false;
 
+    /// Whether the function looks at the value. If not, a map gives it zeros, and needs no values.
+    #[doc(hidden)]
+    const __READS_VALUE: bool = true;
+
     /// The result for one value. It may be called more than once for a value, and in any order.
     fn apply(self, value: T, operand: Self::Operand, at: Position) -> Self::Output;
 

@@ -1,13 +1,13 @@
 //! What the Python package needs beyond the public API, on the emulator too.
 
-use warpline::{Binary, Device, DeviceKind, JaggedView, PerRow, RowLayout, Sum, ToFloat};
+use warpline::{Binary, Device, DeviceKind, JaggedView, PerColumn, PerRow, RowLayout, Sum, ToFloat};
 
-use super::shapes::{jagged, offsets, shapes};
+use super::shapes::{Sample, jagged, offsets, positions, shapes};
 use crate::harness::{Outcome, Trial, assert_refused, assert_same};
 use crate::random;
 
 pub fn tests() -> Vec<Trial> {
-    tests![every_device: the_gradient_of_a_softmax, repaired_offsets_are_valid]
+    tests![every_device: the_gradient_of_a_softmax, numbers_are_broadcast, repaired_offsets_are_valid]
 }
 
 /// Small whole numbers keep every sum exact.
@@ -41,6 +41,32 @@ fn gradients<T: ToFloat<Float = T> + From<i16>>(device: &Device) -> Outcome {
 
 fn the_gradient_of_a_softmax(device: &Device) -> Outcome {
     gradients::<f32>(device).and_then(|()| gradients::<f64>(device))
+}
+
+fn numbers_are_broadcast(device: &Device) -> Outcome {
+    fn check<T: Sample>(device: &Device, tile: usize) -> Outcome {
+        for (case, shape) in shapes(device, tile).iter().enumerate() {
+            let (layout, positions) =
+                (RowLayout::from_host_offsets(device, &offsets(shape))?, positions(shape));
+            let (len, numbers) =
+                (positions.len(), random::values::<T>(1, layout.rows().max(layout.columns())));
+            let (uploaded, mut out) = (device.upload(&numbers)?, device.zeros(2 * len + 2)?);
+            let (by_row, by_column) = (uploaded.slice(..layout.rows())?, uploaded.slice(..layout.columns())?);
+            device.__broadcast(&layout, PerRow(by_row), out.slice_mut(..len)?)?;
+            device.__broadcast(&layout, PerColumn(by_column), out.slice_mut(len + 1..2 * len + 1)?)?;
+            let mut expected = vec![T::zeroed(); 2 * len + 2];
+            for (at, &(row, column)) in positions.iter().enumerate() {
+                (expected[at], expected[len + 1 + at]) = (numbers[row], numbers[column]);
+            }
+            assert_same(&out.download()?, &expected, format_args!("shape {case}"));
+            assert_refused(
+                device.__broadcast(&layout, PerRow(by_row), out.view_mut()),
+                &["one for each value"],
+            );
+        }
+        Ok(())
+    }
+    check::<u8>(device, 512).and_then(|()| check::<u32>(device, 512)).and_then(|()| check::<u64>(device, 256))
 }
 
 fn repaired_offsets_are_valid(device: &Device) -> Outcome {

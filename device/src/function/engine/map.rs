@@ -97,7 +97,8 @@ const fn is_packable<T>() -> bool {
 ///
 /// # Safety
 /// - Blocks have [`THREADS`] threads, and the tiles of `context` have the length that [`map_tile`] gives.
-/// - `values` and `out` are aligned, and have as many elements as the rows have values.
+/// - `values` and `out` are aligned, and have as many elements as the rows have values. If the function reads no
+///   value, `values` may be empty.
 /// - The operands are aligned, and there is one for everything that `per` names.
 #[cfg_attr(not(target_os = "cuda"), inline(never))]
 pub unsafe fn run<T: Pod, F: Function<T>>((settings, values, context, out): Params) {
@@ -119,13 +120,16 @@ pub unsafe fn run<T: Pod, F: Function<T>>((settings, values, context, out): Para
     let count = const { map_tile(size_of::<T>()) / TURN as usize };
     let is_packed = const { is_packable::<T>() && is_packable::<F::Output>() }
         && len as usize == TILE
-        && values.address().is_multiple_of(4 * size_of::<T>())
+        && (const { !F::__READS_VALUE } || values.address().is_multiple_of(4 * size_of::<T>()))
         && out.address().is_multiple_of(4 * size_of::<F::Output>());
     let quads = Quads { origin, len, is_packed };
 
     // SAFETY: the caller vouches for the sizes, and the alignment of packed quads was checked.
     unsafe {
-        let mut own = quads.load::<T>(typed(values), count);
+        let mut own = match const { F::__READS_VALUE } {
+            true => quads.load::<T>(typed(values), count),
+            false => [[T::zeroed(); 4]; MOST_QUADS],
+        };
         let lookup =
             Lookup::new(Context { per, ..context }, F::USES_POSITION, size_of::<F::Operand>(), index);
         rolled(0, len.div_ceil(TURN), |quad| {

@@ -9,7 +9,7 @@ use std::string::String;
 
 use super::arithmetic::{Loop, calculate, compare, is_transcendental, transcend};
 use super::convert::convert;
-use super::functions::{Calculate, Convert, Rescale, Test, Transcend};
+use super::functions::{Calculate, Convert, Repeat, Rescale, Test, Transcend};
 use super::kinds::kind;
 use crate::function::engine::{KeyRange, MapKernel, on_cpu};
 use crate::function::{Binary, Cast, Compare, Mapping, Position, Unary};
@@ -46,7 +46,12 @@ fn calculation<T: Number>(opcode: u32) -> MapKernel {
     by_width!(T, Calculate { opcode, kind }, [calculate_8, calculate_32, calculate_64])
 }
 
-/// The same function on the CPU.
+/// The kernel that writes each value's operand of type `T`, and reads no values.
+pub fn repetition<T: Number>() -> MapKernel {
+    by_width!(T, Repeat, [repeat_8, repeat_32, repeat_64])
+}
+
+/// A [`calculation`] on the CPU.
 #[inline(always)]
 fn calculate_slices<T: Number>(opcode: u32, slices: Slices<T, T>) {
     if is_transcendental(opcode) { transcend(opcode, slices) } else { calculate(opcode, slices) }

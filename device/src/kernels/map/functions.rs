@@ -138,6 +138,24 @@ impl<W: Word, V: Word> Function<W> for Convert<V> {
     }
 }
 
+/// The operand itself.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Repeat;
+
+impl<W: Word> Function<W> for Repeat {
+    type Operand = W;
+    type Output = W;
+    const USES_POSITION: bool = false;
+    const __IS_LIGHT: bool = true;
+    const __READS_VALUE: bool = false;
+
+    #[inline(always)]
+    fn apply(self, _: W, operand: W, _: Position) -> W {
+        operand
+    }
+}
+
 /// Standardizes a float by its column's [`rescaling`](super::rescaling).
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

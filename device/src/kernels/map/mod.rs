@@ -12,9 +12,9 @@ mod convert;
 mod functions;
 mod kinds;
 
+use functions::{Calculate, Convert, Repeat, Test, Transcend};
 #[cfg(not(target_os = "cuda"))]
-pub use functions::Rescale;
-use functions::{Calculate, Convert, Test, Transcend};
+pub use {bind::repetition, functions::Rescale};
 
 use crate::kernel::Ptx;
 use crate::{Float, Slice, SliceMut, thread};
@@ -45,6 +45,9 @@ declare! {
     cast_64_to_8: Convert<u8>, u64;
     cast_64_to_32: Convert<u32>, u64;
     cast_64_to_64: Convert<u64>, u64;
+    repeat_8: Repeat, u8;
+    repeat_32: Repeat, u32;
+    repeat_64: Repeat, u64;
     rescale_f32: functions::Rescale, f32;
     rescale_f64: functions::Rescale, f64;
 }

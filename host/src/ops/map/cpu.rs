@@ -101,6 +101,21 @@ impl<'a, P: Pod> Job<'a, P> {
             apply(run, operands, Position::default());
         }
     }
+
+    /// Has `write` map all runs in parallel, each into its part of `out`.
+    fn fill<U: Send>(&self, out: &mut [U], write: impl Fn(Range<usize>, &[P], Position, &mut [U]) + Sync)
+    where
+        P: Sync,
+    {
+        parallel::for_chunks(out, TASK, &|task, out| {
+            let (mut room, first, end) = (self.room(), task * TASK, task * TASK + out.len());
+            for start in (first..end).step_by(RUN) {
+                self.run(start..end.min(start + RUN), &mut room, &mut |piece, operands, at| {
+                    write(piece.clone(), operands, at, &mut out[piece.start - first..piece.end - first]);
+                });
+            }
+        });
+    }
 }
 
 #[inline(never)]
@@ -124,20 +139,12 @@ pub fn map<T: Pod + Sync, F: Mapping<T>>(
     out: &mut [F::Output],
 ) {
     let (job, values) = (Job::new(input, operands, F::__USES_POSITION), input.host::<T>());
-    parallel::for_chunks(out, TASK, &|task, out| {
-        let (mut room, first, end) = (job.room(), task * TASK, task * TASK + out.len());
-        for start in (first..end).step_by(RUN) {
-            job.run(start..end.min(start + RUN), &mut room, &mut |piece, operands, at| {
-                apply(
-                    function,
-                    &values[piece.clone()],
-                    operands,
-                    at,
-                    &mut out[piece.start - first..piece.end - first],
-                );
-            });
-        }
-    });
+    job.fill(out, |piece, operands, at, out| apply(function, &values[piece], operands, at, out));
+}
+
+/// Writes each value's operand.
+pub fn repeat<P: Pod + Send + Sync>(input: &Input, operands: &Operands, out: &mut [P]) {
+    Job::new(input, operands, false).fill(out, |_, operands, _, out| out.copy_from_slice(operands));
 }
 
 /// Folds batches of short rows a run at a time, and long rows by halves. The work is cut by its size alone.

@@ -35,6 +35,18 @@ impl<'a> Input<'a> {
         .pack(device, size_of::<T>(), what)
     }
 
+    /// The rows alone, for a function that reads no values.
+    pub fn without_values(layout: &'a RowLayout) -> Result<Self> {
+        Ok(Self {
+            given: layout.offsets().bytes().slice(..0)?,
+            packed: None,
+            rows: layout.cuts(),
+            len: layout.value_count(),
+            longest: layout.columns(),
+            layout: Some(layout),
+        })
+    }
+
     fn pack(mut self, device: &'a Device, value_bytes: usize, what: &str) -> Result<Self> {
         device.check_owns(self.given.device(), what)?;
         if let Rows::Even(even) = self.rows

@@ -1,6 +1,7 @@
 //! Mapping: a result for each value, alone or fused with a reduction of each row.
 
 mod apply;
+mod binding;
 mod cpu;
 mod input;
 mod operand;
